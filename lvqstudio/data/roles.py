@@ -73,13 +73,11 @@ def without_class(table: Table) -> Table:
 
 def group_candidates(table: Table) -> list[Column]:
     """The columns that could name subjects, those that look most like it first."""
-    columns = [column for column in table.columns if column.role is not Role.CLASS]
-    asides = [column for column in columns if column.role is not Role.FEATURE or column.kind is Kind.NOMINAL]
-    ordered = sorted(
-        dict.fromkeys(asides + columns[:_MOST_CANDIDATES]),
-        key=lambda column: (column.role is not Role.GROUP, column.role is not Role.ID, column.role is Role.FEATURE),
-    )
-    return ordered[:_MOST_CANDIDATES]
+    roles = dict.fromkeys((Role.GROUP, Role.ID, *Role))
+    asides = [each for role in roles if role not in (Role.CLASS, Role.FEATURE) for each in table.with_role(role)]
+    features = table.with_role(Role.FEATURE)
+    with_levels = [each for each in features if each.levels]
+    return list(dict.fromkeys([*asides, *with_levels, *features[:_MOST_CANDIDATES]]))[:_MOST_CANDIDATES]
 
 
 def require_class(table: Table) -> Column:

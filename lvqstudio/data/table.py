@@ -144,7 +144,10 @@ class Table:
 
     @cached_property
     def _by_role(self) -> dict[Role, tuple[Column, ...]]:
-        return {role: tuple(column for column in self.columns if column.role is role) for role in Role}
+        columns: dict[Role, list[Column]] = {role: [] for role in Role}
+        for column in self.columns:
+            columns[column.role].append(column)
+        return {role: tuple(own) for role, own in columns.items()}
 
     @property
     def class_column(self) -> Column | None:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QSettings, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 _FRAME = QSize(10, 40)  # room for the title bar
 _CLOSING = "close "
+_DEEPEST_LAYOUT = 20
 
 
 class MainWindow(QMainWindow):
@@ -108,6 +109,13 @@ class MainWindow(QMainWindow):
     def _keep_a_spare(self) -> None:
         if not self.workspace:
             self.prepare("spare", lambda: None)
+
+    def event(self, event: QEvent) -> bool:
+        """A change of layout climbs one widget in each turn of the event loop, and Qt would paint after every one."""
+        if event.type() == QEvent.Type.UpdateRequest:
+            for _ in range(_DEEPEST_LAYOUT):
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QFrame, QInputDialog, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QFrame, QInputDialog, QTableView
 
 from lvqstudio.analysis.overview import Overview
 from lvqstudio.data import edits
@@ -12,26 +12,24 @@ from lvqstudio.data.summaries import ClassBalance
 from lvqstudio.gui.data_page.editing import Editing
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import STRETCH, Line, button, column, row
-from lvqstudio.gui.widgets.table_cells import CellPainter, Index
+from lvqstudio.gui.widgets.table_cells import CellPainter
 from lvqstudio.gui.widgets.table_view import TableView
 from lvqstudio.plots.marks import Mark, marks
 
-_NUMBER_WIDTH = 52
+_SHARE_COLUMN, _NUMBER_WIDTH = 2, 52
 
 
 class _ShareBars(CellPainter):
     def __init__(self, view: TableView) -> None:
         super().__init__(view)
-        self._view = view
         self.bars: list[tuple[Mark | None, float]] = []
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        (mark, length), box = self.bars[self._view.cells.order[index.row()]], QRectF(option.rect)
-        if mark is None:
+    def adorn(self, painter: QPainter, box: QRect, row: int, at: int) -> None:
+        mark, length = self.bars[row]
+        if at != _SHARE_COLUMN or mark is None:
             return
-        mark.paint(painter, QPointF(box.left() + 14, box.center().y()), 10)
-        bar = box.adjusted(26, 5, -_NUMBER_WIDTH, -5)
+        mark.paint(painter, QPointF(box.left() + 14, box.top() + box.height() / 2), 10)
+        bar = QRectF(box).adjusted(26, 5, -_NUMBER_WIDTH, -5)
         bar.setWidth(max(bar.width(), 0) * length)
         painter.fillRect(bar, mark.colour())
 
@@ -46,8 +44,7 @@ class ClassList(QFrame):
         self.view = TableView(services, "Classes", number_format=".1f")
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.horizontalHeader().setStretchLastSection(True)
-        self._bars = _ShareBars(self.view)
-        self.view.setItemDelegateForColumn(2, self._bars)
+        self._bars = self.view.cell_painter = _ShareBars(self.view)
         self.leave_button = button("Leave out", self._leave_out, "Remove the rows of the selected classes.")
         self.merge_button = button("Merge…", self._merge, "Give the selected classes one name.")
         heading = row(

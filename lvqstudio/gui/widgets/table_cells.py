@@ -4,9 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionRange,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QIcon, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from lvqstudio.data.summaries import cell_text
 from lvqstudio.data.table import Column, Kind, Role, Table
@@ -19,12 +27,13 @@ _ROOT = QModelIndex()
 _PADDING, ICON_WIDTH = 8, 22
 _HEADER_PADDING = QSize(2 * _PADDING + 4, 10)
 _LONGEST_PAINTED = 500
+_MEASURED_HEADINGS = 100
 
 
 class TableModel(QAbstractTableModel):
     def __init__(self, view: QTableView, number_format: str) -> None:
         super().__init__(view)
-        self._view, self._number_format = view, number_format
+        self._number_format = number_format
         self._has_fractions: dict[Column, bool] = {}
         self.table: Table | None = None
         self.order: Indices = np.zeros(0, np.intp)
@@ -64,21 +73,18 @@ class TableModel(QAbstractTableModel):
         return text if role == _DISPLAY else tip(text[:1000]) if len(text) > 25 else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role not in (_DISPLAY, _TOOLTIP, _ALIGNMENT, _SIZE) or self.table is None:
+        if role not in (_DISPLAY, _TOOLTIP, _ALIGNMENT) or self.table is None:
             return None
         column = None if orientation is Qt.Orientation.Vertical else self.table.columns[section]
         text = self.heading(column) if column else f"{self.order[section] + 1:,}"
-        if role == _SIZE:  # with this answer, Qt spares each of 200 sections a dozen other questions
-            return self._view.fontMetrics().size(0, text) + _HEADER_PADDING
         if role == _DISPLAY or not column:
             return text if role == _DISPLAY else None
         return _alignment(column) if role == _ALIGNMENT else tip(self.header_help.get(section, column.title))
 
 
-# Plain integers, since these are compared for every cell that is painted.
+# Plain integers, since these are compared for every heading that is painted.
 _DISPLAY, _TOOLTIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
-_ALIGNMENT, _SIZE = int(Qt.ItemDataRole.TextAlignmentRole), int(Qt.ItemDataRole.SizeHintRole)
-_SELECTED, _FOCUSED = QStyle.StateFlag.State_Selected.value, QStyle.StateFlag.State_HasFocus.value
+_ALIGNMENT = int(Qt.ItemDataRole.TextAlignmentRole)
 _MUTED = Role.IGNORED, Role.ID
 _LEFT, _RIGHT = (
     int(side | Qt.AlignmentFlag.AlignVCenter) for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
@@ -89,28 +95,65 @@ def _alignment(column: Column) -> int:
     return _RIGHT if column.kind is Kind.NUMERIC else _LEFT
 
 
-class CellPainter(QStyledItemDelegate):
-    """Qt's own asks Python eight questions about each cell, and each waits for the GIL while other threads work."""
+class Header(QHeaderView):
+    def __init__(self, orientation: Qt.Orientation) -> None:
+        super().__init__(orientation)
+        self.setSectionsClickable(True)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cells, box, state, colours = index.model(), option.rect, option.state.value, option.palette
-        assert isinstance(cells, TableModel)
-        assert cells.table is not None
-        at, row = index.column(), cells.order[index.row()]
-        column = cells.table.columns[at]
-        if state & _SELECTED:
-            painter.fillRect(box, colours.highlight())
-        elif cells.heat is not None and (heat := cells.heat[row, at]):
-            painter.fillRect(box, tinted(colours.base().color(), WARM if heat > 0 else COOL, min(abs(heat) / 3, 0.6)))
-        if state & _FOCUSED:
-            painter.setPen(colours.link().color())
-            painter.drawRect(box.adjusted(0, 0, -1, -1))
-        box = box.adjusted(_PADDING, 0, -_PADDING, 0)
-        if at == 0 and cells.icon_of:
-            cells.icon_of(row).paint(painter, box.left(), box.top(), ICON_WIDTH - 6, box.height())
-            box.setLeft(box.left() + ICON_WIDTH)
-        painter.setPen((colours.placeholderText() if column.role in _MUTED else colours.text()).color())
-        text = option.fontMetrics.elidedText(
-            cells.text(column, row)[:_LONGEST_PAINTED], option.textElideMode, box.width()
-        )
-        painter.drawText(box, _alignment(column), text)
+    def sizeHint(self) -> QSize:
+        """Qt's own would ask Python a dozen questions about each of 200 sections."""
+        cells, texts = self.model(), [""]
+        if isinstance(cells, TableModel) and cells.table is not None:
+            if self.orientation() is Qt.Orientation.Vertical:
+                texts = [f"{len(cells.table):,}"]
+            else:
+                texts = [cells.heading(column) for column in cells.table.columns[:_MEASURED_HEADINGS]]
+        return self.fontMetrics().size(0, max(texts, key=lambda text: text.count("\n"))) + _HEADER_PADDING
+
+
+class CellPainter:
+    """It paints all cells in one go. Qt would call Python several times for each, and wait for the GIL every time."""
+
+    def __init__(self, view: QTableView) -> None:
+        self._view = view
+
+    def paint(self, cells: TableModel, area: QRect, selection: list[QItemSelectionRange]) -> None:
+        view, colours = self._view, self._view.palette()
+        lines = _sections(view.verticalHeader(), area.top(), area.bottom())
+        spans = [(span.left(), span.right(), range(span.top(), span.bottom() + 1)) for span in selection]
+        font, eliding, stripe = view.fontMetrics(), view.textElideMode(), colours.alternateBase()
+        with QPainter(view.viewport()) as painter:
+            for at, left, width in _sections(view.horizontalHeader(), area.left(), area.right()):
+                assert cells.table is not None
+                column, selected = cells.table.columns[at], [own for first, last, own in spans if first <= at <= last]
+                icon_of, alignment = cells.icon_of if at == 0 else None, _alignment(column)
+                indent = _PADDING + ICON_WIDTH * bool(icon_of)
+                room = width - indent - _PADDING
+                painter.setPen((colours.placeholderText() if column.role in _MUTED else colours.text()).color())
+                for line, top, height in lines:
+                    box, row = QRect(left, top, width, height), cells.order[line]
+                    if any(line in own for own in selected):
+                        painter.fillRect(box, colours.highlight())
+                    elif cells.heat is not None and (heat := cells.heat[row, at]):
+                        strength = min(abs(heat) / 3, 0.6)
+                        painter.fillRect(box, tinted(colours.base().color(), WARM if heat > 0 else COOL, strength))
+                    elif line % 2:
+                        painter.fillRect(box, stripe)
+                    if icon_of:
+                        icon_of(row).paint(painter, left + _PADDING, top, ICON_WIDTH - 6, height)
+                    text = font.elidedText(cells.text(column, row)[:_LONGEST_PAINTED], eliding, room)
+                    painter.drawText(left + indent, top, room, height, alignment, text)
+                    self.adorn(painter, box, row, at)
+            if view.hasFocus() and view.currentIndex().isValid():
+                painter.setPen(colours.link().color())
+                painter.drawRect(view.visualRect(view.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def adorn(self, painter: QPainter, box: QRect, row: int, at: int) -> None:
+        """Add to a cell that has been painted."""
+
+
+def _sections(header: QHeaderView, start: int, end: int) -> list[tuple[int, int, int]]:
+    """The number, the position and the size of each section between two positions."""
+    first, last = header.logicalIndexAt(start), header.logicalIndexAt(end)
+    shown = range(first, header.count() if last < 0 else last + 1) if first >= 0 else ()
+    return [(at, header.sectionViewportPosition(at), header.sectionSize(at)) for at in shown]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QItemSelectionRange, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
 from lvqstudio.data.summaries import sort_order
@@ -17,7 +17,7 @@ from lvqstudio.errors import InputError
 from lvqstudio.gui.jobs import Report
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.icons import more_button
-from lvqstudio.gui.widgets.table_cells import ICON_WIDTH, CellPainter, TableModel
+from lvqstudio.gui.widgets.table_cells import ICON_WIDTH, CellPainter, Header, TableModel
 from lvqstudio.storage.tables import FORMATS, save_results
 
 _FITTED_COLUMNS, _FITTED_ROWS = 60, 15
@@ -31,12 +31,13 @@ class TableView(QTableView):
     def __init__(self, services: Services, name: str, *, numbered: bool = False, number_format: str = "") -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
-        self.setAlternatingRowColors(True)
         self._services = services
         self.cells = TableModel(self, number_format)
         self._rows: Indices | None = None
+        self.setHorizontalHeader(Header(Qt.Orientation.Horizontal))
+        self.setVerticalHeader(Header(Qt.Orientation.Vertical))
         self.setModel(self.cells)
-        self.setItemDelegate(CellPainter(self))
+        self.cell_painter = CellPainter(self)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setVisible(numbered)
@@ -98,6 +99,9 @@ class TableView(QTableView):
             path := self._services.dialogs.save("Save table", self.accessibleName().lower(), FORMATS)
         ):
             self._services.save(path, lambda progress: save_results(table.take(order), path, progress))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.cell_painter.paint(self.cells, event.rect(), self._spans())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
