@@ -12,7 +12,7 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.decision import UNDECIDED, UNDECIDED_NAME, OperatingPoint, Rule
 from lvqstudio.model.task import input_of
 
-_MAYBE_TUNED = "If the operating point was chosen by looking at these results, they are a little optimistic."
+MAYBE_TUNED = "If the operating point was chosen by looking at these results, they are a little optimistic."
 
 
 def percent(share: float, decimals: int = 1) -> str:
@@ -226,7 +226,7 @@ class Evaluation:
     @property
     def all_cautions(self) -> tuple[str, ...]:
         point = self.rule.point
-        return self.cautions + (_MAYBE_TUNED,) * (point.threshold is not None or point.certainty is not None)
+        return self.cautions + (MAYBE_TUNED,) * (point.threshold is not None or point.certainty is not None)
 
     def rows_in(self, truth: int, predicted: int) -> Indices:
         """The rows in one cell of the matrix."""

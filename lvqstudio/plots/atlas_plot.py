@@ -36,7 +36,7 @@ class AtlasPlot(MapPlot):
 
     def recolour(self) -> None:
         super().recolour()
-        self._lasso.setPen(pg.mkPen(self.ink, style=Qt.PenStyle.DashLine))
+        self._lasso.setPen(self.line_pen(self.ink, dashed=True))
 
     def show_atlas(self, atlas: Atlas, classes: Sequence[str]) -> None:
         self.atlas = atlas

@@ -35,7 +35,7 @@ class ChartPlot(Plot):
         if not (chart := self.chart):
             return
         if guide := chart.guide:
-            self._add(pg.PlotCurveItem(guide.x, guide.y, pen=pg.mkPen(self.muted, style=Qt.PenStyle.DashLine)))
+            self._add(pg.PlotCurveItem(guide.x, guide.y, pen=self.line_pen(self.muted, dashed=True)))
         for line in chart.lines:
             self._draw(line, chart)
         by_class = [line.label for line in chart.lines if line.label is not None]
@@ -49,11 +49,11 @@ class ChartPlot(Plot):
         return marks(chart.classes)[line.label].colour()
 
     def _draw(self, line: Line, chart: Chart) -> None:
-        colour, style = self._colour(line, chart), Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
+        colour = self._colour(line, chart)
         if line.ranges is not None:
             below, above = np.abs(line.ranges - line.y)
-            self._add(pg.ErrorBarItem(x=line.x, y=line.y, bottom=below, top=above, pen=pg.mkPen(self.muted)))
-        pen = pg.mkPen(colour, width=1.5 if line.dashed else 2, style=style)
+            self._add(pg.ErrorBarItem(x=line.x, y=line.y, bottom=below, top=above, pen=self.line_pen(self.muted)))
+        pen = self.line_pen(colour, width=1.5 if line.dashed else 2, dashed=line.dashed)
         self._add(
             pg.PlotCurveItem(line.x, line.y, pen=pen, antialias=True)
             if line.dashed
@@ -85,7 +85,7 @@ class MarkedChartPlot(ChartPlot):
 
     def recolour(self) -> None:
         super().recolour()
-        self._marker.setPen(pg.mkPen(self.muted, width=2))
+        self._marker.setPen(self.line_pen(self.muted, width=2))
 
     def mark(self, place: float) -> None:
         self._marker.setValue(place)

@@ -29,8 +29,8 @@ class EpochPlot(Plot):
 
     def recolour(self) -> None:
         super().recolour()
-        self._lines[0].setPen(pg.mkPen(self.accent, width=2))
-        self._lines[1].setPen(pg.mkPen(self.ink, width=1.5, style=Qt.PenStyle.DashLine))
+        self._lines[0].setPen(self.line_pen(self.accent, width=2))
+        self._lines[1].setPen(self.line_pen(self.ink, width=1.5, dashed=True))
         self.show_key(list(zip(self._names, (self.accent, self.ink), (False, True), strict=False)))
 
     def show_values(self, epochs: Floats, first: Floats, second: Floats | None = None) -> None:
@@ -70,11 +70,11 @@ class SizePlot(Plot):
 
     def recolour(self) -> None:
         super().recolour()
-        self._line.setPen(pg.mkPen(self.accent, width=2))
-        self._errors.setData(pen=pg.mkPen(self.muted))
+        self._line.setPen(self.line_pen(self.accent, width=2))
+        self._errors.setData(pen=self.line_pen(self.muted))
         self.points.setBrush(self.accent)
-        self.points.setPen(pg.mkPen(self.palette().base().color()))
-        self._ring.setPen(pg.mkPen(self.ink, width=1.5))
+        self.points.setPen(self.line_pen(self.palette().base().color()))
+        self._ring.setPen(self.line_pen(self.ink, width=1.5))
 
     def show_sizes(self, sizes: Sequence[SizeScore]) -> None:
         self._sizes = sizes

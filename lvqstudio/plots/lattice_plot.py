@@ -96,13 +96,13 @@ class LatticePlot(Inked):
                 painter.save()
                 painter.setTransform(placing, combine=True)
                 outlined = not plane and placing.m11() > _SMALLEST_OUTLINED
-                painter.setPen(pg.mkPen(colours.base().color()) if outlined else Qt.PenStyle.NoPen)
+                painter.setPen(self.line_pen(colours.base().color()) if outlined else Qt.PenStyle.NoPen)
                 for cell, brush in zip(cells, self._fills(picture, plane, shades), strict=True):
                     painter.setBrush(brush)
                     painter.drawConvexPolygon(cell)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 if picture.labels is not None:
-                    painter.setPen(pg.mkPen(self.muted))
+                    painter.setPen(self.line_pen(self.muted))
                     painter.drawLines(_borders(picture.lattice, picture.labels))
                 self._paint_marks(painter, picture, placing.m11())
                 painter.restore()

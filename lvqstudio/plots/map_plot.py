@@ -50,6 +50,7 @@ class MapPlot(Plot):
         self.label("left", "Second direction")
         for side in ("left", "bottom"):
             self.axes[side].setStyle(showValues=False, tickLength=0)
+            self.axes[side].setTicks([])
         self.frame.setContentsMargins(0, 2, 0, 0)
         self._regions = _Regions()
         self._borders = pg.PlotCurveItem(connect="pairs", antialias=True)
@@ -72,13 +73,13 @@ class MapPlot(Plot):
         super().recolour()
         faint = self.muted
         faint.setAlphaF(0.55)
-        self._borders.setPen(pg.mkPen(faint))
-        self._trails.setPen(pg.mkPen(self.ink))
-        self._net.setPen(pg.mkPen(self.muted))
+        self._borders.setPen(self.line_pen(faint))
+        self._trails.setPen(self.line_pen(self.ink))
+        self._net.setPen(self.line_pen(self.muted))
         self._outline_prototypes()
 
     def _outline_prototypes(self) -> None:
-        self._prototypes.set_outline(self.ink, 0.5 if self._is_net else 1.2)
+        self._prototypes.set_outline(self.line_pen(self.ink, 0.5 if self._is_net else 1.2))
 
     def forget_trails(self) -> None:
         self._history.clear()

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 COOL, WARM = QColor("#1b6fb5"), QColor("#c8500a")
@@ -13,6 +13,15 @@ ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 
 
 class Inked(QWidget):
+    export_ratio = 0.0  # the dots to a pixel of the file that is being painted
+
+    def line_pen(self, colour: QColor, width: float = 1, dashed: bool = False) -> QPen:
+        """Qt counts its width in dots. On screen a thin line stays one dot wide, which is much the quickest to draw."""
+        ratio = self.export_ratio or (self.devicePixelRatioF() if width > 1 else 1)
+        pen = QPen(colour, width * ratio, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        pen.setCosmetic(True)
+        return pen
+
     @property
     def ink(self) -> QColor:
         return self.palette().text().color()

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPa
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
+from lvqstudio.plots.painting import Inked
 from lvqstudio.plots.plot import Plot
 
 FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
@@ -28,25 +29,31 @@ _PAPER = {
 
 
 @contextmanager
-def on_paper(view: QWidget) -> Iterator[None]:
+def on_paper(view: QWidget, ratio: float) -> Iterator[None]:
     """Under a style sheet a palette does not pass to children, so each widget is given it."""
     paper, widgets = QPalette(), [view, *view.findChildren(QWidget)]
     for colour, roles in _PAPER.items():
         for role in roles:
             paper.setColor(role, QColor(colour))
-    for widget in widgets:
-        widget.setPalette(paper)
+    _dress(widgets, paper, ratio)
     try:
         yield
     finally:
-        for widget in widgets:
-            widget.setPalette(QPalette())
+        _dress(widgets, QPalette(), 0)
+
+
+def _dress(widgets: list[QWidget], palette: QPalette, ratio: float) -> None:
+    for widget in widgets:
+        if isinstance(widget, Inked):
+            widget.export_ratio = ratio
+    for widget in widgets:
+        widget.setPalette(palette)
 
 
 def paint(view: QWidget, painter: QPainter) -> None:
     """At the painter's origin. Its device must have the view's resolution, or the text will not fit."""
     plots = [each for each in (view, *view.findChildren(Plot)) if isinstance(each, Plot)]
-    with on_paper(view):
+    with on_paper(view, painter.device().devicePixelRatioF()):
         for plot in plots:
             plot.set_exporting(True)
             plot.view.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its background is drawn as pixels

@@ -6,8 +6,8 @@ from functools import cache
 from html import escape
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetrics, QMouseEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QBrush, QColor, QFontMetrics, QMouseEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
 from lvqstudio.data.summaries import Axis
@@ -18,6 +18,8 @@ from lvqstudio.plots.painting import Inked
 
 class Plot(Inked):
     """pyqtgraph's PlotWidget is not used: most of the time that it takes to make goes on a menu that stays hidden."""
+
+    recoloured = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,8 +51,9 @@ class Plot(Inked):
         """Take the colours from the palette. A view calls this once its items exist."""
         self.view.setBackground(self.palette().base().color())
         for axis in self.axes.values():
-            axis.setPen(self.palette().mid().color())
+            axis.setPen(self.line_pen(self.palette().mid().color()))
             axis.setTextPen(self.muted)
+        self.recoloured.emit()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -123,8 +126,8 @@ class ClassScatter:
         self._item.setZValue(layer)
         plot.item.addItem(self._item, ignoreBounds=True)
 
-    def set_outline(self, colour: QColor, width: float) -> None:
-        self._item.setPen(pg.mkPen(colour, width=width))
+    def set_outline(self, pen: QPen) -> None:
+        self._item.setPen(pen)
 
     def show(self, points: Floats, labels: Indices, classes: Sequence[str], scale: float = 1.0) -> None:
         item, style = self._item, (labels.tobytes(), tuple(classes), scale)
@@ -146,10 +149,14 @@ class Rings:
         self._plot, self.item = plot, pg.ScatterPlotItem(size=size, brush=None, antialias=True)
         self.item.setZValue(layer)
         plot.item.addItem(self.item, ignoreBounds=True)
+        plot.recoloured.connect(self._recolour)
 
     def show(self, points: Floats) -> None:
-        self.item.setPen(pg.mkPen(self._plot.ink, width=2.5 if len(points) == 1 else 1))
         self.item.setData(*points.T)
+        self._recolour()
+
+    def _recolour(self) -> None:
+        self.item.setPen(self._plot.line_pen(self._plot.ink, 2.5 if len(self.item.data) == 1 else 1))
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 
 from lvqstudio.analysis.profiles import Profiles, Shape
 from lvqstudio.data.summaries import Axis
@@ -29,14 +30,14 @@ class _Relevance(Plot):
 
     def recolour(self) -> None:
         super().recolour()
-        self.curve.setPen(pg.mkPen(self.accent))
+        self.curve.setPen(self.line_pen(self.accent))
         self.curve.setBrush(self.palette().highlight())
 
 
 class ProfilePlot(Plot):
     def __init__(self) -> None:
         super().__init__()
-        self._lines: dict[str, pg.PlotCurveItem] = {}
+        self._lines: dict[tuple[str, bool], pg.PlotCurveItem] = {}
         self._guides, self._current = pg.PlotCurveItem(connect="pairs"), Stroke()
         self._current.setZValue(2)
         for item in (self._guides, self._current):
@@ -46,20 +47,25 @@ class ProfilePlot(Plot):
         self.box.setStretch(0, 5)
         self.box.addWidget(self.relevance, 2)
         self.box.addWidget(self._legend)
-        self._profiles: Profiles | None = None
+        self._shown: tuple[Profiles, Indices, Sequence[str]] | None = None
+        self._chosen: int | None = None
         self.recolour()
 
     def recolour(self) -> None:
         super().recolour()
-        self._guides.setPen(pg.mkPen(self.palette().mid().color()))
+        self._guides.setPen(self.line_pen(self.palette().mid().color()))
+        if self._shown:
+            self._draw_all(*self._shown)
+            self.show_profiles(*self._shown, self._chosen)
 
     def show_profiles(self, profiles: Profiles, labels: Indices, classes: Sequence[str], current: int | None) -> None:
-        if profiles is not self._profiles:
-            self._profiles = profiles
-            self._draw_all(profiles, labels, classes)
+        if not self._shown or profiles is not self._shown[0]:
+            self._shown, self._chosen = (profiles, labels, classes), None
+            self._draw_all(*self._shown)
         if current is None:
             return
-        pen = pg.mkPen(marks(classes)[labels[current]].colour(), width=4)
+        self._chosen = current
+        pen = self.line_pen(marks(classes)[labels[current]].colour(), width=4)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         step = -(-len(profiles.places) // 400)
         self._current.setData(*self._points(profiles, profiles.values[[current], ::step], step)[:-1].T, pen=pen)
@@ -75,15 +81,15 @@ class ProfilePlot(Plot):
         values, few = profiles.values[:, ::step], len(labels) <= 30
         for line in self._lines.values():
             line.clear()
+        smooth = values.size < _MOST_SMOOTH_POINTS
+        thick = few and smooth
         for colour, own in by_colour(classes, labels).items():
-            if colour not in self._lines:
-                self._lines[colour] = pg.PlotCurveItem(connect="finite")
-                self.item.addItem(self._lines[colour], ignoreBounds=True)
-            self._lines[colour].setOpacity(0.85 if few else 0.35)
-            pen = pg.mkPen(colour, width=2 if few and values.size < 500 else 1)
-            self._lines[colour].setData(
-                *self._points(profiles, values[own], step).T, pen=pen, antialias=values.size < _MOST_SMOOTH_POINTS
-            )
+            if (colour, thick) not in self._lines:
+                self._lines[colour, thick] = Stroke() if thick else pg.PlotCurveItem(connect="finite")
+                self.item.addItem(self._lines[colour, thick], ignoreBounds=True)
+            line, pen = self._lines[colour, thick], self.line_pen(QColor(colour), 1.6 if thick else 1)
+            line.setOpacity(1 if few else 0.35)
+            line.setData(*self._points(profiles, values[own], step).T, pen=pen, antialias=smooth)
         on_axes, places = profiles.shape is Shape.AXES, profiles.places
         marked = self._points(profiles, values if on_axes and few else values[:0], step)
         marked = marked[~np.isnan(marked[:, 1])]

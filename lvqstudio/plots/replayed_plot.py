@@ -16,7 +16,7 @@ class ReplayedPlot(EpochPlot):
 
     def recolour(self) -> None:
         super().recolour()
-        self.marker.setPen(pg.mkPen(self.ink, width=2))
+        self.marker.setPen(self.line_pen(self.ink, width=2))
 
     def mark(self, epoch: float | None) -> None:
         self.marker.setVisible(epoch is not None)

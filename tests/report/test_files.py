@@ -3,6 +3,7 @@ from base64 import b64decode
 from html import unescape
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -13,6 +14,9 @@ from PySide6.QtWidgets import QApplication
 from lvqstudio.analysis.run import Run
 from lvqstudio.gui.reporting import make_report
 from lvqstudio.gui.theme import apply_theme
+from lvqstudio.plots.atlas_plot import AtlasPlot
+from lvqstudio.plots.curve_plots import EpochPlot
+from lvqstudio.plots.pictures import Sheet
 from lvqstudio.report.content import report_of
 from lvqstudio.report.document import Heading, Listing, Paragraph, Report
 from lvqstudio.report.markup import markup
@@ -116,3 +120,25 @@ def test_a_copied_picture_is_light_and_leaves_the_window_dark(dark):
     assert view.view.backgroundBrush().color().name() == "#242a32"
     apply_theme("light")
     dark.wait(lambda: view.view.backgroundBrush().color().name() == "#ffffff")
+
+
+def test_lines_are_as_thick_in_a_copied_picture_as_on_the_screen(qtbot):
+    plot = EpochPlot("Cost")
+    qtbot.addWidget(plot)
+    plot.resize(300, 200)
+    plot.show_values(np.array([0.0, 5.0]), np.ones(2))
+    plot.show()
+    qtbot.wait(20)
+    picture = Sheet(plot).image()
+    down = [picture.pixelColor(picture.width() // 2, y) for y in range(picture.height())]
+    assert sum(dot.blue() - dot.red() > 70 for dot in down) in (5, 6, 7)  # two pixels of three dots
+
+
+def test_rings_of_the_dark_theme_show_on_paper(dark):
+    page = dark.workspace.prototypes
+    dark.go_to(page)
+    page.tabs.setCurrentWidget(page.map)
+    dark.settle()
+    drawing = Sheet(page.map.findChild(AtlasPlot)).file_content(".svg")
+    assert b"#14181d" in drawing
+    assert b"#e6eaef" not in drawing

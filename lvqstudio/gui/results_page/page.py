@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from lvqstudio.analysis.evaluation import MAYBE_TUNED
 from lvqstudio.analysis.grids import U_MATRIX_HELP, overview
 from lvqstudio.analysis.run import Outcome, Run
 from lvqstudio.gui.results_page.curves_view import CurvesView
@@ -29,9 +30,12 @@ class ResultsPage(RunPage):
     def build(self) -> Iterator[None]:
         services, session = self._services, self._session
         self.outputs, self.cautions, self.tabs = Outputs(services, session), Banner(), QTabWidget()
+        self.tuned = Banner()  # at the foot, or it would move the controls away while they are used
         self.grid = LatticePlot()
         self._grid = Figure(services, self.grid, "Grid (the Prototypes page has more)", U_MATRIX_HELP)
-        box = column(self.outdated, self._heading(), self.cautions, self.tabs, self._grid, STRETCH, spacing=4)
+        box = column(
+            self.outdated, self._heading(), self.cautions, self.tabs, self._grid, self.tuned, STRETCH, spacing=4
+        )
         box.setStretch(3, 1000)
         box.setStretch(4, 1000)
         self.set_content(box)
@@ -67,7 +71,8 @@ class ResultsPage(RunPage):
         self._buttons.setVisible(isinstance(outcome, Run))
         self.headline.setText(outcome.headline)
         self.context.setText(outcome.context)
-        self.cautions.say(" ".join(outcome.cautions), "warning")
+        self.cautions.say(" ".join(text for text in outcome.cautions if text != MAYBE_TUNED), "warning")
+        self.tuned.say(MAYBE_TUNED if MAYBE_TUNED in outcome.cautions else "", "warning")
         self._show_grid(self.run)
         self._present()
         return True
