@@ -25,8 +25,8 @@ def clear_winners(prototypes: Floats, metric: LearnedMetric | None, x: Floats, c
     if len(omegas) == 1:  # the row's own length is then the same for all, and Ω folds into the prototypes
         weights, matrices = metric.weighed(prototypes)[members], np.zeros((1, 0, width))
         offsets = np.einsum("gjf,gjf->gj", weights, prototypes[members])
-    else:
-        matrices = omegas[:, None] * np.eye(width) if metric.diagonal else omegas
+    else:  # a triangular matrix gives the same distances in half the products
+        matrices = omegas[:, None] * np.eye(width) if metric.diagonal else np.linalg.qr(omegas, mode="r")
         matrices = np.pad(matrices, ((0, 0), (0, -matrices.shape[1] % _TOGETHER), (0, 0)))
         weights = prototypes[members] @ matrices.transpose(0, 2, 1)
         offsets = (weights**2).sum(axis=2)
@@ -73,11 +73,11 @@ def _screen(
         for group in range(len(weights)):
             own = spread(0)
             for first in range(0, rank, _TOGETHER):
-                for at, values in enumerate(_products(matrices, group, first, rows)):
+                for at, values in enumerate(_products(matrices, group, first, rows, first)):
                     store(projected, first + at, values)
                     own = own + values * values
             for first in range(0, weights.shape[1], _TOGETHER):
-                for at, values in enumerate(_products(weights, group, first, projected if rank else rows)):
+                for at, values in enumerate(_products(weights, group, first, projected if rank else rows, 0)):
                     score = values + own + offsets[group, first + at]
                     beaten = if_less(score, best, best, score)
                     best_at = if_less(score, best, members[group, first + at], best_at)
@@ -86,9 +86,9 @@ def _screen(
 
 
 @_nan_aware_kernel
-def _products(lines: Floats, group: int, first: int, points: Floats) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _products(lines: Floats, group: int, first: int, points: Floats, start: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     a = b = c = d = spread(0)
-    for f in range(lines.shape[2]):
+    for f in range(start, lines.shape[2]):
         values = load(points, f)
         a, b = a + values * lines[group, first, f], b + values * lines[group, first + 1, f]
         c, d = c + values * lines[group, first + 2, f], d + values * lines[group, first + 3, f]
