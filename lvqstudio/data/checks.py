@@ -32,11 +32,11 @@ def warnings(table: Table) -> tuple[Note, ...]:
 
 
 def leave_out_duplicates(table: Table) -> Table:
-    return table.take(~_repeated_rows(table))
+    return table.without_rows(_repeated_rows(table), "that repeated an earlier row")
 
 
 def leave_out_unlabelled(table: Table) -> Table:
-    return table.take(~require_class(table).gaps())
+    return table.without_rows(require_class(table).gaps(), "with no class")
 
 
 def _comparable(columns: Sequence[Column], rows: NDArray[Any] | slice) -> NDArray[np.float64]:

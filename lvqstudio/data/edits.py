@@ -15,7 +15,7 @@ from lvqstudio.data.convert import convert, recoded
 from lvqstudio.data.numbers import number_text
 from lvqstudio.data.roles import require_class, set_role
 from lvqstudio.data.table import Column, Kind, Role, Table, distinct_names
-from lvqstudio.errors import InputError
+from lvqstudio.errors import InputError, listed
 
 
 def choose_class(table: Table, name: str) -> Table:
@@ -40,12 +40,13 @@ def leave_out_classes(table: Table, labels: Iterable[str]) -> Table:
     unwanted = set(labels).intersection(column.levels)
     if not unwanted:
         return table
-    keep = ~np.isin(column.values, [column.levels.index(label) for label in unwanted])
-    if not keep.any():
+    dropped = np.isin(column.values, [column.levels.index(label) for label in unwanted])
+    if dropped.all():
         raise InputError("That would leave no rows. Keep at least two classes.")
     levels = tuple(level for level in column.levels if level not in unwanted)
     column = replace(column, values=recoded(column.values, column.levels, levels), levels=levels)
-    return table.with_columns([column]).take(keep)
+    which = f"of the class{'es' * (len(unwanted) > 1)} {listed(sorted(unwanted))}"
+    return table.with_columns([column]).without_rows(dropped, which)
 
 
 def merge_labels(table: Table, name: str, labels: Iterable[str], into: str) -> Table:
@@ -63,7 +64,13 @@ def rename_labels(table: Table, name: str, new_names: Mapping[str, str]) -> Tabl
     levels = tuple(dict.fromkeys(labels))
     natural_kind = column.natural_kind if set(levels) <= set(column.levels) else None
     values = recoded(column.values, labels, levels)
-    return table.with_columns([replace(column, values=values, levels=levels, natural_kind=natural_kind)])
+    table = table.with_columns([replace(column, values=values, levels=levels, natural_kind=natural_kind)])
+    if column.role is not Role.CLASS and len(levels) < len(labels):  # its labels may name people
+        return table.having(f"the {len(labels):,} labels of “{name}” were merged into {len(levels):,}")
+    for new in levels:
+        if len(old := [level for level, label in zip(column.levels, labels, strict=True) if label == new]) > 1:
+            table = table.having(f"the classes {listed(old)} were merged as “{new}”")
+    return table
 
 
 def equal_count_cuts(table: Table, name: str, classes: int) -> list[float]:
@@ -95,7 +102,8 @@ def cut_into_classes(table: Table, name: str, cuts: Sequence[float]) -> Table:
     codes = np.where(source.gaps(), -1, np.searchsorted(points, source.values, side="right")).astype(np.int32)
     suffix = "range" if name.lower().endswith("class") else "class"
     new_name = distinct_names([*table.by_name, f"{name} {suffix}"])[-1]
-    return choose_class(table.with_columns([Column(new_name, Kind.NOMINAL, codes, levels)]), new_name)
+    table = table.with_columns([Column(new_name, Kind.NOMINAL, codes, levels)])
+    return choose_class(table, new_name).having(f"“{name}” was cut into {len(levels):,} ranges as “{new_name}”")
 
 
 def _values_to_cut(table: Table, name: str, classes: int) -> NDArray[np.float64]:

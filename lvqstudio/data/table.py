@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError, listed, row_count
 
 if TYPE_CHECKING:
     from lvqstudio.data.options import ReadOptions
@@ -122,6 +122,7 @@ class Table:
     options: "ReadOptions | None" = None  # what was asked for; None for a table that was not read
     settings: tuple[Setting, ...] = ()  # what was really used
     frames: "Frames | None" = None  # if each row is a sequence that was gathered from another table
+    changes: tuple[str, ...] = ()  # for a report: what the user left out or merged
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -172,6 +173,14 @@ class Table:
 
     def with_notes(self, *notes: Note) -> "Table":
         return replace(self, notes=self.notes + notes)
+
+    def having(self, change: str) -> "Table":
+        return replace(self, changes=(*self.changes, change))
+
+    def without_rows(self, dropped: NDArray[np.bool_], which: str) -> "Table":
+        if not (count := int(dropped.sum())):
+            return self
+        return self.take(~dropped).having(f"{row_count(count)} {which} {'was' if count == 1 else 'were'} left out")
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(

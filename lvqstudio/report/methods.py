@@ -40,8 +40,10 @@ _FOR_FINE_TUNING = {"fine_learning_rate", "window", "epsilon"}
 
 def methods_paragraph(run: Run, cite: Citations) -> str:
     task = None if run.table is None else Task.of(run.table, needs_class=False)
+    changes = () if run.table is None else run.table.changes
     untested = ["No test of this model is reported."] * bool(run.model.class_name)
     sentences = [
+        *([f"Before the analysis, {'; '.join(changes)}."] if changes else []),
         *data_sentences(run.model, task),
         *preparation_sentences(run.model, task, cite),
         *_training(run, cite),

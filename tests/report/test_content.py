@@ -9,6 +9,7 @@ from lvqstudio.analysis import plans
 from lvqstudio.analysis.operating import at_point
 from lvqstudio.analysis.run import Experiment, Run
 from lvqstudio.catalogue.variants import VARIANTS
+from lvqstudio.data import checks, edits
 from lvqstudio.data.checksum import checksum
 from lvqstudio.data.roles import set_role
 from lvqstudio.data.table import Note, Role
@@ -52,6 +53,17 @@ def test_citations_are_numbered_in_order_and_names_are_not_citations(run_of):
     assert numbers == [each.split()[0] for each in cite.references()] == [f"[{n}]" for n in range(1, 9)]
     assert [each.split()[1] for each in cite.references()[:4]] == ["Barnes", "Savitzky", "Schneider", "Sato"]
     assert "“mass [seo]”" in text
+
+
+def test_methods_say_what_was_left_out_or_merged(run_of):
+    table = edits.leave_out_classes(checks.leave_out_duplicates(sample("digits")), ["0"])
+    table = edits.merge_labels(table, table.class_column.name, ["3", "8"], "round")
+    said = "178 rows of the class “0” were left out; the classes “3” and “8” were merged as “round”."
+    assert methods(run_of(table, "lvq1")).startswith(f"Before the analysis, {said}")
+    text = methods(run_of(edits.merge_labels(patients(), "patient", ["P-1", "P-2"], "P-1"), "lvq1"))
+    assert "the 12 labels of “patient” were merged into 11." in text
+    assert "P-1" not in text
+    assert "Before the analysis" not in methods(run_of(sample("iris"), "lvq1"))
 
 
 def test_methods_say_what_was_done_and_nothing_else(run_of):

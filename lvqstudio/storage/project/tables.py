@@ -146,6 +146,7 @@ TABLE_RECORDS = _EDITS | {
         named=FLAG,
         options=maybe(one("reading")),
         settings=many(one("settled")),
+        changes=TEXTS,
     ),
     "layout": record(
         Layout, lambda layout: layout.sequence or layout.series, sequence=maybe(TEXT), time=maybe(TEXT), series=TEXTS
