@@ -120,9 +120,10 @@ class Search:
         size += ", taking the columns to share a unit" * chosen.attempt.settings.same_unit
         if not self._trials:
             return f"There are too few rows to compare methods, so Automatic took {method} with {size}."
-        reason = (
-            "it did best" if chosen is _best(self._trials) else "it was the simplest that did about as well as the best"
-        )
+        reason = "it was the simplest that did about as well as the best"
+        if chosen is _best(self._trials):
+            outdone = any(size.accuracy > chosen.accuracy for size in self.sizes())
+            reason = "it did best once near misses are counted" if outdone else "it did best"
         return f"Automatic chose {method} with {size}: of {self._tried} candidates tried on held-out rows, {reason}."
 
     def _climb(self) -> Iterator[Snapshot]:
