@@ -158,8 +158,13 @@ class MainWindow(QMainWindow):
             self.workspace, self._building = self._spare, self._build()
             del self._spare
             self.workspace.changed.connect(self.projects.note_change)
-            self._stack.setCurrentWidget(self.workspace)
+            self.services.jobs.in_turns("reveal", self._reveal(self.workspace), lambda _: None)
         return self.workspace
+
+    def _reveal(self, workspace: "Workspace") -> Steps[None]:
+        """A turn after it has been filled, since filling and painting it in one would stall the window."""
+        yield None
+        self._stack.setCurrentWidget(workspace)
 
     def _refresh(self) -> None:
         self._menus.refresh()
