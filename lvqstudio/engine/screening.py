@@ -26,7 +26,7 @@ def clear_winners(prototypes: Floats, metric: LearnedMetric | None, x: Floats, c
         weights, matrices = metric.weighed(prototypes)[members], np.zeros((1, 0, width))
         offsets = np.einsum("gjf,gjf->gj", weights, prototypes[members])
     else:  # a triangular matrix gives the same distances in half the products
-        matrices = omegas[:, None] * np.eye(width) if metric.diagonal else np.linalg.qr(omegas, mode="r")
+        matrices = omegas[:, None] * np.eye(width) if metric.diagonal else np.asarray(np.linalg.qr(omegas, mode="r"))
         matrices = np.pad(matrices, ((0, 0), (0, -matrices.shape[1] % _TOGETHER), (0, 0)))
         weights = prototypes[members] @ matrices.transpose(0, 2, 1)
         offsets = (weights**2).sum(axis=2)
