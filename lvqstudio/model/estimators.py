@@ -72,7 +72,7 @@ class LVQClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike | pd.DataFrame) -> NDArray[Any]:
         table = self._table(X, reset=False)
-        return np.asarray(self.classes_[self._class_codes[self.model_.classify(table)]])
+        return np.asarray(self.classes_[self._class_codes].take(self.model_.classify(table)))
 
     def predict_proba(self, X: ArrayLike | pd.DataFrame) -> Floats:
         """Probabilities that are calibrated on held-out rows. The first call does that calibration."""

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from lvqstudio.data.summaries import cell_text
-from lvqstudio.data.table import Column, Table
+from lvqstudio.data.table import Column, Kind, Table
 from lvqstudio.gui.widgets.basics import tip
 from lvqstudio.gui.widgets.value_editor import ValueEditor, typed_column
 from lvqstudio.model.encoding import Encoding
@@ -79,7 +79,8 @@ class CaseForm(QTableWidget):
         # One more than fits, so that Tab can reach the next line.
         last = min(first + self.viewport().height() // self.verticalHeader().defaultSectionSize() + 3, self.rowCount())
         for at in (line for line in range(first, last) if not self.item(line, 0)):
-            feature, slot, editor = encoding.features[at], encoding.starts[at], ValueEditor()
+            feature, slot = encoding.features[at], encoding.starts[at]
+            editor = ValueEditor(with_list=feature.kind is Kind.NOMINAL)
             name = QTableWidgetItem(feature.title)
             name.setFlags(Qt.ItemFlag.ItemIsEnabled)
             name.setToolTip(tip(feature.title))

@@ -23,31 +23,34 @@ class ValueEditor(QWidget):
     edited = Signal()
     entered = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, with_list: bool = True) -> None:
+        """A list is slow to make, which tells in a form of dozens."""
         super().__init__()
-        self.choices, self.line = combo(""), QLineEdit()
-        self.setLayout(row(self.choices, self.line))
-        self.choices.activated.connect(self.edited)
-        self.choices.activated.connect(self.entered)
+        self.choices, self.line = combo("") if with_list else None, QLineEdit()
+        self.setLayout(row(*filter(None, [self.choices]), self.line))
+        if self.choices:
+            self.choices.activated.connect(self.edited)
+            self.choices.activated.connect(self.entered)
         self.line.textEdited.connect(self.edited)
         self.line.returnPressed.connect(self.entered)
 
     def show_value(self, feature: Feature, text: str, hint: str, may_be_unknown: bool) -> None:
-        nominal = feature.kind is Kind.NOMINAL
-        self.choices.setVisible(nominal)
-        self.line.setVisible(not nominal)
-        self.setFocusProxy(self.choices if nominal else self.line)
-        self.choices.clear()
-        if may_be_unknown:
-            self.choices.addItem(UNKNOWN, "")
-        known = feature.levels if may_be_unknown else feature.categories
-        for category in known if not text or text in known else (*known, text):
-            self.choices.addItem(category, category)
-        self.choices.setCurrentIndex(self.choices.findData(text))
+        choices = self.choices if feature.kind is Kind.NOMINAL else None
+        if self.choices:
+            self.choices.setVisible(choices is not None)
+        self.line.setVisible(choices is None)
+        self.setFocusProxy(control := choices or self.line)
+        control.setAccessibleName(feature.title)
         self.line.setText(text)
         self.line.setPlaceholderText(hint)
-        for control in (self.choices, self.line):
-            control.setAccessibleName(feature.title)
+        if choices:
+            choices.clear()
+            if may_be_unknown:
+                choices.addItem(UNKNOWN, "")
+            known = feature.levels if may_be_unknown else feature.categories
+            for category in known if not text or text in known else (*known, text):
+                choices.addItem(category, category)
+            choices.setCurrentIndex(choices.findData(text))
 
     def text(self) -> str:
-        return self.line.text().strip() if self.choices.isHidden() else str(self.choices.currentData())
+        return str(self.choices.currentData()) if self.choices and self.line.isHidden() else self.line.text().strip()
