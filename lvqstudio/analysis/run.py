@@ -38,8 +38,11 @@ class Outcome:
 
     @property
     def context(self) -> str:
-        tested = self.evaluation
-        return " ".join([tested.context, *tested.rule.sentences(tested.classes)]) if tested else ""
+        return self.evaluation.context if self.evaluation else ""
+
+    @property
+    def rule_sentences(self) -> list[str]:
+        return self.evaluation.rule.sentences(self.evaluation.classes) if self.evaluation else []
 
     @property
     def cautions(self) -> tuple[str, ...]:
@@ -72,9 +75,12 @@ class Run(Outcome):
                 f" {survey.sentences}" if survey else ""
             )
         untested = "This model was opened from a file, which holds no test results." * (self.table is None)
-        tested = super().context or " ".join([untested, *model.rule.sentences(model.classes)]).strip()
         weighted = "Classes were weighted." * (model.settings.get("class_weights") not in (None, "equal"))
-        return " ".join(filter(None, [tested, weighted, model.remark]))
+        return " ".join(filter(None, [super().context or untested, weighted, model.remark]))
+
+    @property
+    def rule_sentences(self) -> list[str]:
+        return super().rule_sentences if self.evaluation else self.model.rule.sentences(self.model.classes)
 
     @property
     def cautions(self) -> tuple[str, ...]:

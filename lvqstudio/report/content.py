@@ -30,7 +30,7 @@ def report_of(run: Run, progress: Progress = lambda _share: None) -> Report:
 def _blocks(run: Run, title: str, progress: Progress) -> Iterator[Block]:
     yield Heading(title, 1)
     yield Paragraph(run.headline, "headline")
-    yield Paragraph(run.context or "This model has not been tested.")
+    yield Paragraph(" ".join([run.context or "This model has not been tested.", *run.rule_sentences]))
     cautions = without_cases([*run.cautions], run.evaluation.table) if run.evaluation else run.cautions
     yield from (Paragraph(text, "caution") for text in cautions)
     yield from data_section(run, lambda share: progress(0.2 * share))

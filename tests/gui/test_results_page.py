@@ -60,9 +60,12 @@ def test_the_operating_point_reaches_the_matrix_the_model_and_the_command(user, 
     before, view = user.run.evaluation, look_at(user, results.operating)
     user.pick(view.positive, "=1+1")
     user.settle()
+    user.qtbot.wait(50)
     place = view.sensitivity.mapTo(user.window, QPoint())
     user.type(view.sensitivity, "95")
-    user.wait(results.tuned.isVisible)
+    user.wait(results.rule.isVisible)
+    user.qtbot.wait(50)  # for the layout
+    assert "A row is called “=1+1”" in results.rule.message.text()
     assert view.sensitivity.mapTo(user.window, QPoint()) == place
     assert user.run.evaluation.recall[0] == pytest.approx(0.95)
     assert "Found 57 of 60 “=1+1” rows" in view.sentences[0].text()

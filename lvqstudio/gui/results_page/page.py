@@ -30,11 +30,11 @@ class ResultsPage(RunPage):
     def build(self) -> Iterator[None]:
         services, session = self._services, self._session
         self.outputs, self.cautions, self.tabs = Outputs(services, session), Banner(), QTabWidget()
-        self.tuned = Banner()  # at the foot, or it would move the controls away while they are used
+        self.rule = Banner()  # at the foot, or it would move the controls away while they are used
         self.grid = LatticePlot()
         self._grid = Figure(services, self.grid, "Grid (the Prototypes page has more)", U_MATRIX_HELP)
         box = column(
-            self.outdated, self._heading(), self.cautions, self.tabs, self._grid, self.tuned, STRETCH, spacing=4
+            self.outdated, self._heading(), self.cautions, self.tabs, self._grid, self.rule, STRETCH, spacing=4
         )
         box.setStretch(3, 1000)
         box.setStretch(4, 1000)
@@ -72,7 +72,8 @@ class ResultsPage(RunPage):
         self.headline.setText(outcome.headline)
         self.context.setText(outcome.context)
         self.cautions.say(" ".join(text for text in outcome.cautions if text != MAYBE_TUNED), "warning")
-        self.tuned.say(MAYBE_TUNED if MAYBE_TUNED in outcome.cautions else "", "warning")
+        tuned = [MAYBE_TUNED] * (MAYBE_TUNED in outcome.cautions)
+        self.rule.say(" ".join([*outcome.rule_sentences, *tuned]), "warning" if tuned else "note")
         self._show_grid(self.run)
         self._present()
         return True
