@@ -10,14 +10,10 @@ from PySide6.QtGui import QKeyEvent
 
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.model.automatic import SizeScore
+from lvqstudio.plots.painting import round_step
 from lvqstudio.plots.plot import Plot, Stroke
 
 _MOST_INTERVALS = 3.6  # these plots are low, and pyqtgraph's own labels would run into each other
-
-
-def _round_step(least: float) -> float:
-    power = 10.0 ** np.floor(np.log10(least))
-    return float(next(digit * power for digit in (1, 2, 5, 10, 20) if digit * power >= least))
 
 
 class EpochPlot(Plot):
@@ -49,7 +45,7 @@ class EpochPlot(Plot):
         low, high = 0 if self._from_zero else known.min(), known.max()
         span = high - low or abs(high) or 1
         y_range = (low - 0.04 * span, low + (1.25 if self._names else 1.05) * span)
-        self.axes["left"].setTickSpacing(levels=[(_round_step((y_range[1] - y_range[0]) / _MOST_INTERVALS), 0)])
+        self.axes["left"].setTickSpacing(levels=[(round_step((y_range[1] - y_range[0]) / _MOST_INTERVALS), 0)])
         self.item.setRange(xRange=(0, max(epochs.max(initial=0), 5)), yRange=y_range, padding=0)
 
 

@@ -1,5 +1,6 @@
 """Colours, text and keys that the views have in common."""
 
+import math
 from html import escape
 
 from PySide6.QtCore import QRectF, Qt
@@ -38,6 +39,12 @@ class Inked(QWidget):
 def tinted(base: QColor, colour: QColor, strength: float) -> QColor:
     pairs = zip((base.red(), base.green(), base.blue()), (colour.red(), colour.green(), colour.blue()), strict=True)
     return QColor(*(round(plain + strength * (full - plain)) for plain, full in pairs))
+
+
+def round_step(least: float) -> float:
+    """The smallest step of 1, 2 or 5 times a power of ten that is at least this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(digit * power for digit in (1, 2, 5, 10, 20) if digit * power >= least)
 
 
 def pointer_tip(text: str) -> str:

@@ -12,6 +12,7 @@ from lvqstudio.analysis.lesson.steps import Step
 from lvqstudio.analysis.lesson.words import figure
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.plots.lesson_view import RIGHT, LessonView, faded
+from lvqstudio.plots.painting import round_step
 
 _SIDES = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1))
 
@@ -70,7 +71,7 @@ class StepPlot(LessonView):
     def _axes(self, painter: QPainter, frame: Frame, sheet: QRectF, to_pixels: QTransform) -> None:
         plane, unit = frame.scene.plane, self.unit
         least = 3 * unit / to_pixels.m11()
-        pitch = next(p for k in (1, 2, 5, 10) if (p := k * 10 ** math.floor(math.log10(least))) >= least)
+        pitch = round_step(least)
         for upright, (low, high) in enumerate(plane.corners.T / pitch):
             for value in np.arange(math.ceil(low), math.floor(high) + 1) * pitch:
                 at = to_pixels.map(QPointF(value, value))
