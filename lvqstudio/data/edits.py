@@ -3,6 +3,7 @@
 Changes are repeated on other files, so labels that a table lacks are passed over.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -67,8 +68,11 @@ def rename_labels(table: Table, name: str, new_names: Mapping[str, str]) -> Tabl
     table = table.with_columns([replace(column, values=values, levels=levels, natural_kind=natural_kind)])
     if column.role is not Role.CLASS and len(levels) < len(labels):  # its labels may name people
         return table.having(f"the {len(labels):,} labels of “{name}” were merged into {len(levels):,}")
-    for new in levels:
-        if len(old := [level for level, label in zip(column.levels, labels, strict=True) if label == new]) > 1:
+    sources = defaultdict(list)
+    for level, label in zip(column.levels, labels, strict=True):
+        sources[label].append(level)
+    for new, old in sources.items():
+        if len(old) > 1:
             table = table.having(f"the classes {listed(old)} were merged as “{new}”")
     return table
 
