@@ -24,6 +24,7 @@ def train_and_look(user):
 def census(user):
     user.settle()
     user.qtbot.wait(20)  # for what is deleted later
+    user.settle()  # the copy for recovery may have begun meanwhile
     threads = len(sys._current_frames())  # `threading` goes on listing Qt's threads after they end
     return len(QApplication.allWidgets()), len(user.window.findChildren(QObject)), threads
 
@@ -38,7 +39,7 @@ def test_removed_runs_are_freed_and_leave_no_widget_or_thread(user):
     gc.freeze()  # as may happen at any time
     user.wait(lambda: not any(run() for run in runs[:-1]))
     assert runs[-1]() is user.run
-    user.qtbot.waitUntil(lambda: all(now <= then for now, then in zip(census(user), before, strict=True)))
+    assert census(user) == before
 
 
 def test_closing_a_project_frees_its_table(user):
