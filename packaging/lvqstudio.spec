@@ -14,9 +14,10 @@ from lvqstudio import __version__
 from lvqstudio.gui.services import NAME
 
 work = Path(workpath)
+of_compiled_trees = ["scipy.special.cython_special", "sklearn.neighbors._quad_tree"]  # imports that cannot be seen
 found = Analysis(
     ["launcher.py"],
-    hiddenimports=[*collect_submodules("lvqstudio"), "sklearn.neighbors._quad_tree"],  # compiled trees import that
+    hiddenimports=[*collect_submodules("lvqstudio"), *of_compiled_trees],
     datas=collect_data_files("lvqstudio"),
     excludes=[*UNUSED_MODULES, *STAND_INS],
     runtime_hooks=[str(Path(SPECPATH, "stand_ins.py"))],

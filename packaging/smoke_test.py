@@ -108,6 +108,7 @@ def check(program: Path) -> None:
         trial.learns("spectra.csv --algorithm glvq --set spectrum=derivative")
         board = trial.run("compare penguins.csv --algorithm lvq1 som knn majority logistic forest --folds 3")
         expect("Random forest" in board and "fail" not in board.lower(), board)
+        trial.learns("penguins.csv --algorithm knn --set distance=manhattan")
         trial.learns("penguins.csv --algorithm lvq3")
         compiled = trial.kernels()
         trial.learns("penguins.csv --algorithm lvq3")
