@@ -11,6 +11,7 @@ MAX_FILES = 200_000
 MAX_TEXT_BYTES = 4_000_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000
 MAX_LINE_BYTES = 32_000_000
+MAX_CELL_CHARACTERS = 4_000_000
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:

@@ -16,7 +16,7 @@ _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _PLAIN_FORMS = _FULL_WIDTH | {ord(a): ord(b) for a, b in zip("−–’\xa0\u202f\u2009", "--'   ", strict=True)}
 _CELL = re.compile(
     r"(?P<limit>[<>]=?|[≤≥])? *(?P<sign>[-+]?)(?:(?P<prefix>[%$€£¥₩₹]) ?(?P<late_sign>-?))?"
-    r"(?P<digits>[\d.,]+(?:[ ']\d[\d.,]*)*)(?P<exponent>(?:[eE][-+]?\d+)?)"
+    r"(?P<digits>[\d.,]+(?:[ ']\d[\d.,]*)*)(?P<exponent>(?:[eE][-+]?\d+|[dD][-+]\d{2,3})?)"  # Fortran's D
     r"(?: ?(?P<symbol>[%‰$€£¥₩₹]|°[CF]?)"
     r"|(?: |(?!st|nd|rd|th)(?=[^\W\d_]{2}))(?P<word>[^\W\d_]{1,4}(?:/\w{1,4})?))?"
 )
@@ -76,7 +76,7 @@ def parse_marked_number(text: str) -> Number | None:
 def _value(sign: str, digits: str, exponent: str) -> float | None:
     if not _DIGITS.fullmatch(digits):
         return None
-    value = float(sign + digits.replace(",", "").replace(" ", "").replace("'", "") + exponent)
+    value = float(sign + digits.replace(",", "").replace(" ", "").replace("'", "") + exponent.lower().replace("d", "e"))
     return value if math.isfinite(value) else None
 
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from lvqstudio.data import limits
 from lvqstudio.data.bulk import BulkParser, chunk_size, parsed_ahead
 from lvqstudio.data.cells import Block, Row, block_from
 from lvqstudio.data.dates import is_date
@@ -29,8 +30,15 @@ SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Vertical bar", ",": "Comma", 
 _EXCEL_HINT = re.compile(r'"?sep=([\t;|, ])"?[;,]*')
 _QUOTED_CELLS = re.compile(r'"(?:[^"]|"")+"(?:,"(?:[^"]|"")+")+')
 _WEKA_CELL = re.compile(r"(?<![^,])'[^' ][^']* [^']*'(?![^,])")
-_ESCAPED_QUOTE = re.compile(rb'(?<![^\s,;|])"[^"]*\\"(?:[^\s",;|]| [a-z])')
+_ESCAPED_QUOTE = re.compile(rb'(?<![^\s,;|])"[^"]*\\"(?:[^\s",;|]| [a-z]|"[\t\n,;|])')
 _UNCLOSED = "a quote is opened and never closed. Close it or remove it."
+_TOO_LONG = (
+    f"a cell has more than {limits.MAX_CELL_CHARACTERS:,} characters, or a quote is opened and never closed. "
+    "Shorten the cell, or close the quote."
+)
+_OPENING_QUOTE = re.compile(r'(?:^|[\t,;|]) *"')
+
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS))
 
 
 def read_csv(job: Job, source: TextSource) -> Table:
@@ -84,13 +92,29 @@ def _check_single_column(job: Job, rows: list[Row]) -> None:
 
 def _head(source: TextSource) -> list[str]:
     lines, size, filled = [], 0, 0
-    for _, line in source.lines():
-        lines.append(line)
-        size += len(line)
-        filled += bool(line.strip(" \t,;"))
+    for row in _lines_by_row(line for _, line in source.lines()):
+        lines += row
+        size += sum(map(len, row))
+        filled += bool(row[0].strip(" \t,;"))
         if filled > SAMPLE_ROWS or (size > 1_000_000 and filled > 5):
             break
     return _doubled_quotes("".join(line + "\n" for line in lines).encode()).decode().split("\n")[:-1]
+
+
+def _lines_by_row(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Before the separator is known. A document in quotes may run over hundreds of lines."""
+    row: list[str] = []
+    size, quoted = 0, False
+    for line in lines:
+        row.append(line)
+        size += len(line) + 1
+        if line.count('"') % 2:
+            quoted = not quoted and bool(_OPENING_QUOTE.search(line))
+        if not quoted or size > limits.MAX_CELL_CHARACTERS:
+            yield row
+            row, size, quoted = [], 0, False
+    if row:
+        yield row
 
 
 def _doubled_quotes(data: bytes) -> bytes:
@@ -100,6 +124,7 @@ def _doubled_quotes(data: bytes) -> bytes:
 
 def _guess_separator(job: Job, head: list[str]) -> str:
     """The one that splits the most lines into the same number of cells, with the most numbers."""
+    head = [" ".join(row) for row in _lines_by_row(head)]
 
     def score(separator: str) -> float:
         rows: list[Row] = []
@@ -143,9 +168,8 @@ class _Records:
                     list(self._reader(lines[start : reader.line_num], strict=True))
                 yield Row(first_line + start, cells)
                 start = reader.line_num
-        except csv.Error:
-            too_long = f"a cell has more than {csv.field_size_limit():,} characters. Shorten it."
-            raise self.job.fault(first_line + start, _UNCLOSED if self.quote in lines[start] else too_long) from None
+        except csv.Error as error:
+            raise self.job.fault(first_line + start, _TOO_LONG if "limit" in str(error) else _UNCLOSED) from None
 
     def _reader(self, lines: list[str], strict: bool = False) -> Any:
         ended = (line + "\n" for line in lines)

@@ -1,7 +1,10 @@
 """A separated file reads as the clean one does, however it was saved."""
 
+import csv
 import gzip
+import io
 import itertools
+import random
 from dataclasses import asdict
 
 import pytest
@@ -294,3 +297,29 @@ def test_other_kinds_of_text_are_not_taken_for_tables(read, start):
 def test_an_archive_is_not_called_a_damaged_workbook(read, name):
     with pytest.raises(InputError, match="Take the table out"):
         read(b"PK\x03\x04", name)
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize(("lines", "words"), [(8, 10), (400, 10), (1, 40_000)])
+def test_long_documents_in_quotes(read, separator, lines, words):
+    rng = random.Random(lines)
+    vocabulary = ["pay,", "days;", "the", "party", '"goods"', "clause", "12.5", "a|b"]
+    texts = ["\n".join(" ".join(rng.choices(vocabulary, k=words)) for _ in range(lines)) for _ in range(8)]
+    written = io.StringIO()
+    csv.writer(written, delimiter=separator).writerows([("text", "kind"), *zip(texts, "abababab", strict=True)])
+    assert contents(read(written.getvalue())) == {"text": texts, "kind": list("abababab")}
+
+
+def test_a_cell_past_the_limit_is_named(read):
+    with pytest.raises(InputError, match="line 2: a cell has more than 4,000,000 characters"):
+        read(f'text,kind\n"{"word " * 900_000}",a\nshort,b\n')
+
+
+def test_a_backslash_before_a_quote_that_ends_a_cell(read):
+    table = read('"mass","pipe","kind"\n1,"5\\"","x"\n2,"6\\"","y"\n')
+    assert contents(table) == {"mass": [1, 2], "pipe": ['5"', '6"'], "kind": ["x", "y"]}
+
+
+def test_exponents_as_fortran_writes_them(read):
+    table = read("flux,well,kind\n1.5D+00,1D3,x\n-2.5D-02,2D6,y\n0.1d+03,1D3,x\n")
+    assert contents(table) == {"flux": [1.5, -0.025, 100], "well": ["1D3", "2D6", "1D3"], "kind": ["x", "y", "x"]}
