@@ -52,6 +52,7 @@ class FoldColumn:
         folds = coded(task.table.column(self.name))[0][task.rows]
         if (folds < 0).any() or (folds == folds[0]).all():
             raise InputError(f"The fold column “{self.name}” needs a value in every row, and at least two folds.")
+        _require_few(len(np.unique(folds)))
         return _by_fold(task.rows, folds)
 
     def title(self, _task: Task, count: int) -> str:

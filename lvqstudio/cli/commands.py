@@ -108,7 +108,8 @@ def train(file: Path, output: Path, roles: Roles, method: Method) -> None:
     table = read_with_roles(roles, file)
     model = _trained(table, method.recipe(table))
     save_model(model, output)
-    say(f"Saved {output}: {len(model.codebook)} prototypes for {len(model.classes)} classes of “{model.class_name}”.")
+    classes = f"for {len(model.classes)} classes of “{model.class_name}”" if model.class_name else "with no classes"
+    say(f"Saved {output}: {len(model.codebook)} prototypes {classes}.")
 
 
 @lvqstudio.command()

@@ -35,14 +35,26 @@ class Dialogs:
         return self._ask(dialog)
 
     def save(self, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
-        """The dialog itself adds a missing suffix, so that it can ask before that file is replaced."""
-        suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
+        """A path that ends as one of the formats does. Nothing is replaced unless the dialog has asked about it."""
+        name = re.sub(r"[^\w-]+", "-", stem).strip("-") + next(iter(formats))
+        endings = {Path(f"name{suffix}").suffix for suffix in formats}
+        while (path := self._ask(dialog := self._save_dialog(title, name, formats))) is not None:
+            if path.suffix.lower() in endings:
+                break
+            # Qt takes what follows any dot for an ending, even in “study 1.2”.
+            path = path.with_name(name := f"{path.name}.{dialog.defaultSuffix()}")
+            if not path.exists():
+                break
+        return path
+
+    def _save_dialog(self, title: str, name: str, formats: Mapping[str, str]) -> QFileDialog:
+        suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in formats.items()}
         dialog = self._dialog(title, list(suffixes))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(next(iter(formats)))
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes.get(chosen, "")))
-        dialog.selectFile(re.sub(r"[^\w-]+", "-", stem).strip("-") + next(iter(formats)))
-        return self._ask(dialog)
+        dialog.setDefaultSuffix(usual := next(iter(formats)))
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes.get(chosen, usual)))
+        dialog.selectFile(name)
+        return dialog
 
     def ask_to_save(self, name: str, training: bool) -> Literal["save", "discard"] | None:
         question = f"Save your work on “{name}” first?" if name else "Save your work first?"

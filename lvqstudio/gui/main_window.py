@@ -45,7 +45,8 @@ class MainWindow(QMainWindow):
         apply_theme(str(preferences.value("theme", "system")))
         runtime.share_one_heap()
         self._collector = runtime.Collector(self, lambda: bool(self.workspace and self.workspace.trainer.running))
-        self.services = Services(Jobs(self), Dialogs(self, preferences), preferences, Banner(closable=True))
+        banner = Banner(closable=True)
+        self.services = Services(Jobs(self), Dialogs(self, preferences), preferences, banner, self._inputs)
         self.services.jobs.failed.connect(partial(show_error, self.services.banner))
         self.workspace: Workspace | None = None
         self._spare: Workspace
@@ -105,6 +106,9 @@ class MainWindow(QMainWindow):
         self.services.banner.say("")
         if project:
             self.ensure_workspace().restore(project)
+
+    def _inputs(self) -> list[Path]:
+        return self.workspace.inputs if self.workspace else []
 
     def _keep_a_spare(self) -> None:
         if not self.workspace:

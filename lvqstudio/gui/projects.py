@@ -92,12 +92,7 @@ class Projects(QObject):
 
     def _choose_path(self) -> Path | None:
         stem = self.path.stem if self.path else Path(self.name).stem or "project"
-        path = self._services.dialogs.save("Save the project", stem, {PROJECT_SUFFIX: "LVQ Studio project"})
-        # Under another ending it would not open again, and might have taken the place of the table.
-        if path and path.suffix.lower() != PROJECT_SUFFIX:
-            self._services.banner.say(f"A project's name ends in {PROJECT_SUFFIX}. Nothing was saved.", "error")
-            return None
-        return path
+        return self._services.dialogs.save("Save the project", stem, {PROJECT_SUFFIX: "LVQ Studio project"})
 
     def _save(self, path: Path, then: Next = lambda: None) -> None:
         from lvqstudio.gui.project import save_project

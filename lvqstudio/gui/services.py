@@ -24,14 +24,14 @@ class Services:
     dialogs: Dialogs
     preferences: QSettings
     banner: Banner
+    inputs: Callable[[], Sequence[Path]] = tuple  # the files that the work was read from
 
-    def save(
-        self, path: Path, write: Callable[[Report], Sequence[str] | None], source: Path | str | None = None
-    ) -> None:
+    def save(self, path: Path, write: Callable[[Report], Sequence[str] | None]) -> None:
         """Write a file in the background, then say so, with any sentences that `write` returns."""
+        inputs = self.inputs()
 
         def work(progress: Report) -> Sequence[str] | None:
-            refuse_overwriting(path, source if isinstance(source, Path) else None)
+            refuse_overwriting(path, *inputs)
             return write(progress)
 
         self.jobs.start(f"{SAVING}{path}", work, partial(self.say_saved, path), f"Saving {path.name}")

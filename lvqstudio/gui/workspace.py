@@ -132,6 +132,13 @@ class Workspace(QWidget):
         return bool(changed or runs or self.compare.state)
 
     @property
+    def inputs(self) -> list[Path]:
+        """The tables that the work was read from, which no output may replace."""
+        data = self.session.data, *(entry.data for entry in self.session.entries), *self.compare.tables.data
+        sources = *(each.source for each in data if each), self.train.plan.test(), self.predict.source
+        return [source for source in dict.fromkeys(sources) if isinstance(source, Path)]
+
+    @property
     def busy(self) -> bool:
         return self.trainer.running or self.compare.running
 

@@ -9,7 +9,7 @@ from lvqstudio import InputError, load_model, save_model
 from lvqstudio.analysis.learning import learning_curve
 from lvqstudio.analysis.mistakes import Explainer
 from lvqstudio.analysis.operating import Operating, at_point
-from lvqstudio.analysis.plans import CrossValidation, LeaveOneOut, WholeModel
+from lvqstudio.analysis.plans import CrossValidation, FoldColumn, LeaveOneOut, WholeModel
 from lvqstudio.analysis.prediction import prediction_summary, prediction_table
 from lvqstudio.model.decision import UNDECIDED, OperatingPoint, Rule
 from lvqstudio.model.task import Task
@@ -91,6 +91,6 @@ def test_the_learning_curve_climbs():
 
 
 def test_too_many_trainings_are_refused_at_once():
-    for plan in (LeaveOneOut(), CrossValidation(100, 21)):
+    for plan in (LeaveOneOut(), CrossValidation(100, 21), FoldColumn("x0")):
         with pytest.raises(InputError, match="the limit is 2,000"):
             run_of(table_of(*blobs(2100)), recipe("glvq"), plan)

@@ -26,6 +26,10 @@ def test_describe(cli):
     assert json.loads(cli("describe", PENGUINS, "--json").stdout)["columns"][-1]["counts"]["Gentoo"] == 124
 
 
+def test_a_map_needs_no_class(cli):
+    assert "prototypes with no classes" in cli("train", IRIS, "--no-class", "--algorithm", "som", "-o", "m.json").stdout
+
+
 def test_train_predict_and_export(cli):
     assert "Automatic chose" in cli("train", PENGUINS, "-o", "m.lvq.json", "--seed", 3).stderr
     expected = train(sample("penguins"), recipe("auto", seed=3))

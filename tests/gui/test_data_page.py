@@ -187,7 +187,9 @@ def test_the_open_file_is_never_overwritten(user, tmp_path, monkeypatch):
     (tmp_path / "t.csv").write_text(LIMITS)
     user.open(tmp_path / "t.csv")
     monkeypatch.setattr(user.window.services.dialogs, "save", lambda *_: tmp_path / "t.csv")
-    user.press("Save table…")
-    user.settle()
-    assert "would be lost" in user.window.services.banner.message.text()
+    for save in (lambda: user.press("Save table…"), user.workspace.data.rows.save):
+        user.window.services.banner.say("")
+        save()
+        user.settle()
+        assert "would be lost" in user.window.services.banner.message.text()
     assert (tmp_path / "t.csv").read_text() == LIMITS

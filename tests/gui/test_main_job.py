@@ -209,6 +209,22 @@ def test_plots_can_be_saved(user, tmp_path, suffix, start):
     assert QApplication.clipboard().image().width() == 3 * live.errors.width()
 
 
+def test_a_name_with_a_dot_gets_its_ending_and_replaces_nothing_unasked(user, tmp_path):
+    outputs, saved = user.open("iris").results.outputs, tmp_path / "study 1.2.lvq.json"
+    user.train("GLVQ")
+    user.answer_file(tmp_path / "study 1.2")
+    outputs.save_model()
+    user.settle()
+    assert "lvqstudio-model" in saved.read_text()
+
+    saved.write_text("mine")
+    answers, dialogs = [tmp_path / "study 1.2", None], user.window.services.dialogs
+    dialogs._ask = lambda _dialog: answers.pop(0)
+    outputs.save_model()
+    user.settle()
+    assert (saved.read_text(), answers) == ("mine", [])
+
+
 def test_names_stay_text(user, tmp_path):
     rows = "".join(f"{at % 2 * 9 + at / 10},{at % 3},{'<b>x</b>' if at % 2 else '=1+1'}\n" for at in range(20))
     (tmp_path / "t.csv").write_text("<i>a</i>,b & c,<h1>class\n" + rows)

@@ -169,7 +169,7 @@ def test_the_close_button_asks_and_discarding_leaves_no_recovery(trained, tmp_pa
 
 def test_a_save_that_fails_or_is_cancelled_keeps_the_window_open(trained, tmp_path, monkeypatch):
     window = trained.window
-    for path, said in ((None, ""), (tmp_path / "t.csv", "ends in"), (tmp_path / "no" / "p.lvqproj", "not be written")):
+    for path, said in ((None, ""), (tmp_path / "no" / "p.lvqproj", "not be written")):
         monkeypatch.setattr(window.services.dialogs, "save", lambda *_, path=path: path)
         reply("Save")
         file_menu(trained, "Quit")

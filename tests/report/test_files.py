@@ -89,14 +89,14 @@ def dark(user):
 
 
 def test_the_window_saves_a_light_report_and_can_cancel_one(dark, tmp_path):
-    services, entry = dark.window.services, dark.workspace.session.selected
+    services, run = dark.window.services, dark.workspace.session.run
     windows = len(QApplication.topLevelWindows())
     dark.answer_file(cancelled := tmp_path / "cancelled.pdf")
-    make_report(services, entry)
+    make_report(services, run)
     dark.wait(lambda: any(job.title.startswith("Drawing the r") and job.share for job in services.jobs.titled.values()))
     services.jobs.cancel(f"report {cancelled}")
     dark.answer_file(path := tmp_path / "report.html")
-    make_report(services, entry)
+    make_report(services, run)
     dark.settle()
     assert not cancelled.exists()
     assert len(QApplication.topLevelWindows()) <= windows + 1  # the last dialog may not be deleted yet

@@ -105,7 +105,7 @@ class DataPage(QStackedWidget):
             return
         stem = data.source.stem if isinstance(data.source, Path) else "table"
         if path := self._services.dialogs.save("Save the table", f"{stem} cleaned", FORMATS):
-            self._services.save(path, partial(save_cleaned, data.table, path), data.source)
+            self._services.save(path, partial(save_cleaned, data.table, path))
 
     def _data_changed(self) -> None:
         assert self._session.data

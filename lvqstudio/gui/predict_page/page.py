@@ -68,7 +68,7 @@ class PredictPage(RunPage):
         super().__init__(services, session, "There is no model yet. Train one, or open one that you saved.")
         self.portraits: Portraits | None = None
         self.predictions: _Predictions | None = None
-        self._source: Source | None = None
+        self.source: Source | None = None
 
     def build(self) -> Iterator[None]:
         self.why, self.form, self.tabs = ExplanationView(self._services), CaseForm(), QTabWidget()
@@ -124,7 +124,7 @@ class PredictPage(RunPage):
             self.form.show_case(encoding, typical_case(encoding), 0)
 
     def take(self, source: Source) -> None:
-        self._source = source
+        self.source = source
         self.tabs.setCurrentIndex(0)
         self._predict()
 
@@ -138,8 +138,8 @@ class PredictPage(RunPage):
 
     def _predict(self) -> None:
         self._show_predictions(None)
-        if self.portraits and self._source:
-            work = partial(_Predictions.of, self.portraits.model, self._source)
+        if self.portraits and self.source:
+            work = partial(_Predictions.of, self.portraits.model, self.source)
             self._services.jobs.start(
                 "predict", work, self._show_predictions, "Predicting", partial(show_error, self.notes)
             )
@@ -188,8 +188,8 @@ class PredictPage(RunPage):
             self.tabs.setCurrentIndex(1)
 
     def _save(self) -> None:
-        stem = self._source.stem if isinstance(self._source, Path) else ""
+        stem = self.source.stem if isinstance(self.source, Path) else ""
         if (predictions := self.predictions) and (
             path := self._services.dialogs.save("Save the predictions", f"{stem} predicted", FORMATS)
         ):
-            self._services.save(path, partial(predictions.save, path), self._source)
+            self._services.save(path, partial(predictions.save, path))

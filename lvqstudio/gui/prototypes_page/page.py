@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QTabWidget, QWidget
+from PySide6.QtWidgets import QDialog, QTableView, QTabWidget, QWidget
 
 from lvqstudio.analysis.evaluation import percent
 from lvqstudio.analysis.known_rows import KnownRows
 from lvqstudio.analysis.portraits import Portraits
 from lvqstudio.analysis.run import Run
+from lvqstudio.gui.dialogs import ok_and_cancel
 from lvqstudio.gui.prototypes_page.card_view import CardView
 from lvqstudio.gui.prototypes_page.codebook_views import CodebookView, DifferenceView, ProfilesView
 from lvqstudio.gui.prototypes_page.grid_view import GridView
@@ -177,9 +178,7 @@ class PrototypesPage(RunPage):
         rows.show_table(table, rows=known.task.rows)
         highlight = self._session.highlight_of(table)
         rows.selectRow(int(np.isin(known.task.rows, highlight.rows).argmax()) if highlight else 0)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(dialog.accept)
-        buttons.rejected.connect(dialog.reject)
+        buttons = ok_and_cancel(dialog)
         rows.doubleClicked.connect(dialog.accept)
         dialog.setLayout(column(label("The row becomes a prototype of its own class."), rows, buttons, margin=12))
         for at in rows.selected_rows().tolist() if dialog.exec() and known.model is self.editor.model else ():

@@ -37,15 +37,15 @@ class Outputs:
         self._write("Save model", "model", {MODEL_SUFFIX: "LVQ Studio model"}, save_model)
 
     def report(self) -> None:
-        if self._session.selected and self._session.run:
-            make_report(self._services, self._session.selected)
+        if run := self._session.run:
+            make_report(self._services, run)
 
     def _write(
         self, title: str, stem: str, formats: dict[str, str], write: Callable[[Model, Path], list[str] | None]
     ) -> None:
         run, source = self._session.run, self._source
         if run and (path := self._services.dialogs.save(title, f"{source.stem if source else ''} {stem}", formats)):
-            self._services.save(path, lambda _progress: write(run.model, path), source)
+            self._services.save(path, lambda _progress: write(run.model, path))
 
     def copy_command(self) -> None:
         entry, run = self._session.selected, self._session.run
