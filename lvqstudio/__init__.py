@@ -7,8 +7,9 @@ from lvqstudio.errors import InputError
 
 __version__ = "0.2.0"
 
-_ESTIMATORS = "AutoLVQ LVQ1 OLVQ1 LVQ2 LVQ21 LVQ3 OLVQ3 MultipassLVQ HierarchicalLVQ GLVQ GRLVQ GMLVQ LGMLVQ RSLVQ SNG"
-_ESTIMATORS += " SOM KNN"
+_ESTIMATORS = (
+    "AutoLVQ LVQ1 OLVQ1 LVQ2 LVQ21 LVQ3 OLVQ3 MultipassLVQ HierarchicalLVQ GLVQ GRLVQ GMLVQ LGMLVQ RSLVQ SNG SOM KNN"
+)
 # Imported on first use, so that the window and `--help` do not wait for pandas and scikit-learn.
 _HOMES = {
     "read_table": "data.reading",

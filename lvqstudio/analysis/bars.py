@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.phrases import percent
 
 Side = tuple[str, int]  # a heading, and the class whose colour it takes
 

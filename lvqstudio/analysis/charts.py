@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqstudio.analysis.evaluation import Evaluation, percent
+from lvqstudio.analysis.evaluation import Evaluation
 from lvqstudio.analysis.learning import LearningCurve
 from lvqstudio.analysis.ranking import Ranking
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.phrases import percent
 
 _MOST_CLASSES = 12
 _MOST_POINTS = 300

@@ -64,9 +64,8 @@ def _roles(table: Table, path: Path | None, progress: Progress) -> Options:
     with suppress(InputError):
         if path:
             read = read_table(path, progress=progress)
-            guessed = (
-                roles := Roles(target, group=group, text=named[Role.TEXT], sequence=sequence, time=time)
-            ).applied(read)
+            roles = Roles(target, group=group, text=named[Role.TEXT], sequence=sequence, time=time)
+            guessed = roles.applied(read)
             roles = replace(
                 roles,
                 ignore=tuple(c.name for c in guessed.columns if c.role in USED_ROLES and c.name not in used),

@@ -11,9 +11,9 @@ from lvqstudio.analysis.passages import Passage, marked, text_of
 from lvqstudio.analysis.portraits import Card, Portraits
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.points import Points, dense
-from lvqstudio.errors import listed
 from lvqstudio.model.model import Model
 from lvqstudio.model.text_encoding import TextEncoding
+from lvqstudio.phrases import listed
 
 BEFORE_ANY_WORD = "(before any word)"
 _TELLING, _IN_A_SENTENCE = 40, 6

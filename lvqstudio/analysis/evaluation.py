@@ -11,17 +11,9 @@ from lvqstudio.data.table import Column, Kind, Role, Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.decision import UNDECIDED, UNDECIDED_NAME, OperatingPoint, Rule
 from lvqstudio.model.task import input_of
+from lvqstudio.phrases import amount, percent
 
 MAYBE_TUNED = "If the operating point was chosen by looking at these results, they are a little optimistic."
-
-
-def percent(share: float, decimals: int = 1) -> str:
-    return "–" if np.isnan(share) else f"{100 * share:.{decimals}f}\N{NO-BREAK SPACE}%"
-
-
-def amount(rows: float) -> str:
-    """A number of rows, which has decimals only if the rows have weights or the test was repeated."""
-    return f"{rows:,.2f}".rstrip("0").rstrip(".")
 
 
 def answer_column(name: str, answers: Indices, classes: tuple[str, ...]) -> Column:

@@ -7,7 +7,6 @@ import numpy as np
 from lvqstudio.analysis import documents, sequences
 from lvqstudio.analysis.bars import Bars
 from lvqstudio.analysis.changes import Change, smallest_change
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.analysis.known_rows import KnownRows
 from lvqstudio.analysis.panels import Panels
 from lvqstudio.analysis.passages import Passage, marked, text_of
@@ -17,11 +16,11 @@ from lvqstudio.data.summaries import cell_text
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.points import Points, Sequences
-from lvqstudio.errors import listed
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.features import matching_columns
 from lvqstudio.model.model import Model
 from lvqstudio.model.text_encoding import TextEncoding
+from lvqstudio.phrases import listed, percent
 
 _SIMILAR_CASES = 3
 

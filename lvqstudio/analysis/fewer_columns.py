@@ -34,7 +34,7 @@ def why_no_panels(run: Run) -> str:
 
 def panel_curve(run: Run, progress: Progress) -> list[SizeScore]:
     """Accuracy against the number of top columns kept. Each fold ranks the columns for itself."""
-    assert run.table is not None and run.recipe  # noqa: PT018
+    assert run.table is not None and run.recipe
     task, settings = Task.of(run.table), replace(run.recipe.settings, top_columns=None)
     recipe = replace(run.recipe, settings=settings, point=OperatingPoint())
     sizes = [*(size for size in _PANEL_SIZES if size < len(task.features)), len(task.features)]

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqstudio.analysis import intervals
-from lvqstudio.analysis.evaluation import Evaluation, percent, ratio
+from lvqstudio.analysis.evaluation import Evaluation, ratio
 from lvqstudio.data.table import Column, Kind, Table
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.phrases import percent
 
 INTERVALS_HELP = (
     "Brackets hold 95 % intervals: Wilson's for a share of rows, Zou and Donner's for the balanced accuracy, and "

@@ -6,13 +6,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from lvqstudio.analysis.evaluation import amount, percent
 from lvqstudio.analysis.portraits import Portraits
 from lvqstudio.analysis.run import Run
 from lvqstudio.analysis.survey import Survey, u_matrix
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.lattice import Lattice
 from lvqstudio.model.sequence_encoding import SequenceEncoding
+from lvqstudio.phrases import amount, percent
 
 U_MATRIX_HELP = "Faint valleys are groups of cases that are alike, and strong ridges part them."
 PLANES_HELP = "Columns with the same pattern go together."

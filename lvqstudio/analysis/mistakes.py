@@ -36,7 +36,7 @@ class Explainer:
 
     def _model_of(self, run: Run, fold: int, progress: Progress) -> Model:
         if not (model := self._models.get(fold)):
-            assert run.table is not None and run.recipe and run.plan  # noqa: PT018
+            assert run.table is not None and run.recipe and run.plan
             task = Task.of(run.table)
             tested = run.plan.tests(task, np.random.default_rng(run.recipe.seed))[fold]
             model = to_the_end(trained(task, run.recipe, training_rows(run.plan, task, tested)), progress)

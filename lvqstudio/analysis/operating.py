@@ -7,12 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from lvqstudio.analysis.charts import Chart, Line, likely_positive, thinned
-from lvqstudio.analysis.evaluation import Evaluation, amount, percent, ratio
+from lvqstudio.analysis.evaluation import Evaluation, ratio
 from lvqstudio.analysis.figures import SENSITIVITY, SPECIFICITY
 from lvqstudio.analysis.ranking import Ranking
 from lvqstudio.analysis.run import Outcome, Run
 from lvqstudio.errors import InputError
 from lvqstudio.model.decision import OperatingPoint
+from lvqstudio.phrases import amount, percent
 
 _MOST_UNDECIDED = 0.6
 _LEVELS = 200

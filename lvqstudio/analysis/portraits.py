@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from lvqstudio.analysis.bars import Bars
-from lvqstudio.analysis.evaluation import amount, percent
 from lvqstudio.analysis.known_rows import KnownRows
 from lvqstudio.analysis.panels import Panels
 from lvqstudio.analysis.passages import Passage
@@ -16,6 +15,7 @@ from lvqstudio.engine.arrays import Floats
 from lvqstudio.model.codebook_table import codebook_table
 from lvqstudio.model.features import Feature
 from lvqstudio.model.model import Model
+from lvqstudio.phrases import amount, percent
 
 _IMPURE = 0.6
 _NEAREST_CASES = 4

@@ -16,13 +16,14 @@ from lvqstudio.data.job import Progress
 from lvqstudio.data.table import Column, Kind, Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points
-from lvqstudio.errors import InputError, listed, row_count
+from lvqstudio.errors import InputError
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding import Encoding
 from lvqstudio.model.features import Feature, matching_columns
 from lvqstudio.model.model import Model
 from lvqstudio.model.novelty import unusual
 from lvqstudio.model.spans import in_pieces
+from lvqstudio.phrases import listed, row_count
 
 PREDICTED, CLOSE, UNUSUAL = "predicted", "too close to call", "unlike training"
 _PROBABILITY_DECIMALS = 6

@@ -19,7 +19,7 @@ def can_replay(run: Run) -> bool:
 def replay(run: Run, progress: Progress) -> list[Picture]:
     """A picture for each point of the run's curves. The last is the run's own."""
     recipe, last = run.recipe, run.picture
-    assert recipe and last and run.table is not None  # noqa: PT018
+    assert recipe and last and run.table is not None
     # A training can start over, so the point at which it was stopped may come round more than once.
     training = to_the_end(prepared(recipe.task(run.table), replace(recipe, until=np.inf)), progress)
     watcher, frames = Watcher(training), list[Picture]()

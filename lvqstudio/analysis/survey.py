@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.lattice import Lattice
 from lvqstudio.engine.metrics import squared_norms
 from lvqstudio.engine.points import Points, as_vectors
+from lvqstudio.phrases import percent
 
 _CELLS_AT_ONCE = 2_000_000
 _TOUCHING = 2.01  # squared steps; on a rectangular grid, corners touch too

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.analysis.portraits import NOTABLE, Card, Portraits, Trait, column_means
 from lvqstudio.data.table import Kind
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.quantiles import quantiles
+from lvqstudio.phrases import percent
 
 _CLEAR_SHARE = 0.6
 _PHRASES = 3

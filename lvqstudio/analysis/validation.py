@@ -14,7 +14,6 @@ from lvqstudio.catalogue.variants import Input
 from lvqstudio.data.convert import coded
 from lvqstudio.data.table import Column, Role
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.errors import listed
 from lvqstudio.model.decision import Rule
 from lvqstudio.model.features import Feature, matching_columns, positions
 from lvqstudio.model.model import Model
@@ -24,6 +23,7 @@ from lvqstudio.model.sharing import Sharing
 from lvqstudio.model.task import Task, group_codes
 from lvqstudio.model.threads import THREADED_CELLS, side_by_side
 from lvqstudio.model.training import Recipe, Training
+from lvqstudio.phrases import listed
 
 OPTIMISTIC = "This figure is optimistic: the model was tested on the rows that it learned from."
 MOST_PROBABILITIES = 25_000_000

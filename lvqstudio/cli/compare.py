@@ -12,7 +12,8 @@ from lvqstudio.catalogue.variants import VARIANTS, Input
 from lvqstudio.cli.console import note, progress_bar
 from lvqstudio.cli.options import JSON, PATH, SEED, Testing, assigned, read_with_roles, role_options, test_options
 from lvqstudio.data.asked_roles import Roles
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 
 if TYPE_CHECKING:
     from lvqstudio.analysis.comparison.results import Candidate

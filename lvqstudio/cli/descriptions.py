@@ -3,7 +3,7 @@
 from typing import Any
 
 from lvqstudio.cli.console import say, say_columns
-from lvqstudio.errors import listed
+from lvqstudio.phrases import listed
 
 
 def print_description(name: str, description: dict[str, Any]) -> None:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lvqstudio.analysis import figures
-from lvqstudio.analysis.evaluation import Evaluation, amount
+from lvqstudio.analysis.evaluation import Evaluation
 from lvqstudio.cli.console import say, say_columns
 from lvqstudio.data.checksum import checksum
 from lvqstudio.data.summaries import cell_text
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.phrases import amount
 from lvqstudio.storage.checked import for_json
 
 if TYPE_CHECKING:

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from lvqstudio.data import limits
 from lvqstudio.data.arff_syntax import UNITS_COMMENT, split, strptime_format, unquote
 from lvqstudio.data.dates import DATE_TYPE, milliseconds, without_zone
-from lvqstudio.data.job import Job, LineError, shown
+from lvqstudio.data.job import Job, LineError
 from lvqstudio.data.source import TextSource
 from lvqstudio.data.table import Column, Kind
-from lvqstudio.errors import listed
+from lvqstudio.phrases import listed, shown
 
 
 @dataclass

@@ -8,7 +8,8 @@ import numpy as np
 
 from lvqstudio.data.convert import convert
 from lvqstudio.data.table import PROBED_ROWS, Choice, Column, Kind, Note, Role, Table
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 
 _FEWEST_SEQUENCES, _FEWEST_FRAMES = 6, 4
 _PROBED_COLUMNS = 30

@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lvqstudio.data.edits import leave_out_classes
-from lvqstudio.data.job import shown
 from lvqstudio.data.roles import FEWEST_SUBJECTS, require_class, role_choice
 from lvqstudio.data.table import Choice, Column, Kind, Note, Role, Table
-from lvqstudio.errors import InputError, listed, row_count
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed, row_count, shown
 
 FEWEST_ROWS = 5
 STRONG_IMBALANCE = 10

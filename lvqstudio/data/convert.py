@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from lvqstudio.data import limits
 from lvqstudio.data.cell_text import is_gap
 from lvqstudio.data.dates import DATE_TYPE, MILLISECONDS_A_DAY, date_texts, dates_from, finest_unit, parse_date
-from lvqstudio.data.job import shown
 from lvqstudio.data.numbers import PLAIN_NUMBER, evident_decimal, number_text, parse_number
 from lvqstudio.data.table import Column, Kind
 from lvqstudio.errors import InputError
+from lvqstudio.phrases import shown
 
 _DAYS_OF_YEARS_1_TO_9999 = (-719_162, 2_932_896)
 

@@ -16,7 +16,8 @@ from lvqstudio.data.convert import convert, recoded
 from lvqstudio.data.numbers import number_text
 from lvqstudio.data.roles import require_class, set_role
 from lvqstudio.data.table import Column, Kind, Role, Table, distinct_names
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 
 
 def choose_class(table: Table, name: str) -> Table:

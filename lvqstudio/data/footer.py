@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from lvqstudio.data.cell_text import is_gap
 from lvqstudio.data.cells import Cells, Grid
 from lvqstudio.data.headings import is_value
-from lvqstudio.data.job import Job, shown
+from lvqstudio.data.job import Job
+from lvqstudio.phrases import shown
 
 MOST_FOOTER_ROWS = 10
 _TOTAL = re.compile(

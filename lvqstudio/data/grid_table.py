@@ -19,7 +19,7 @@ from lvqstudio.data.layout import Layout
 from lvqstudio.data.names import is_class_name
 from lvqstudio.data.numbers import PLAIN_NUMBER, evident_decimal, is_code, parse_number
 from lvqstudio.data.table import Column, Kind, Table
-from lvqstudio.errors import listed
+from lvqstudio.phrases import listed
 
 BlockReader = Callable[[BulkParser], Iterable[Block]]
 

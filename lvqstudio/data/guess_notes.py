@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from lvqstudio.data.cell_text import GAP_WORDS
 from lvqstudio.data.draft import Context, Finding, Guess
-from lvqstudio.data.job import Job, shown
+from lvqstudio.data.job import Job
 from lvqstudio.data.options import DetectionLimit
 from lvqstudio.data.table import Choice, Kind
-from lvqstudio.errors import listed
+from lvqstudio.phrases import listed, shown
 
 DECIMALS = {".": "Decimal point", ",": "Decimal comma"}
 LIMIT_RULES = {rule: f"Read as {rule}" for rule in DetectionLimit}

@@ -12,7 +12,7 @@ from lvqstudio.data.case_kinds import as_documents, is_free_text, with_lone_text
 from lvqstudio.data.likely_class import FEW_CLASSES, can_be_classes
 from lvqstudio.data.roles import place_subjects, role_choice, with_guessed_class
 from lvqstudio.data.table import PROBED_ROWS, Choice, Column, Kind, Note, Role, Table
-from lvqstudio.errors import listed
+from lvqstudio.phrases import listed
 
 FEWEST_COUNTED_ROWS = 20
 _SPLIT_LABELS = {"train", "training", "test", "testing", "val", "valid", "validation"}

@@ -21,12 +21,6 @@ class LineError(Exception):
     """A fault whose line the caller knows."""
 
 
-def shown(text: str) -> str:
-    """A cell for a message: quoted, on one line and not too long."""
-    text = " ".join(text[:200].split())
-    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
-
-
 @dataclass
 class Job:
     name: str

@@ -8,9 +8,10 @@ from functools import cached_property
 from lvqstudio.data.cell_text import tidy, unguard
 from lvqstudio.data.cells import Row
 from lvqstudio.data.headings import Sample, column_of, in_order, is_value, is_word, unit_of
-from lvqstudio.data.job import Job, shown
+from lvqstudio.data.job import Job
 from lvqstudio.data.options import NO_HEADER
 from lvqstudio.data.table import distinct_names
+from lvqstudio.phrases import shown
 
 SAMPLE_ROWS = 300
 SAMPLE_CELLS = 20_000

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lvqstudio.data.job import LineError, shown
+from lvqstudio.data.job import LineError
+from lvqstudio.phrases import shown
 
 SWAP_MARKS = str.maketrans(".,", ",.")
 PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")

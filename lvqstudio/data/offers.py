@@ -14,7 +14,7 @@ from lvqstudio.data.dates import SERIAL_DAY_OF_1970
 from lvqstudio.data.edits import rename_labels
 from lvqstudio.data.names import is_date_name
 from lvqstudio.data.table import Choice, Kind, Note, Role, Table
-from lvqstudio.errors import listed
+from lvqstudio.phrases import listed
 
 MOST_LABEL_NOTES = 5
 SERIAL_DAYS_1950_TO_2100 = (18_264, 73_051)

@@ -12,11 +12,11 @@ from lvqstudio.data import limits
 from lvqstudio.data.arff_header import Attribute, read_header
 from lvqstudio.data.arff_syntax import split, unescape
 from lvqstudio.data.bulk import BulkParser, Parsed, chunk_size, parsed_ahead
-from lvqstudio.data.job import Job, LineError, shown
+from lvqstudio.data.job import Job, LineError
 from lvqstudio.data.numbers import parse_weight
 from lvqstudio.data.source import Chunk, TextSource
 from lvqstudio.data.table import Kind, Table
-from lvqstudio.errors import listed
+from lvqstudio.phrases import listed, shown
 
 # Outside quotes, these are sparse rows, weights, comments or the other quote, which need the tokenizer.
 _NOT_PLAIN = (b"{", b"}", b"%", b"\\", b'"')

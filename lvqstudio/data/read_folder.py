@@ -12,7 +12,8 @@ from lvqstudio.data.convert import natural_order, nominal_from
 from lvqstudio.data.job import Job
 from lvqstudio.data.source import TextSource, read_faults
 from lvqstudio.data.table import Column, Kind, Role, Table
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 
 _NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg", ".xls", ".xlsx", ".ods", ".ppt", ".pptx", ".zip", ".gz"}
 _NOT_TEXT |= {".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff"}

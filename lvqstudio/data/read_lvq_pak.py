@@ -10,10 +10,11 @@ import numpy as np
 
 from lvqstudio.data import limits
 from lvqstudio.data.convert import nominal_from
-from lvqstudio.data.job import Job, LineError, shown
+from lvqstudio.data.job import Job, LineError
 from lvqstudio.data.numbers import PLAIN_NUMBER, parse_weight
 from lvqstudio.data.source import TextSource
 from lvqstudio.data.table import Column, Kind, Role, Table, distinct_names
+from lvqstudio.phrases import shown
 
 COLUMNS_COMMENT = "# columns:"
 _FIRST_LINE = re.compile(r"\s*([1-9]\d{0,8})(\s+(lvq\b|hexa\b|rect\b|#).*)?\s*", re.IGNORECASE)

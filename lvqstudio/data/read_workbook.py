@@ -20,7 +20,8 @@ from lvqstudio.data.layout import find_layout, first_rows
 from lvqstudio.data.numbers import number_text
 from lvqstudio.data.source import Opener, blocks
 from lvqstudio.data.table import Table
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 
 CELLS_PER_BLOCK = 200_000
 

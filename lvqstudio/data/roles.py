@@ -9,10 +9,10 @@ import pandas as pd
 from lvqstudio.data import limits, names
 from lvqstudio.data.case_kinds import with_lone_text
 from lvqstudio.data.convert import convert
-from lvqstudio.data.job import shown
 from lvqstudio.data.likely_class import can_be_classes, likeliest_class
 from lvqstudio.data.table import PROBED_ROWS, Choice, Column, Kind, Note, Role, Table
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed, shown
 
 FEWEST_SUBJECTS = 5
 _MOST_CANDIDATES = 200

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lvqstudio.data import limits
+from lvqstudio.catalogue.settings import MOST_FRAMES
 from lvqstudio.data.convert import coded, convert
-from lvqstudio.data.job import shown
 from lvqstudio.data.table import Column, Kind, Role, Table, distinct_names
 from lvqstudio.errors import InputError
+from lvqstudio.phrases import shown
 
 Indices = NDArray[np.intp]
 
@@ -20,7 +20,7 @@ _DIGITS = re.compile(r"\d+(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
-class Layout:
+class SequenceLayout:
     """Either the column that names each row's sequence, or the columns that make each row a series."""
 
     sequence: str | None = None
@@ -28,7 +28,7 @@ class Layout:
     series: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, table: Table) -> "Layout | None":
+    def of(cls, table: Table) -> "SequenceLayout | None":
         sequence, time = (next((c.name for c in table.with_role(role)), None) for role in (Role.SEQUENCE, Role.TIME))
         series = tuple(column.name for column in table.with_role(Role.SERIES))
         if series and sequence:
@@ -43,7 +43,7 @@ class Frames:
     """What a table of sequences holds beside its columns. Its row i is the frames from `starts[i]` to `stops[i]`."""
 
     source: Table  # as it was read
-    layout: Layout
+    layout: SequenceLayout
     table: Table  # a row for each frame, in order, with gaps in numbers bridged within each sequence
     starts: Indices
     stops: Indices
@@ -62,11 +62,11 @@ class Frames:
         return np.arange(lengths.sum()) + np.repeat(self.stops[sequences] - np.cumsum(lengths), lengths)
 
 
-def gathered(table: Table, layout: Layout | None) -> Table:
+def gathered(table: Table, layout: SequenceLayout | None) -> Table:
     """A row for each sequence, with the columns that do not change within one. The same table each time."""
     if layout is None or table.frames:
         return table
-    made: dict[Layout, Table] = vars(table).setdefault("_gathered", {})
+    made: dict[SequenceLayout, Table] = vars(table).setdefault("_gathered", {})
     if layout not in made:
         made.setdefault(layout, _of_cells(table, layout) if layout.series else _of_rows(table, layout))
     return made[layout]
@@ -83,7 +83,7 @@ def require_steady(cases: Table, name: str) -> None:
         )
 
 
-def _of_rows(table: Table, layout: Layout) -> Table:
+def _of_rows(table: Table, layout: SequenceLayout) -> Table:
     assert layout.sequence
     owners = pd.factorize(_whole(table, layout.sequence).values)[0].astype(np.intp)
     order = np.argsort(owners, kind="stable") if layout.time is None else _in_time(table, layout, owners)
@@ -102,7 +102,7 @@ def _of_rows(table: Table, layout: Layout) -> Table:
     return _cases(replace(table, weights=weights), kept, table, layout, in_order.columns, lengths, owners)
 
 
-def _of_cells(table: Table, layout: Layout) -> Table:
+def _of_cells(table: Table, layout: SequenceLayout) -> Table:
     """Empty cells at either end are no part of the series. A new file may have more or fewer numbered columns."""
     table.column(layout.series[0])
     patterns = {_DIGITS.sub("0", name) for name in layout.series}
@@ -122,14 +122,14 @@ def _cases(
     like: Table,
     kept: list[Column],
     source: Table,
-    layout: Layout,
+    layout: SequenceLayout,
     frames: tuple[Column, ...],
     lengths: Indices,
     owners: Indices,
 ) -> Table:
-    if lengths.max() > limits.MAX_FRAMES:
+    if lengths.max() > MOST_FRAMES:
         raise InputError(
-            f"A sequence of {source.name} has {lengths.max():,} frames, and the limit is {limits.MAX_FRAMES:,}. "
+            f"A sequence of {source.name} has {lengths.max():,} frames, and the limit is {MOST_FRAMES:,}. "
             "Cut it into parts, or keep every second frame."
         )
     stops, own = np.cumsum(lengths), np.repeat(np.arange(len(lengths)), lengths)
@@ -151,7 +151,7 @@ def _bridged(column: Column, owners: Indices) -> Column:
     return replace(column, values=values)
 
 
-def _in_time(table: Table, layout: Layout, owners: Indices) -> Indices:
+def _in_time(table: Table, layout: SequenceLayout, owners: Indices) -> Indices:
     assert layout.time
     column = _whole(table, layout.time)
     times = (column if column.kind is Kind.DATE else convert(column, Kind.NUMERIC)).values
@@ -191,6 +191,6 @@ def _greatest(values: Indices, owners: Indices) -> Indices:
     return greatest
 
 
-def _name(table: Table, layout: Layout, row: int) -> str:
+def _name(table: Table, layout: SequenceLayout, row: int) -> str:
     codes, labels = coded(table.column(layout.sequence or "").take(np.array([row])))
     return shown(labels[codes[0]])

@@ -11,8 +11,9 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from lvqstudio.data import limits
-from lvqstudio.data.job import Job, shown
+from lvqstudio.data.job import Job
 from lvqstudio.errors import InputError
+from lvqstudio.phrases import shown
 
 Opener = Callable[[], IO[bytes]]
 

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lvqstudio.errors import InputError, listed, row_count
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed, row_count
 
 if TYPE_CHECKING:
     from lvqstudio.data.options import ReadOptions

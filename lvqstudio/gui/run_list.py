@@ -4,7 +4,6 @@ from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeySequence, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.analysis.plans import WholeModel
 from lvqstudio.analysis.run import Outcome, Run
 from lvqstudio.engine.codebook import Codebook
@@ -12,6 +11,7 @@ from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.widgets.basics import STRETCH, column, label, tip
 from lvqstudio.gui.widgets.table_cells import Index
+from lvqstudio.phrases import percent
 
 _DETAILS = Qt.ItemDataRole.UserRole
 _WRAPPED = Qt.TextFlag.TextWordWrap

@@ -8,9 +8,9 @@ from lvqstudio.analysis.portraits import Portraits
 from lvqstudio.analysis.run import Outcome, Run
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
-from lvqstudio.errors import row_count
 from lvqstudio.gui.data import Data
 from lvqstudio.gui.request import Request
+from lvqstudio.phrases import row_count
 
 _MOST_UNDOS = 30
 

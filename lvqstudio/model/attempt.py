@@ -11,9 +11,9 @@ from lvqstudio.engine.codebook import Codebook, Snapshot
 from lvqstudio.engine.rows import Rows
 from lvqstudio.engine.splits import deal, split
 from lvqstudio.engine.training import Method, train
-from lvqstudio.errors import listed
 from lvqstudio.model.calibration import fitted_sharpness, margins
 from lvqstudio.model.threads import single_threaded_blas
+from lvqstudio.phrases import listed
 
 CALIBRATION_ROWS = 6000
 BOOST_POWERS = (0.35, 0.55, 0.75, 1.0)

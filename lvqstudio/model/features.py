@@ -12,7 +12,8 @@ from lvqstudio.data.convert import convert, days
 from lvqstudio.data.numbers import PLAIN_NUMBER, number_text
 from lvqstudio.data.table import Column, Kind, Table
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 
 MOST_LEVELS = 200
 OTHER, MISSING = "(other)", "(missing)"

@@ -12,7 +12,7 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.metrics import LearnedMetric
 from lvqstudio.engine.points import Sequences
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
 from lvqstudio.model.codebook_table import (
     FRAME_COLUMN,
     NAME_COLUMN,
@@ -26,6 +26,7 @@ from lvqstudio.model.features import matching_columns, positions
 from lvqstudio.model.model import Model
 from lvqstudio.model.sequence_encoding import SequenceEncoding
 from lvqstudio.model.text_encoding import TextEncoding
+from lvqstudio.phrases import listed
 
 
 def starting_codebook(source: Model | Table, encoding: Encoding, class_name: str, classes: tuple[str, ...]) -> Codebook:

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.catalogue.variants import Input
-from lvqstudio.data.sequences import Layout, gathered
+from lvqstudio.data.sequences import SequenceLayout, gathered
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.engine.points import Points, Sequences
@@ -17,7 +17,7 @@ from lvqstudio.model.encoding import Encoding
 from lvqstudio.model.features import Feature
 from lvqstudio.model.task import Task
 
-_MOST_FRAMES = 200
+_MOST_BY_DEFAULT = 200  # frames
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,10 +25,10 @@ class SequenceEncoding(Encoding):
     kind: ClassVar[Input] = Input.SEQUENCES
     frame: Encoding  # of one frame
     length: int
-    layout: Layout
+    layout: SequenceLayout
 
     @classmethod
-    def of(cls, frame: Encoding, length: int, layout: Layout) -> "SequenceEncoding":
+    def of(cls, frame: Encoding, length: int, layout: SequenceLayout) -> "SequenceEncoding":
         features = tuple(replace(each, name=f"{each.name}@{at + 1}") for at in range(length) for each in frame.features)
         centre, gain, fill, low, high = np.tile([frame.centre, frame.gain, frame.fill, frame.low, frame.high], length)
         return cls(features, centre, gain, fill, low, high, frame=frame, length=length, layout=layout)
@@ -39,7 +39,7 @@ class SequenceEncoding(Encoding):
         frames = task.table.frames
         assert frames
         lengths = frames.stops[rows] - frames.starts[rows]
-        length = lengths.max() if whole else settings.frames or min(np.median(lengths), _MOST_FRAMES)
+        length = lengths.max() if whole else settings.frames or min(np.median(lengths), _MOST_BY_DEFAULT)
         return cls.of(Encoding.fit(task.features, frames.rows_of(rows), settings), int(length), frames.layout)
 
     @property

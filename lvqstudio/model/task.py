@@ -10,11 +10,12 @@ from lvqstudio.catalogue.domains import mistake
 from lvqstudio.catalogue.variants import Input
 from lvqstudio.data.convert import coded
 from lvqstudio.data.roles import require_class
-from lvqstudio.data.sequences import Layout, gathered, require_steady
+from lvqstudio.data.sequences import SequenceLayout, gathered, require_steady
 from lvqstudio.data.table import Column, Kind, Role, Table
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
 from lvqstudio.model.features import positions
+from lvqstudio.phrases import listed
 
 ALL_ROWS = "all rows"
 _CELLS_PER_VALUE = {Input.ROWS: 1, Input.DOCUMENTS: 50, Input.SEQUENCES: 10}
@@ -33,7 +34,7 @@ class Task:
     @classmethod
     def of(cls, source: Table, needs_class: bool = True) -> "Task":
         """Unless it `needs_class`, a table without usable classes has all its rows in one."""
-        table = gathered(source, Layout.of(source))
+        table = gathered(source, SequenceLayout.of(source))
         for column in source.with_role(Role.CLASS) + source.with_role(Role.GROUP):
             require_steady(table, column.name)
         weights = np.ones(len(table)) if table.weights is None else table.weights

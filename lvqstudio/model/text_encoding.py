@@ -13,10 +13,11 @@ from lvqstudio.data.table import Column, Kind, Table
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.engine.metrics import squared_norms
 from lvqstudio.engine.points import Points
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
 from lvqstudio.model.encoding import Encoding
 from lvqstudio.model.features import Feature, matching_columns
 from lvqstudio.model.terms import Counts
+from lvqstudio.phrases import listed
 
 MOST_TERMS = 50_000
 FEW_DOCUMENTS = 50  # among so few, a term that occurs in only one may be all there is to go by

@@ -5,9 +5,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.analysis.portraits import Card, Trait
 from lvqstudio.data.table import Kind
+from lvqstudio.phrases import percent
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import LEFT, RIGHT, draw_fitted
 

@@ -1,12 +1,11 @@
 """The sentences of the methods paragraph on the data, and on how it became numbers."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lvqstudio.catalogue.variants import Input
 from lvqstudio.data.table import Kind
 from lvqstudio.engine.arrays import Indices
-from lvqstudio.errors import listed
 from lvqstudio.model.encoding import Encoding
 from lvqstudio.model.features import MOST_LEVELS
 from lvqstudio.model.model import Model
@@ -15,6 +14,7 @@ from lvqstudio.model.spectra import DERIVATIVES
 from lvqstudio.model.task import Task
 from lvqstudio.model.terms import IS_UNSPACED
 from lvqstudio.model.text_encoding import FEW_DOCUMENTS, MOST_TERMS, TextEncoding
+from lvqstudio.phrases import joined, listed
 from lvqstudio.report.literature import Citations
 
 _KINDS = {Kind.NUMERIC: "numeric", Kind.NOMINAL: "categorical", Kind.DATE: "of dates, counted in days"}
@@ -29,11 +29,6 @@ _TERMS = {
     "pairs": "words and pairs of successive words",
     "characters": "runs of three and four characters within words",
 }
-
-
-def joined(parts: Iterable[str]) -> str:
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def cases(count: int, kind: Input) -> str:

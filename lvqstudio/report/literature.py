@@ -42,7 +42,7 @@ WORKS = {
     "hammer2002": "Hammer B, Villmann T (2002). Generalized relevance learning vector quantization. Neural Networks "
     "15(8–9), 1059–1068.",
     "hammer2005": "Hammer B, Strickert M, Villmann T (2005). Supervised neural gas with general similarity measure. "
-    "Neural Processing Letters.",
+    "Neural Processing Letters, doi:10.1007/s11063-004-3255-2.",
     "hanley": "Hanley JA, McNeil BJ (1982). The meaning and use of the area under a receiver operating "
     "characteristic (ROC) curve. Radiology 143(1), 29–36.",
     "kohonen1990": "Kohonen T (1990). The self-organizing map. Proceedings of the IEEE 78(9), 1464–1480.",

@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqstudio import __version__
 from lvqstudio.analysis import plans
-from lvqstudio.analysis.evaluation import Evaluation, amount
+from lvqstudio.analysis.evaluation import Evaluation
 from lvqstudio.analysis.run import Run
 from lvqstudio.catalogue.domains import Choice
 from lvqstudio.catalogue.settings import SETTINGS, Settings, as_text
@@ -19,7 +19,8 @@ from lvqstudio.engine.metrics import FixedMetric
 from lvqstudio.model.model import Model
 from lvqstudio.model.sequence_encoding import SequenceEncoding
 from lvqstudio.model.task import Task
-from lvqstudio.report.data_methods import cases, data_sentences, is_narrowed, joined, preparation_sentences, span
+from lvqstudio.phrases import amount, joined
+from lvqstudio.report.data_methods import cases, data_sentences, is_narrowed, preparation_sentences, span
 from lvqstudio.report.literature import VARIANT_TEXTS, Citations
 
 _STARTS = {

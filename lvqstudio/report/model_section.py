@@ -8,7 +8,6 @@ import numpy as np
 
 from lvqstudio.analysis import relevances
 from lvqstudio.analysis.bars import Bars
-from lvqstudio.analysis.evaluation import amount, percent
 from lvqstudio.analysis.known_rows import KnownRows
 from lvqstudio.analysis.maps import Projection, atlas
 from lvqstudio.analysis.panels import Panels
@@ -19,6 +18,7 @@ from lvqstudio.analysis.sequences import SequencePortraits
 from lvqstudio.catalogue.variants import Input
 from lvqstudio.data.job import Progress
 from lvqstudio.engine.arrays import Indices
+from lvqstudio.phrases import amount, percent
 from lvqstudio.plots.bars_plot import BarsPlot
 from lvqstudio.plots.grid_plots import Gallery, HeatMap
 from lvqstudio.plots.map_plot import MapPlot

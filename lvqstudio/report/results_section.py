@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from lvqstudio.analysis import charts, figures
-from lvqstudio.analysis.evaluation import Evaluation, amount, percent
+from lvqstudio.analysis.evaluation import Evaluation
 from lvqstudio.analysis.operating import Operating
 from lvqstudio.analysis.run import Run
+from lvqstudio.phrases import amount, percent
 from lvqstudio.plots.chart_plot import ChartPlot
 from lvqstudio.plots.confusion_plot import ConfusionPlot
 from lvqstudio.report.document import WIDTH, Block, Figure, Figures, Heading, Listing, Paragraph, alone

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from lvqstudio.catalogue.settings import SETTINGS
-from lvqstudio.data.limits import MAX_FRAMES
-from lvqstudio.data.sequences import Layout
+from lvqstudio.catalogue.settings import MOST_FRAMES, SETTINGS
+from lvqstudio.data.sequences import SequenceLayout
 from lvqstudio.data.table import Kind
 from lvqstudio.model.encoding import Encoding
 from lvqstudio.model.features import Feature
@@ -49,10 +48,10 @@ def _text(entry: dict[str, Any]) -> TextEncoding:
 
 def _sequences(entry: dict[str, Any], frame: Encoding) -> SequenceEncoding:
     sequence, time = (None if entry[key] is None else str(entry[key]) for key in ("sequence", "time"))
-    layout = Layout(sequence, time, tuple(map(str, entry["series"])))
+    layout = SequenceLayout(sequence, time, tuple(map(str, entry["series"])))
     if bool(layout.sequence) == bool(layout.series):
         raise ValueError("it does not say what a sequence is")
-    return SequenceEncoding.of(frame, whole(entry["length"], range(1, MAX_FRAMES + 1)), layout)
+    return SequenceEncoding.of(frame, whole(entry["length"], range(1, MOST_FRAMES + 1)), layout)
 
 
 def _feature(entry: dict[str, Any]) -> Feature:

@@ -1,4 +1,4 @@
-"""The model file: versioned JSON, described in docs/model-files.md."""
+"""The model file: versioned JSON, described in docs/inside-the-files.md."""
 
 import json
 from pathlib import Path

@@ -9,7 +9,8 @@ from lvqstudio.data.job import Progress
 from lvqstudio.data.table import Role, Table
 from lvqstudio.data.write_arff import write_arff
 from lvqstudio.data.write_csv import write_csv
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 from lvqstudio.storage.files import AnyPath, as_text, replacing
 from lvqstudio.storage.workbook import table_sheet, write_workbook
 

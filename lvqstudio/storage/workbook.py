@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 from lvqstudio.data.cell_text import GAP_WORDS, guard, is_one_of_the_codes, unguard
 from lvqstudio.data.convert import convert, days
 from lvqstudio.data.dates import SERIAL_DAY_OF_1970, finest_unit
-from lvqstudio.data.job import Progress, shown
+from lvqstudio.data.job import Progress
 from lvqstudio.data.table import Column, Kind, Table
 from lvqstudio.data.write_rows import refuse_weights
 from lvqstudio.engine.arrays import chunks
 from lvqstudio.errors import InputError
+from lvqstudio.phrases import shown
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767
 _FIRST_TRUE_SERIAL = 61  # Excel counts days wrongly before March 1900

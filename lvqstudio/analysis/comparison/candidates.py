@@ -8,7 +8,8 @@ from lvqstudio.analysis.comparison.baselines import BASELINES
 from lvqstudio.analysis.comparison.results import Candidate
 from lvqstudio.catalogue.settings import SETTINGS, as_text
 from lvqstudio.catalogue.variants import VARIANTS, Input, Variant
-from lvqstudio.errors import InputError, listed
+from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
 
 USUAL_METHODS = ("auto", "gmlvq", "glvq", "lvq1")
 YARDSTICK = "knn"  # the one variant that comes with the baselines

@@ -15,7 +15,6 @@ from lvqstudio.analysis.plans import Plan, WholeModel
 from lvqstudio.analysis.validation import MOST_PROBABILITIES, Validation
 from lvqstudio.catalogue.variants import VARIANTS, Input
 from lvqstudio.data.table import Table
-from lvqstudio.errors import row_count
 from lvqstudio.model.decision import Rule
 from lvqstudio.model.pipeline import train
 from lvqstudio.model.processes import Work
@@ -23,6 +22,7 @@ from lvqstudio.model.sharing import Sharing
 from lvqstudio.model.task import Task
 from lvqstudio.model.threads import on_this_thread
 from lvqstudio.model.training import Recipe
+from lvqstudio.phrases import row_count
 
 _CLASS_MEANS = {"prototypes_per_class": 1, "start": "class_means", "epochs": 0}
 _STRETCHED = "Logistic regression and the forest cannot warp time, so they see each sequence stretched to one length."

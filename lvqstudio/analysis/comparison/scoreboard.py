@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from lvqstudio.analysis.comparison.results import Candidate, Result
 from lvqstudio.analysis.comparison.standings import Standings
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.data.summaries import cell_text
 from lvqstudio.data.table import Column, Kind, Table
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.phrases import percent
 
 _CORRECTED = "It has Holm's correction for the many comparisons. A difference is clear if both p values are under 0.05."
 # Each column's heading, the layout of its numbers, and its help.

@@ -8,10 +8,9 @@ import numpy as np
 from lvqstudio.analysis.comparison.candidates import in_words, shared_changes
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, Contest
 from lvqstudio.analysis.comparison.significance import LEVEL, Difference, Pairing, holm
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.data.job import Progress
-from lvqstudio.errors import listed
 from lvqstudio.model.task import input_of
+from lvqstudio.phrases import listed, percent
 
 BETTER, WORSE, UNCLEAR = "Clearly better", "Clearly worse", "No clear difference"
 REFERENCE, FAILED, UNFINISHED = "Reference", "Failed", "Not finished"

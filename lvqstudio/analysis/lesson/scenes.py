@@ -15,10 +15,11 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.rows import Bounds, Rows
-from lvqstudio.errors import InputError, row_count
+from lvqstudio.errors import InputError
 from lvqstudio.model.encoding import Encoding
 from lvqstudio.model.task import Task, input_of
 from lvqstudio.model.threads import single_threaded_blas
+from lvqstudio.phrases import row_count
 
 MOST_ROWS = 1000
 _PENS = tuple("ABCDEF")

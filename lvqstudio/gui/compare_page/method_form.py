@@ -20,8 +20,8 @@ from lvqstudio.catalogue.domains import Choice, Flag, Number, PerClass
 from lvqstudio.catalogue.settings import SETTINGS, Setting, as_text
 from lvqstudio.catalogue.variants import VARIANTS, Input
 from lvqstudio.gui.request import Request
-from lvqstudio.gui.train_page.settings_form import add_row, form_layout
 from lvqstudio.gui.widgets.basics import STRETCH, column, combo, label, row, tip
+from lvqstudio.gui.widgets.forms import add_row, form_layout
 
 _VARY_HELP = "Try several values of one setting. Each method that uses it gets a row for each value."
 

@@ -17,9 +17,10 @@ from lvqstudio.gui.request import Request
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.train_page.choosers import FOLDS, REPEATS
-from lvqstudio.gui.train_page.settings_form import SEEDS, add_row, form_layout
+from lvqstudio.gui.train_page.settings_form import SEEDS
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.widgets.basics import STRETCH, Line, button, column, empty, holder, label, row, tip
+from lvqstudio.gui.widgets.forms import add_row, form_layout
 from lvqstudio.gui.widgets.number_box import NumberBox
 from lvqstudio.model.task import Task
 

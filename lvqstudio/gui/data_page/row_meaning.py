@@ -8,8 +8,8 @@ from lvqstudio.data import case_kinds
 from lvqstudio.data.table import Column, Kind, Role, Table
 from lvqstudio.gui.data_page.editing import Editing
 from lvqstudio.gui.dialogs import ok_and_cancel
-from lvqstudio.gui.train_page.settings_form import add_row, form_layout
 from lvqstudio.gui.widgets.basics import column, combo, label, row
+from lvqstudio.gui.widgets.forms import add_row, form_layout
 
 _CASE, _DOCUMENT, _FRAME, _SERIES = range(4)
 _HELP = (

@@ -13,8 +13,8 @@ from lvqstudio.catalogue.settings import SETTINGS, Settings
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.engine.kohonen import RULES
 from lvqstudio.gui.train_page.editors import Editor
-from lvqstudio.gui.train_page.settings_form import add_row, form_layout
 from lvqstudio.gui.widgets.basics import button, column, combo, holder, label, row
+from lvqstudio.gui.widgets.forms import add_row, form_layout
 from lvqstudio.gui.widgets.icons import icon, mark_icon
 from lvqstudio.plots.marks import marks
 

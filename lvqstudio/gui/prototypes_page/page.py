@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDialog, QTableView, QTabWidget, QWidget
 
-from lvqstudio.analysis.evaluation import percent
 from lvqstudio.analysis.known_rows import KnownRows
 from lvqstudio.analysis.portraits import Portraits
 from lvqstudio.analysis.run import Run
@@ -28,6 +27,7 @@ from lvqstudio.gui.widgets.icons import mark_icon
 from lvqstudio.gui.widgets.table_view import TableView
 from lvqstudio.model import editing
 from lvqstudio.model.model import Model
+from lvqstudio.phrases import percent
 from lvqstudio.plots.marks import marks
 
 _FEW_ROWS = 2000  # k-nearest neighbours' prototypes are shown all together only up to this

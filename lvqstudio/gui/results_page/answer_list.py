@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QTableView
 from lvqstudio.analysis.evaluation import Evaluation
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
-from lvqstudio.errors import row_count
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Highlight, Session
 from lvqstudio.gui.widgets.basics import STRETCH, Line, Part, button, column, row
 from lvqstudio.gui.widgets.table_view import TableView
+from lvqstudio.phrases import row_count
 
 
 class AnswerList(QFrame):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from lvqstudio.analysis import figures
-from lvqstudio.analysis.evaluation import Evaluation, amount, percent
+from lvqstudio.analysis.evaluation import Evaluation
 from lvqstudio.analysis.run import Run
 from lvqstudio.gui.results_page.answer_list import AnswerList
 from lvqstudio.gui.results_page.view import View
@@ -13,6 +13,7 @@ from lvqstudio.gui.session import Highlight, Session
 from lvqstudio.gui.widgets.basics import STRETCH, Line, button, card, column, row, split, tip
 from lvqstudio.gui.widgets.figure import Figure
 from lvqstudio.gui.widgets.table_view import TableView
+from lvqstudio.phrases import amount, percent
 from lvqstudio.plots.confusion_plot import ConfusionPlot
 from lvqstudio.plots.curve_plots import SizePlot
 

@@ -15,8 +15,8 @@ from lvqstudio.catalogue.domains import Number
 from lvqstudio.gui.results_page.view import NO_PROBABILITIES, ChartFigure, View
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Entry, Session
-from lvqstudio.gui.train_page.settings_form import add_row, form_layout
 from lvqstudio.gui.widgets.basics import STRETCH, button, card, column, combo, holder, label, row, split
+from lvqstudio.gui.widgets.forms import add_row, form_layout
 from lvqstudio.gui.widgets.number_box import NumberBox
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.plots.chart_plot import MarkedChartPlot

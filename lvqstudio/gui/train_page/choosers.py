@@ -13,8 +13,8 @@ from lvqstudio.data.roles import group_candidates
 from lvqstudio.data.table import Role, Table
 from lvqstudio.gui.dialogs import Dialogs
 from lvqstudio.gui.session import Session
-from lvqstudio.gui.train_page.settings_form import add_row, form_layout
 from lvqstudio.gui.widgets.basics import button, column, combo, label, literal, row
+from lvqstudio.gui.widgets.forms import add_row, form_layout
 from lvqstudio.gui.widgets.number_box import NumberBox
 
 FOLDS, REPEATS = Number(2, 1000, whole=True), Number(1, 100, whole=True)

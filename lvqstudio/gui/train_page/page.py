@@ -23,11 +23,12 @@ from lvqstudio.gui.session import Session
 from lvqstudio.gui.train_page.choosers import PlanChooser, StartChooser
 from lvqstudio.gui.train_page.controls import Controls
 from lvqstudio.gui.train_page.live_view import LiveView
-from lvqstudio.gui.train_page.settings_form import SettingsForm, add_row
+from lvqstudio.gui.train_page.settings_form import SettingsForm
 from lvqstudio.gui.trainer import Trainer
 from lvqstudio.gui.training_thread import Update
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.widgets.basics import STRETCH, Line, button, column, holder, label, row, scrolling, tip
+from lvqstudio.gui.widgets.forms import add_row
 from lvqstudio.gui.widgets.number_box import NumberBox
 from lvqstudio.model.task import input_of
 from lvqstudio.model.training import method_of

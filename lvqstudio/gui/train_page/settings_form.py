@@ -13,28 +13,13 @@ from lvqstudio.catalogue.settings import SETTINGS, Settings
 from lvqstudio.catalogue.variants import VARIANTS, Input, Variant
 from lvqstudio.gui.train_page.editors import Editor
 from lvqstudio.gui.widgets.basics import STRETCH, button, column, combo, holder, label, row, tip
+from lvqstudio.gui.widgets.forms import add_row, form_layout
 from lvqstudio.gui.widgets.icons import icon
 from lvqstudio.gui.widgets.number_box import NumberBox
 
 SEEDS = Number(0, 2**31 - 1, whole=True)
 _NEED_CLASSES = {"class_weights", "costs", "fine_tuning", "fine_learning_rate", "window", "epsilon"}
 _SEED_HELP = "The same seed gives the same model and the same folds."
-
-
-def add_row(form: QFormLayout, text: str, control: QWidget, help: str) -> None:
-    name = label(text)
-    name.setToolTip(tip(help))
-    name.setBuddy(control)
-    control.setToolTip(tip(help))
-    control.setAccessibleName(text)
-    form.addRow(name, control)
-
-
-def form_layout() -> QFormLayout:
-    form = QFormLayout(horizontalSpacing=8, verticalSpacing=6)
-    form.setContentsMargins(0, 0, 0, 0)
-    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    return form
 
 
 class SettingsForm(QWidget):

@@ -9,10 +9,10 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.metrics import LearnedMetric, squared_norms
 from lvqstudio.engine.voting import SPARE_VOTE, Voting
-from lvqstudio.errors import listed
 from lvqstudio.model.calibration import LEAST_PROBABILITY
 from lvqstudio.model.decision import UNDECIDED_NAME, Rule
 from lvqstudio.model.model import Model
+from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.onnx_encoding import NUMBERS, encoded, input_columns
 from lvqstudio.storage.exports.onnx_graph import DOUBLE, STRING, Graph
 from lvqstudio.storage.exports.steps import origin

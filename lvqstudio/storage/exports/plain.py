@@ -16,6 +16,7 @@ from lvqstudio.engine.metrics import EUCLIDEAN, LearnedMetric
 from lvqstudio.errors import InputError
 from lvqstudio.model.codebook_table import exported_table
 from lvqstudio.model.model import Model
+from lvqstudio.phrases import joined
 from lvqstudio.storage.exports.sheets import codebook_sheets
 from lvqstudio.storage.exports.steps import origin
 from lvqstudio.storage.files import AnyPath, as_text, replacing, write_pair
@@ -81,7 +82,7 @@ def _what_is_lost(model: Model) -> str:
     }
     if not (lost := [part for part, applies in parts.items() if applies]):
         return "turns categories into shares" if model.encoding.is_share.any() else ""
-    return " and ".join(filter(None, [", ".join(lost[:-1]), lost[-1]]))
+    return joined(lost)
 
 
 def _write(model: Model, suffix: str, notes: list[str], stream: BinaryIO) -> None:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstudio import __version__
-from lvqstudio.data.sequences import SERIES_CHANNEL, Layout
+from lvqstudio.data.sequences import SERIES_CHANNEL, SequenceLayout
 from lvqstudio.data.table import Column, Kind
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.metrics import LearnedMetric
 from lvqstudio.engine.voting import SPARE_VOTE
-from lvqstudio.errors import listed
 from lvqstudio.model.codebook_table import OWNER_COLUMN, PARENT_COLUMN, PLACE_COLUMNS, VOTE_COLUMN
 from lvqstudio.model.decision import UNDECIDED_NAME
 from lvqstudio.model.encoding import Encoding
@@ -20,6 +19,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.model.sequence_encoding import SequenceEncoding
 from lvqstudio.model.spectra import DERIVATIVES, Correction
 from lvqstudio.model.text_encoding import TextEncoding
+from lvqstudio.phrases import listed
 
 DISTANCES = {
     "euclidean": "Square the differences between the scaled values, and add them up.",
@@ -103,7 +103,7 @@ def _weighing_terms(encoding: TextEncoding) -> Iterator[Step]:
     )
 
 
-def _gathering(layout: Layout) -> Step:
+def _gathering(layout: SequenceLayout) -> Step:
     order = f"“{layout.time}”" if layout.time else "the file"
     text = f"Take the rows that share a “{layout.sequence}” as the frames of one case, in the order of {order}."
     if layout.series:

@@ -1,4 +1,4 @@
-"""The container: a zip with a line of JSON for each record, and the arrays. See docs/projects.md.
+"""The container: a zip with a line of JSON for each record, and the arrays. See docs/inside-the-files.md.
 
 A writer that is used again writes only what is new, and a reader takes such files one after another.
 """

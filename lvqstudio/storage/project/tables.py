@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from lvqstudio.data import case_kinds, checks, edits, offers
 from lvqstudio.data.options import DetectionLimit, ReadOptions
 from lvqstudio.data.roles import set_role, without_class
-from lvqstudio.data.sequences import Layout, gathered
+from lvqstudio.data.sequences import SequenceLayout, gathered
 from lvqstudio.data.table import Choice, Column, Kind, Note, Role, Setting, Table
 from lvqstudio.storage.project.archive import Reader, Writer
 from lvqstudio.storage.project.codecs import (
@@ -149,7 +149,11 @@ TABLE_RECORDS = _EDITS | {
         changes=TEXTS,
     ),
     "layout": record(
-        Layout, lambda layout: layout.sequence or layout.series, sequence=maybe(TEXT), time=maybe(TEXT), series=TEXTS
+        SequenceLayout,
+        lambda layout: layout.sequence or layout.series,
+        sequence=maybe(TEXT),
+        time=maybe(TEXT),
+        series=TEXTS,
     ),
     "sequences": Record(
         lambda table: table.frames and gathered(table.frames.source, table.frames.layout) is table,

@@ -1,0 +1,35 @@
+"""Names, cells and numbers as they stand in a sentence."""
+
+import math
+from collections.abc import Iterable
+
+
+def joined(parts: Iterable[str]) -> str:
+    """a, b and c."""
+    parts = list(parts)
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """“a”, “b” and 3 more."""
+    quoted = [f"“{name}”" for name in names]
+    return joined(quoted if len(quoted) <= most else [*quoted[:most], f"{len(quoted) - most:,} more"])
+
+
+def shown(text: str) -> str:
+    """A cell: quoted, on one line and not too long."""
+    text = " ".join(text[:200].split())
+    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+
+
+def row_count(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def amount(rows: float) -> str:
+    """A number of rows, which has decimals only if the rows have weights or the test was repeated."""
+    return f"{rows:,.2f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return "–" if math.isnan(share) else f"{100 * share:.{decimals}f}\N{NO-BREAK SPACE}%"
