@@ -5,6 +5,7 @@ from pathlib import Path
 from lvqstudio.catalogue.domains import Choice
 from lvqstudio.catalogue.settings import SETTINGS, Setting, Settings, as_text
 from lvqstudio.catalogue.variants import VARIANTS, Input
+from lvqstudio.phrases import joined
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "settings.md"
 INTRODUCTION = """\
@@ -21,11 +22,9 @@ def values(setting: Setting) -> str:
         labels = setting.domain.labels.items()
         allowed = "one of " + ", ".join(name + f" ({text})" * (text.lower() != name) for name, text in labels)
     defaults = [as_text(setting, getattr(Settings(), setting.name))]
-    defaults += [
-        f"{each.defaults[setting.name]:g} for {each.title}"
-        for each in VARIANTS.values()
-        if setting.name in each.defaults
-    ]
+    own = {each.title: each.defaults[setting.name] for each in VARIANTS.values() if setting.name in each.defaults}
+    for value in dict.fromkeys(own.values()):
+        defaults.append(f"{value:g} for {joined(title for title in own if own[title] == value)}")
     return f"{allowed[0].upper()}{allowed[1:]}. Default: {'; '.join(defaults)}."
 
 

@@ -154,12 +154,11 @@ def out_of_range(model: Model, table: Table, fewest: int = 1) -> list[str]:
 
 
 def prediction_notes(model: Model, table: Table) -> list[str]:
-    """Sentences on how the table was read, and on the cells that the model could not take as they are."""
-    # A note that offers an edit is about roles or labels, and here the model decides those.
-    notes = [f"{table.name}: {note.text}" for note in table.notes if not any(c.edit for c in note.choices)]
+    """Sentences on the cells that the model could not take as they are, and then on how the table was read."""
+    notes = []
     if strange := out_of_range(model, table, _FEWEST_FOR_A_UNIT):
         outside = f"Most values of {listed(strange)} in {table.name} lie outside the range of the training rows."
-        notes.insert(0, f"{outside} Check that the unit is the same.")
+        notes.append(f"{outside} Check that the unit is the same.")
     gaps = []
     for feature, column in _inputs(model, model.encoding.cases(table)):
         if column.gaps().any() and not feature.has_missing:
@@ -172,4 +171,6 @@ def prediction_notes(model: Model, table: Table) -> list[str]:
                     f"rows of {table.name} that column counts as unknown."
                 )
     filled = f"Gaps in {listed(gaps)} of {table.name} were filled with typical values from the training rows."
-    return notes + [filled] * bool(gaps)
+    # A note that offers an edit is about roles or labels, and here the model decides those.
+    reading = [f"{table.name}: {note.text}" for note in table.notes if not any(c.edit for c in note.choices)]
+    return notes + [filled] * bool(gaps) + reading

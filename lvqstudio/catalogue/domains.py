@@ -24,7 +24,8 @@ class Number:
 
     @property
     def expected(self) -> str:
-        return f"a {'whole ' if self.whole else ''}number from {self.low:,.10g} to {self.high:,.10g}"
+        low, high = (f"{end:,.6f}".rstrip("0").rstrip(".") for end in (self.low, self.high))
+        return f"a {'whole ' if self.whole else ''}number from {low} to {high}"
 
     def parse(self, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, str | Real):

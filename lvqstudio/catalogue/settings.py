@@ -73,7 +73,7 @@ class Settings:
         "Class weights",
         PerClass(Choice({"equal": "Every row alike", "balanced": "Every class alike"}), Number(1e-6, 1e6)),
         "How much the rows of each class count in training. With balanced, a rare class counts as much as a "
-        "common one. With auto, rows count alike unless a class would then never be named; on documents, "
+        "common one. With auto, rows count alike unless a class would then hardly ever be found; on documents, "
         "the methods with a cost function go halfway to balanced.",
         unset="auto",
         advanced=False,
@@ -94,7 +94,7 @@ class Settings:
         None,
         "Map width",
         Number(2, 50, whole=True),
-        "Units across the map. With auto, there are about 5 √n units for n rows.",
+        "Units across the map. With auto, there are about 5 √n units for n rows, up to 400.",
         unset="auto",
         advanced=False,
     )
@@ -158,8 +158,8 @@ class Settings:
         None,
         "Radius",
         Number(0.1, 100),
-        "The reach of the neighbourhood at the start, in steps on the grid. It shrinks to a half. With auto, it is "
-        "half of the map's longer side.",
+        "The reach of the neighbourhood at the start, in steps on the grid. It shrinks to half a step. With auto, "
+        "it starts at half of the map's longer side.",
         unset="auto",
     )
     window: float = declare(
@@ -215,7 +215,7 @@ class Settings:
         "Rank",
         _COUNT,
         "How many directions the learned distance may use. With 2, the map shows all that the model sees. "
-        "With auto, all of them, except in very wide tables.",
+        "With auto, up to 128, and fewer in very wide tables.",
         unset="auto",
     )
     local: str = declare(

@@ -41,6 +41,15 @@ def test_a_new_file_is_classified_explained_and_saved(user, page, tmp_path):
     assert saved[["ring", "predicted"]].to_numpy().tolist()[:2] == [["R1", "Adelie"], ["R2", "Gentoo"]]
 
 
+def test_what_the_model_could_not_take_is_said_first_and_no_note_is_lost(user, page, tmp_path):
+    new = pd.read_csv(SAMPLE_PATHS["penguins"]).dropna().head(20).assign(island="Île aux Pétrels, côté été")
+    new.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False, encoding="cp1252")
+    choose(user, tmp_path / "new.csv")
+    assert page.notes.message.text().startswith("Training never saw")
+    user.press("1 more")
+    assert page.notes.message.text() == " ".join(page.predictions.notes)
+
+
 def test_a_file_with_classes_is_scored_and_a_missing_column_is_named(user, page):
     choose(user, SAMPLE_PATHS["penguins"])
     assert "of 344 rows" in page.summary.text()

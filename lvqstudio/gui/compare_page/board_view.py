@@ -107,9 +107,7 @@ class BoardView(QWidget):
         for widget, sentences in ((self.verdict, board.sentences), (self.cautions, board.cautions)):
             widget.setText(" ".join(sentences))
             widget.setVisible(bool(sentences))
-        more = ["Point here for the other messages."] * (len(board.problems) > _MOST_PROBLEMS)
-        self.problems.say(" ".join([*board.problems[:_MOST_PROBLEMS], *more]), "warning")
-        self.problems.setToolTip(tip(" ".join(board.problems)))
+        self.problems.say_several(board.problems, "warning", _MOST_PROBLEMS)
         self.rows.show_board(board)
         self.plot.show_board(board)
         self._show_button()

@@ -77,7 +77,7 @@ class TableForm(QWidget):
 
     def _take(self, read: tuple[Data, list[str]]) -> None:
         data, notes = read
-        self._problem.say(" ".join([f"{data.table.name}:", *notes[:3]]) if notes else "", "warning")
+        self._problem.say_several([f"{data.table.name}: {note}" for note in notes], "warning")
         self.set_added([*(each for each in self._added if each.source != data.source), data])
 
     def _remove(self, data: Data) -> None:

@@ -147,7 +147,7 @@ class PredictPage(RunPage):
     def _show_predictions(self, predictions: _Predictions | None) -> None:
         self.predictions = predictions
         self.summary.setText(predictions.summary if predictions else _HINT)
-        self.notes.say(" ".join(predictions.notes[:3]) if predictions else "")
+        self.notes.say_several(predictions.notes if predictions else ())
         self.rows.show_table(predictions.on_screen if predictions else None)
         for each in (self.try_button, self.save_button):
             each.setEnabled(predictions is not None)

@@ -9,7 +9,7 @@ from lvqstudio.gui.widgets.basics import button, empty, label, literal, row
 
 Remedy = tuple[str, Callable[[], object]]
 
-_MOST_BUTTONS = 2
+_MOST_BUTTONS, _FEW_TEXTS = 2, 3
 _WIDEST_BUTTON = 220
 
 
@@ -43,6 +43,11 @@ class Banner(QFrame):
         if self._closable:
             self._buttons.addWidget(button("Dismiss", self.hide, style="link"))
         self.setVisible(bool(text))
+
+    def say_several(self, texts: Sequence[str], level: str = "note", most: int = _FEW_TEXTS) -> None:
+        """The first few, with a button for more."""
+        more = (f"{len(texts) - most:,} more", lambda: self.say_several(texts, level, most + 2 * _FEW_TEXTS))
+        self.say(" ".join(texts[:most]), level, [more] * (len(texts) > most))
 
     def withdraw(self, text: str) -> None:
         if self.message.text() == text:
