@@ -98,7 +98,7 @@ def test_files_that_cannot_be_read(read, tmp_path):
     ("limit", "content", "message"),
     [
         ("MAX_CELLS", CSV, "limit is 1,000 cells"),
-        ("MAX_TEXT_BYTES", gzip.compress(b"1,2\n" * 1000), "unpacked"),
+        ("MAX_TEXT_BYTES", gzip.compress(b"1,2\n" * 1000, mtime=0), "unpacked"),
         ("MAX_COLUMNS", "1," * 2000 + "1\n", "2,001 columns"),
         ("MAX_LINE_BYTES", "1" * 2000, "too long"),
         (
