@@ -8,7 +8,7 @@ from lvqstudio.analysis.comparison.standings import Standings
 from lvqstudio.data.table import Column, distinct_names
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Banner
-from lvqstudio.gui.widgets.basics import STRETCH, Line, button, card, column, combo, label, row, split, tip
+from lvqstudio.gui.widgets.basics import STRETCH, Line, button, column, combo, holder, label, row, split, tip
 from lvqstudio.gui.widgets.figure import Figure
 from lvqstudio.gui.widgets.table_cells import TableModel
 from lvqstudio.gui.widgets.table_view import TableView
@@ -46,7 +46,7 @@ class _Rows(TableView):
         sorting = header.sortIndicatorSection(), header.sortIndicatorOrder()
         self.cells.header_help = {at: COLUMNS[each.name][1] for at, each in enumerate(board.table.columns)}
         self.show_table(board.table, rows=board.ranking)
-        for at in range(1, header.count()):
+        for at in range(header.count()):
             self.setColumnWidth(at, self.columnWidth(at) - _TRIM)
         header.setSortIndicator(*sorting)
         if selected is not None:
@@ -79,7 +79,9 @@ class BoardView(QWidget):
         controls = row(self.table, self._against, self.reference, STRETCH, self.run_button, self.rows.more)
         self.figure = Figure(services, self.plot, "Accuracy, size and time", _PLOT_HELP)
         self.plot.setToolTip(tip(_PLOT_HELP))
-        views = split(Qt.Orientation.Vertical, (card(controls, self.rows), 14), (self.figure, 10))
+        controls.setContentsMargins(6, 6, 6, 0)
+        listing = holder(column(controls, self.rows, margin=4, spacing=6), "card")
+        views = split(Qt.Orientation.Vertical, (listing, 14), (self.figure, 10))
         self.setLayout(column(self.headline, self.verdict, self.cautions, self.problems, views, spacing=4))
         self.rows.selectionModel().selectionChanged.connect(self._show_button)
         self.rows.sorted.connect(self._show_button)

@@ -10,7 +10,8 @@ from lvqstudio.storage.exports.steps import held_rows
 from lvqstudio.storage.files import AnyPath, replacing
 from lvqstudio.storage.workbook import write_workbook
 
-FORMATS = tables.FORMATS | {".cod": "LVQ_PAK codebook", ".onnx": "ONNX model"}
+# The workbook is offered first, since it holds the whole model in one file.
+FORMATS = {".xlsx": tables.FORMATS[".xlsx"], **tables.FORMATS, ".cod": "LVQ_PAK codebook", ".onnx": "ONNX model"}
 
 
 def export_codebook(model: Model, path: AnyPath) -> list[str]:
