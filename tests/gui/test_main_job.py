@@ -41,7 +41,7 @@ def test_the_whole_job_by_clicks(user, tmp_path):
     user.answer_file(tmp_path / "codebook")
     user.press("Export codebook…")
     user.settle()
-    np.testing.assert_allclose(pd.read_csv(tmp_path / "codebook.csv").iloc[:, :4], expected.codebook.prototypes)
+    np.testing.assert_allclose(pd.read_excel(tmp_path / "codebook.xlsx").iloc[:, 1:5], expected.codebook.prototypes)
 
     user.answer_file(tmp_path / "m")
     user.from_menu(user.window.menuBar(), "File", "Save model")

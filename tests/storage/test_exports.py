@@ -64,7 +64,7 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path):
     model = train(table_of(x, np.array(["a b", "a_b"])[y]), recipe("lvq1"))
     with pytest.raises(InputError, match="two classes are alike"):
         export_codebook(model, tmp_path / "c.cod")
-    with pytest.raises(InputError, match=r"End it in \.csv or"):
+    with pytest.raises(InputError, match=r"End it in \.xlsx or"):
         export_codebook(model, tmp_path / "c.doc")
     assert not list(tmp_path.iterdir())
 
