@@ -135,7 +135,8 @@ class Workspace(QWidget):
     def inputs(self) -> list[Path]:
         """The tables that the work was read from, which no output may replace."""
         data = self.session.data, *(entry.data for entry in self.session.entries), *self.compare.tables.data
-        sources = *(each.source for each in data if each), self.train.plan.test(), self.predict.source
+        tests = self.train.plan.test(), *(entry.request.test for entry in self.session.entries if entry.request)
+        sources = *(each.source for each in data if each), *tests, self.predict.source
         return [source for source in dict.fromkeys(sources) if isinstance(source, Path)]
 
     @property

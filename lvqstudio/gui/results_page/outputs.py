@@ -67,7 +67,7 @@ class Outputs:
             if path := self._services.dialogs.save("Save a copy of the table", f"{Path(table.name).stem} copy", arff):
                 self._services.jobs.start(
                     f"{SAVING}{path}",
-                    partial(_save_copy, table, path, list(files.values())),
+                    partial(_save_copy, table, path, [*files.values(), *self._services.inputs()]),
                     lambda _: self._copy(run, files | {table: path}, start),
                     f"Saving {path.name}",
                 )
