@@ -26,9 +26,14 @@ def row_count(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
+def trimmed(number: float, layout: str) -> str:
+    """In a layout with fixed decimals, less the zeros that they end in."""
+    return format(number, layout).rstrip("0").rstrip(".")
+
+
 def amount(rows: float) -> str:
     """A number of rows, which has decimals only if the rows have weights or the test was repeated."""
-    return f"{rows:,.2f}".rstrip("0").rstrip(".")
+    return trimmed(rows, ",.2f")
 
 
 def percent(share: float, decimals: int = 1) -> str:

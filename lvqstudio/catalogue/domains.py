@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Protocol
 
+from lvqstudio.phrases import trimmed
+
 
 class Domain(Protocol):
     @property
@@ -24,7 +26,7 @@ class Number:
 
     @property
     def expected(self) -> str:
-        low, high = (f"{end:,.6f}".rstrip("0").rstrip(".") for end in (self.low, self.high))
+        low, high = trimmed(self.low, ",.6f"), trimmed(self.high, ",.6f")
         return f"a {'whole ' if self.whole else ''}number from {low} to {high}"
 
     def parse(self, value: Any) -> float:

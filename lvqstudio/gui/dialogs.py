@@ -38,14 +38,15 @@ class Dialogs:
         """A path that ends as one of the formats does. Nothing is replaced unless the dialog has asked about it."""
         name = re.sub(r"[^\w-]+", "-", stem).strip("-") + next(iter(formats))
         endings = {Path(f"name{suffix}").suffix for suffix in formats}
-        while (path := self._ask(dialog := self._save_dialog(title, name, formats))) is not None:
-            if path.suffix.lower() in endings:
-                break
+        while True:
+            dialog = self._save_dialog(title, name, formats)
+            path = self._ask(dialog)
+            if path is None or path.suffix.lower() in endings:
+                return path
             # Qt takes what follows any dot for an ending, even in “study 1.2”.
-            path = path.with_name(name := f"{path.name}.{dialog.defaultSuffix()}")
-            if not path.exists():
-                break
-        return path
+            name = f"{path.name}.{dialog.defaultSuffix()}"
+            if not path.with_name(name).exists():
+                return path.with_name(name)
 
     def _save_dialog(self, title: str, name: str, formats: Mapping[str, str]) -> QFileDialog:
         suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in formats.items()}

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 
 from lvqstudio.analysis.comparison.scoreboard import Scoreboard
 from lvqstudio.engine.arrays import Floats
-from lvqstudio.plots.painting import CENTRE, LEFT, RIGHT, Inked, draw_fitted
+from lvqstudio.plots.painting import CENTRE, LEFT, RIGHT, Inked, draw_fitted, round_step
 
 _GAP, _DOT = 40, 3.5
 _SHORTEST_SECONDS = 0.001
@@ -103,7 +103,7 @@ def _panels(board: Scoreboard, shown: list[int]) -> list[_Panel]:
     # Guessing is usually so far behind that it would squeeze all the others together.
     spanned = percents[:, [at for at in shown if board.candidates[at].name != "majority"] or shown]
     low, high = np.nanmin(spanned), np.nanmax(percents[:, shown]).round(6)
-    step = next(step for step in (0.1, 0.2, 0.5, 1, 2, 5, 10, 20) if high - low <= 5 * step)
+    step = round_step(max(float(high - low) / 5, 0.1))
     last = math.ceil(high / step)
     ticks = [step * at for at in range(min(math.floor(low / step), last - 1), last + 1)]
     return [

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSizePolicy
 
 from lvqstudio.catalogue.domains import Number
+from lvqstudio.phrases import trimmed
 
 
 class NumberBox(QDoubleSpinBox):
@@ -24,8 +25,7 @@ class NumberBox(QDoubleSpinBox):
             self.setStepType(QAbstractSpinBox.StepType.AdaptiveDecimalStepType)
 
     def textFromValue(self, value: float) -> str:
-        digits = f"{value:.6f}".rstrip("0").rstrip(".")
-        return digits.replace(".", self.locale().decimalPoint())
+        return trimmed(value, ".6f").replace(".", self.locale().decimalPoint())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.text() == self.specialValueText():
