@@ -1,7 +1,8 @@
 """Recognising the cases that a model was trained on, without keeping them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +25,14 @@ _MOST_SAMPLED = 2000
 class Fingerprints:
     """Hashes of the training cases, by which a later test can leave them out."""
 
-    total: int  # the sum of the hashes of all cases, which recognises the training table in any order
+    known_total: int | Callable[[], int]  # `total`, or how to work it out
     hashes: Hashes | None  # those of single cases
     chance: float = 0  # that a new case equals one of them
+
+    @cached_property
+    def total(self) -> int:
+        """The sum of the hashes of all cases, which recognises the training table in any order."""
+        return self.known_total() if callable(self.known_total) else self.known_total
 
     @classmethod
     def of(cls, task: Task, inputs: Sequence[Feature]) -> "Fingerprints":
@@ -40,10 +46,9 @@ class Fingerprints:
     @classmethod
     def to_hand_on(cls, task: Task, inputs: Sequence[Feature]) -> "Fingerprints":
         """For a model file. It gets no hashes from which a case could be found by trying all likely values."""
-        found = cls.of(task, inputs)
         if len(task.rows) <= MOST_SAVED and _bits(task, inputs) >= _FEWEST_BITS:
-            return found
-        return replace(found, hashes=None)
+            return cls.of(task, inputs)
+        return cls(partial(_total, task, inputs), None)  # hashing a long table now would keep Stop waiting
 
     def trained_on(self, cases: Table, inputs: Sequence[Feature], rows: NDArray[np.intp]) -> NDArray[np.bool_] | None:
         """Which of these rows were trained on; None if that cannot be told. Coarse rows are often equal by chance."""
@@ -54,6 +59,10 @@ class Fingerprints:
             return None
         found, expected = np.isin(hashes, self.hashes), self.chance * len(rows)
         return found if found.sum() > _TIMES_CHANCE * (expected + expected**0.5) else np.zeros_like(found)
+
+
+def _total(task: Task, inputs: Sequence[Feature]) -> int:
+    return int(case_hashes(task.table, matching_columns(inputs, task.table.measured))[task.rows].sum())
 
 
 def _bits(task: Task, inputs: Sequence[Feature]) -> float:
