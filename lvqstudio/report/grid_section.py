@@ -8,7 +8,7 @@ import numpy as np
 from lvqstudio.analysis.projection.som_grids import GridPicture, SomGrids
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
-from lvqstudio.plots.lattice_plot import LatticePlot
+from lvqstudio.plots.maps.lattice_plot import LatticePlot
 from lvqstudio.report.document import WIDTH, Element, Figure, Heading, Paragraph, single_figure
 from lvqstudio.report.views import view_factory
 

@@ -17,12 +17,12 @@ from lvqstudio.analysis.runs.run import Run
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.parallel.progress import Progress
 from lvqstudio.phrases import amount, percent
-from lvqstudio.plots.bars_plot import BarsPlot
-from lvqstudio.plots.channel_plot import ChannelPlot
-from lvqstudio.plots.feature_plot import FeaturePlot
-from lvqstudio.plots.grid_plots import Gallery, HeatMap
-from lvqstudio.plots.profile_plot import ProfilePlot
-from lvqstudio.plots.projection_plot import ProjectionPlot
+from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.maps.projection_plot import ProjectionPlot
+from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
+from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
+from lvqstudio.plots.prototypes.grid_plots import Gallery, HeatMap
+from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 from lvqstudio.report.document import Card, Element, Figure, Heading, Listing, Paragraph, single_figure
 from lvqstudio.report.views import show_features, view_factory
 

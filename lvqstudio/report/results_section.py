@@ -10,8 +10,8 @@ from lvqstudio.analysis.scoring import charts, metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.scoring.operating_point import OperatingCharacteristics
 from lvqstudio.phrases import amount, percent
-from lvqstudio.plots.chart_plot import ChartPlot
-from lvqstudio.plots.confusion_plot import ConfusionPlot
+from lvqstudio.plots.charts.chart_plot import ChartPlot
+from lvqstudio.plots.charts.confusion_plot import ConfusionPlot
 from lvqstudio.report.document import WIDTH, Element, Figure, Figures, Heading, Listing, Paragraph, single_figure
 from lvqstudio.report.methods import is_repeated
 from lvqstudio.report.views import view_factory

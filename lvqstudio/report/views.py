@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard
-from lvqstudio.plots.feature_plot import FeaturePlot
+from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
 from lvqstudio.report.document import Figure
 
 View = TypeVar("View", bound=QWidget)

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.gui.pages.reporting import make_report
 from lvqstudio.gui.shell.theme import apply_theme
-from lvqstudio.plots.curve_plots import EpochPlot
-from lvqstudio.plots.embedding_plot import EmbeddingPlot
+from lvqstudio.plots.charts.curve_plots import EpochPlot
+from lvqstudio.plots.maps.embedding_plot import EmbeddingPlot
 from lvqstudio.plots.pictures import Paper
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Heading, Listing, Paragraph, Report

@@ -6,8 +6,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 
 from lvqstudio.analysis.lesson.slides import Slide
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.plots.lesson.step_plot import StepPlot
 from lvqstudio.plots.painting import ARROWS
-from lvqstudio.plots.step_plot import StepPlot
 
 
 class Canvas(StepPlot):

@@ -28,7 +28,7 @@ from lvqstudio.gui.widgets.basics import STRETCH, button, card, column, holder, 
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.gui.widgets.status_bar import StatusBar
 from lvqstudio.plots.legend import Legend
-from lvqstudio.plots.network_plot import NetworkPlot
+from lvqstudio.plots.lesson.network_plot import NetworkPlot
 
 _PLANE_HELP = (
     "Small markers are rows and large ones prototypes; the grey band is the window. Drag a prototype to place it. "

@@ -13,7 +13,7 @@ from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, c
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.gui.widgets.table_cells import TableModel
 from lvqstudio.gui.widgets.table_view import TableView
-from lvqstudio.plots.comparison_plot import ComparisonPlot
+from lvqstudio.plots.charts.comparison_plot import ComparisonPlot
 
 _PLOT_HELP = (
     "Filled dots can be trained as runs, and hollow ones are only baselines. A bar is the 95 % interval, and the "

@@ -13,7 +13,7 @@ from lvqstudio.engine.arrays import Indices
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import column, combo, split
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.plots.column_plots import HistogramPlot, ScatterPlot
+from lvqstudio.plots.charts.column_plots import HistogramPlot, ScatterPlot
 
 
 class ColumnViews(QWidget):

@@ -8,9 +8,9 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.widgets.basics import card, column, label
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.plots.bars_plot import BarsPlot
-from lvqstudio.plots.channel_plot import ChannelPlot
-from lvqstudio.plots.passage_view import PassageView
+from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
+from lvqstudio.plots.prototypes.passage_view import PassageView
 
 _HELP = "Each column's part in the difference between the squared distances to the two prototypes."
 _ALIGNMENT_HELP = "Time is stretched and squeezed until the two fit best (dynamic time warping)."

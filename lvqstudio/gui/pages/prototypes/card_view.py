@@ -22,11 +22,11 @@ from lvqstudio.model import editing
 from lvqstudio.model.encoding.columns import value_columns
 from lvqstudio.model.encoding.features import numbers
 from lvqstudio.model.model import Model
-from lvqstudio.plots.bars_plot import BarsPlot
-from lvqstudio.plots.channel_plot import ChannelPlot
-from lvqstudio.plots.feature_plot import FeaturePlot
-from lvqstudio.plots.grid_plots import Gallery
-from lvqstudio.plots.passage_view import PassageView
+from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
+from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
+from lvqstudio.plots.prototypes.grid_plots import Gallery
+from lvqstudio.plots.prototypes.passage_view import PassageView
 
 _FEATURES_HELP = (
     "Each bar covers the middle half of the rows, and its thin line nine rows in ten. Click a line to change its value."

@@ -10,10 +10,10 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, card, column, combo, label, row
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.gui.widgets.table_view import TableView
-from lvqstudio.plots.bars_plot import BarsPlot
-from lvqstudio.plots.channel_plot import ChannelPlot
-from lvqstudio.plots.grid_plots import Gallery
-from lvqstudio.plots.profile_plot import ProfilePlot
+from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
+from lvqstudio.plots.prototypes.grid_plots import Gallery
+from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 
 _SHAPES = {
     Shape.AXES: "Parallel axes",

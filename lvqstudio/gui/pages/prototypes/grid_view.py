@@ -11,7 +11,7 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, combo, label, row
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.plots.lattice_plot import LatticePlot
+from lvqstudio.plots.maps.lattice_plot import LatticePlot
 
 _HITS, _DISTANCES, _COLUMNS = range(3)
 _PICTURES = ("Where cases land (hits)", "Distances (U-matrix)", "Columns (component planes)")

@@ -12,7 +12,7 @@ from lvqstudio.gui.session import Highlight, Session
 from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, column, combo, holder, row, split
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.gui.widgets.table_view import TableView
-from lvqstudio.plots.embedding_plot import EmbeddingPlot
+from lvqstudio.plots.maps.embedding_plot import EmbeddingPlot
 
 _PROJECTIONS = {
     Projection.DISCRIMINANT: "Where the classes part",

@@ -16,9 +16,9 @@ from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.basics import button, column, split
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.model.training.automatic import SizeScore
-from lvqstudio.plots.bars_plot import BarsPlot
-from lvqstudio.plots.curve_plots import SizePlot
-from lvqstudio.plots.grid_plots import HeatMap
+from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.charts.curve_plots import SizePlot
+from lvqstudio.plots.prototypes.grid_plots import HeatMap
 from lvqstudio.study.project import Entry
 
 _EQUAL_WEIGHTS = "This method gives all columns the same weight. Automatic, GRLVQ, GMLVQ and LGMLVQ learn weights."

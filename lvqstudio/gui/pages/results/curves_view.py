@@ -15,7 +15,7 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.basics import button, combo
 from lvqstudio.model.task import Task
-from lvqstudio.plots.chart_plot import ChartPlot
+from lvqstudio.plots.charts.chart_plot import ChartPlot
 from lvqstudio.study.project import Entry
 
 

@@ -14,8 +14,8 @@ from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, card, col
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.gui.widgets.table_view import TableView
 from lvqstudio.phrases import amount, percent
-from lvqstudio.plots.confusion_plot import ConfusionPlot
-from lvqstudio.plots.curve_plots import SizePlot
+from lvqstudio.plots.charts.confusion_plot import ConfusionPlot
+from lvqstudio.plots.charts.curve_plots import SizePlot
 
 MATRIX_HELP = "Each row is a true class, and each column what the model called it. Right answers lie on the diagonal."
 _RING = "The ring marks the choice."

@@ -19,7 +19,7 @@ from lvqstudio.gui.widgets.basics import STRETCH, button, card, column, combo, h
 from lvqstudio.gui.widgets.forms import add_row, form_layout
 from lvqstudio.gui.widgets.number_box import NumberBox
 from lvqstudio.model.decision import OperatingPoint
-from lvqstudio.plots.chart_plot import MarkedChartPlot
+from lvqstudio.plots.charts.chart_plot import MarkedChartPlot
 from lvqstudio.study.project import Entry
 
 Change = Callable[[Outcome], Outcome]

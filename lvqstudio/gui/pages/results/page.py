@@ -19,7 +19,7 @@ from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.banner import Banner, menu_button
 from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, holder, label, row, tab
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.plots.lattice_plot import LatticePlot
+from lvqstudio.plots.maps.lattice_plot import LatticePlot
 
 
 class ResultsPage(RunPage):

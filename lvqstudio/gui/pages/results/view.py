@@ -9,7 +9,7 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.basics import LayoutPart
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.plots.chart_plot import ChartPlot
+from lvqstudio.plots.charts.chart_plot import ChartPlot
 
 NO_PROBABILITIES = "This needs each row's probabilities, which are not kept for so many rows and classes."
 

@@ -16,11 +16,11 @@ from lvqstudio.gui.pages.train.replay_bar import ReplayBar
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import column, holder, split
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.plots.bars_plot import BarsPlot
-from lvqstudio.plots.confusion_plot import ConfusionPlot
-from lvqstudio.plots.lattice_plot import LatticePlot
-from lvqstudio.plots.projection_plot import ProjectionPlot
-from lvqstudio.plots.replayed_plot import ReplayedPlot
+from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.charts.confusion_plot import ConfusionPlot
+from lvqstudio.plots.charts.replayed_plot import ReplayedPlot
+from lvqstudio.plots.maps.lattice_plot import LatticePlot
+from lvqstudio.plots.maps.projection_plot import ProjectionPlot
 
 _MAP_HELP = (
     "The rows and the prototypes, on the plane where the classes lie farthest apart. The model sees more "

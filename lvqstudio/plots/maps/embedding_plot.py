@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QToolTip
 
 from lvqstudio.analysis.projection.embedding import Embedding
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.plots.maps.projection_plot import ProjectionPlot
 from lvqstudio.plots.painting import pointer_tip
 from lvqstudio.plots.plot import Rings
-from lvqstudio.plots.projection_plot import ProjectionPlot
 
 _NEAR_ROW, _NEAR_PROTOTYPE = 7, 11  # pixels
 _SHORTEST_LASSO = 3

@@ -12,7 +12,7 @@ from lvqstudio.analysis.lesson.steps import LessonStep
 from lvqstudio.analysis.lesson.words import short_number
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.points import dense
-from lvqstudio.plots.lesson_view import RIGHT, LessonView, faded
+from lvqstudio.plots.lesson.lesson_view import RIGHT, LessonView, faded
 from lvqstudio.plots.painting import round_step
 
 _SIDES = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1))

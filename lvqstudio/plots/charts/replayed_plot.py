@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 
-from lvqstudio.plots.curve_plots import EpochPlot
+from lvqstudio.plots.charts.curve_plots import EpochPlot
 
 
 class ReplayedPlot(EpochPlot):

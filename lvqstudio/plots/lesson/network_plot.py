@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from lvqstudio.analysis.lesson.slides import Slide
 from lvqstudio.analysis.lesson.words import short_number
 from lvqstudio.phrases import counted
-from lvqstudio.plots.lesson_view import LEFT, RIGHT, LessonView, faded
+from lvqstudio.plots.lesson.lesson_view import LEFT, RIGHT, LessonView, faded
 
 _PITCH = 2.5  # the least room for a node, in text sizes
 _MOST_WEIGHTS = 5

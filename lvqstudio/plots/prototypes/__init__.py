@@ -1,0 +1,1 @@
+"""What a prototype or a case looks like."""
