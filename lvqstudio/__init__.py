@@ -8,7 +8,8 @@ from lvqstudio.errors import InputError
 __version__ = "0.2.0"
 
 _ESTIMATORS = (
-    "AutoLVQ LVQ1 OLVQ1 LVQ2 LVQ21 LVQ3 OLVQ3 MultipassLVQ HierarchicalLVQ GLVQ GRLVQ GMLVQ LGMLVQ RSLVQ SNG SOM KNN"
+    "AutoLVQ LVQ1 OLVQ1 LVQ2 LVQ21 LVQ3 OLVQ3 MultipassLVQ HierarchicalLVQ "
+    "GLVQ GRLVQ GMLVQ LGMLVQ RSLVQ MRSLVQ SNG SOM KNN"
 )
 # Imported on first use, so that the window and `--help` do not wait for pandas and scikit-learn.
 _HOMES = {

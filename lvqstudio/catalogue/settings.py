@@ -50,6 +50,13 @@ STARTS = {
     "first_rows": "First rows",
     "random_positions": "Random positions",
 }
+SCALINGS = {
+    "spline": "Monotone spline",
+    "standard": "Standard deviation",
+    "range": "Range",
+    "robust": "Quartiles",
+    "none": "None",
+}
 SPECTRA = {
     "none": "As they are",
     "snv": "SNV",
@@ -228,6 +235,20 @@ class Settings:
         OneOf({"class": "Class", "prototype": "Prototype"}),
         "Whether the prototypes of a class share a learned distance, or each has its own.",
     )
+    class_departure: float = declare(
+        0.0,
+        "Class departure",
+        NumberRange(0, 1000),
+        "How freely the distance of each class may depart from the shared one, so that borders can curve. Try 1. At "
+        "0, with one prototype per class, the odds of one class against another only rise or only fall along a column.",
+    )
+    learn_scale: bool = declare(
+        True,
+        "Learn each scale",
+        Flag(),
+        "Let training reshape the monotone spline of each column, so that it is steep where the column tells the "
+        "classes apart. It needs that scaling.",
+    )
     softness: float = declare(
         0.5,
         "Softness",
@@ -240,6 +261,13 @@ class Settings:
         NumberRange(0, 100),
         "How strongly each prototype is drawn to the middle of its own rows, so that it reads as a typical "
         "case. At 0, prototypes serve the border alone.",
+    )
+    keep_typical: bool = declare(
+        False,
+        "Keep typical",
+        Flag(),
+        "Keep a class's only prototype within the middle half of its rows in every column, and near their true share "
+        "in every category.",
     )
     start: str = declare(
         "kmeans",
@@ -255,10 +283,12 @@ class Settings:
         "How the difference between a row and a prototype is measured.",
     )
     scaling: str = declare(
-        "standard",
+        "spline",
         "Scaling",
-        OneOf({"standard": "Standard deviation", "range": "Range", "robust": "Quartiles", "none": "None"}),
-        "How columns in different units are made comparable. It is learned from the training rows only.",
+        OneOf(SCALINGS),
+        "How columns in different units are made comparable. It is learned from the training rows only. The monotone "
+        "spline evens out skew and is not upset by wild values; it leaves spectra and images in their common unit, "
+        "and gives the channels of sequences the standard deviation.",
     )
     spectrum: str = declare(
         "none",

@@ -32,6 +32,7 @@ class Variant:
     is_automatic: bool = False  # it chooses among other variants
     is_online: bool = False  # it learns one row at a time, and not by minimising a cost
     needs_classes: bool = True
+    needs_columns: bool = False  # it cannot learn from documents
     distance: LearnedForm | None = None  # if it learns one
 
     @property
@@ -46,7 +47,7 @@ class Variant:
         return self.uses - kind.unused_settings
 
     def takes(self, kind: CaseKind) -> bool:
-        return kind.is_vector or self.distance is None
+        return kind.has_columns or (not self.needs_columns and (kind.is_vector or self.distance is None))
 
     def adapted(self, settings: Settings, kind: CaseKind) -> Settings:
         """With those that do not apply to this kind of case back at their defaults."""
@@ -97,7 +98,7 @@ _ANY = _TRAINED | {"prototypes_per_class"}
 _MANUAL = _ANY | {"start", "patience", "balance", "relabel", "drop_unused"}
 _OPTIMISED = _MANUAL | {"learning_rate", "distance", "shuffle", "min_learning_rate"}
 _SCHEDULED = _OPTIMISED | {"schedule"}
-_COST = _MANUAL | {"slope", "typicality"}
+_COST = _MANUAL | {"slope", "typicality", "keep_typical"}
 _LEARNED = _COST | {"regularization", "same_unit", "top_columns"}
 _GRID = frozenset({"map_width", "map_height", "grid", "neighbourhood", "radius"})
 _FINE_TUNING = frozenset({"fine_tuning", "fine_learning_rate", "window", "epsilon"})
@@ -111,6 +112,16 @@ _VARIANTS = (
         "about as well as the best.",
         _ANY | {"top_columns"},
         is_automatic=True,
+    ),
+    Variant(
+        "mrslvq",
+        "Matrix RSLVQ",
+        "Learns typical prototypes, a distance and each column's scale, so that the probabilities are as true as "
+        "they can be.",
+        _MANUAL | {"regularization", "class_departure", "learn_scale", "typicality", "keep_typical", "top_columns"},
+        {"regularization": 1.0, "keep_typical": True},
+        distance=LearnedForm.MATRIX,
+        needs_columns=True,
     ),
     Variant(
         "gmlvq",
@@ -141,7 +152,7 @@ _VARIANTS = (
         "rslvq",
         "RSLVQ",
         "Treats each prototype as a bell curve, and makes the true classes as likely as it can.",
-        _MANUAL | {"softness", "typicality"},
+        _MANUAL | {"softness", "typicality", "keep_typical"},
     ),
     Variant(
         "sng",
@@ -221,6 +232,7 @@ _VARIANTS = (
 )
 VARIANTS = {variant.name: variant for variant in _VARIANTS}
 AUTOMATIC = VARIANTS["auto"]
+MRSLVQ = VARIANTS["mrslvq"]
 
 
 def usual_variant(kind: CaseKind) -> Variant:

@@ -1,24 +1,58 @@
 """Keeping prototypes where a real case could be."""
 
+import math
+from dataclasses import replace
+
+import numpy as np
+
 from lvqstudio.engine.arrays import Floats, Indices, kernel
-from lvqstudio.engine.dataset import Bounds
+from lvqstudio.engine.codebook import Codebook
+from lvqstudio.engine.dataset import Bounds, Dataset
+
+_MIDDLE = 0.27  # a little inside the quartiles, which can be defined in several ways
+_MOST_CLASS_ROWS = 20_000
+B = dict(se=2, share=0.05, tie=0.1)  # TUNE
+
+
+def typical_bounds(rows: Dataset, start: Codebook) -> Bounds:
+    """A class's only prototype stays within the middle half of its rows, column by column.
+
+    A share has no middle half, and nor has a column in which most of the class has one value, such as yes or no.
+    There it stays near the class's mean.
+    """
+    if not isinstance(rows.x, np.ndarray):
+        return rows.bounds
+    low, high = (np.tile(limits, (len(start), 1)) for limits in (rows.bounds.low, rows.bounds.high))
+    is_alone = np.bincount(start.labels)[start.labels] == 1
+    is_alone[list(start.pinned)] = False
+    for at in np.flatnonzero(is_alone & (rows.class_sizes[start.labels] > 0)):
+        own = rows.by_class[start.labels[at]]
+        x = np.sort(rows.x[own[:: math.ceil(len(own) / _MOST_CLASS_ROWS)]], axis=0)
+        inside = min(math.ceil(_MIDDLE * (len(x) - 1)), (len(x) - 1) // 2)
+        lower, upper, mean = x[inside], x[-1 - inside], x.mean(axis=0)
+        slack = np.where(rows.is_share, B["share"], B["tie"]) + B["se"] * x.std(axis=0) / math.sqrt(len(x))
+        has_middle = (upper > lower) & ~rows.is_share
+        low[at] = np.where(has_middle, lower, np.maximum(mean - slack, x[0]))
+        high[at] = np.where(has_middle, upper, np.minimum(mean + slack, x[-1]))
+    return replace(rows.bounds, low=low, high=high)
 
 
 def confine(prototypes: Floats, bounds: Bounds) -> None:
     """Clip each value to its range and make each block of category shares sum to 1, in place."""
-    _confine(prototypes, bounds.low, bounds.high, bounds.shares)
+    _confine(prototypes, np.atleast_2d(bounds.low), np.atleast_2d(bounds.high), bounds.shares)
 
 
 def confine_gradient(gradient: Floats, prototypes: Floats, bounds: Bounds) -> None:
     """Remove from the gradient, in place, what `confine` would undo."""
-    _confine_gradient(gradient, prototypes, bounds.low, bounds.high, bounds.shares)
+    _confine_gradient(gradient, prototypes, np.atleast_2d(bounds.low), np.atleast_2d(bounds.high), bounds.shares)
 
 
 @kernel
 def _confine(prototypes: Floats, low: Floats, high: Floats, blocks: Indices) -> None:
     for j in range(prototypes.shape[0]):
+        own = j % len(low)
         for f in range(prototypes.shape[1]):
-            prototypes[j, f] = min(max(prototypes[j, f], low[f]), high[f])
+            prototypes[j, f] = min(max(prototypes[j, f], low[own, f]), high[own, f])
         for block in range(len(blocks)):
             start, stop = blocks[block, 0], blocks[block, 1]
             total = 0.0
@@ -38,7 +72,8 @@ def _confine_gradient(gradient: Floats, prototypes: Floats, low: Floats, high: F
                 mean += prototypes[j, f] * gradient[j, f]
             for f in range(blocks[block, 0], blocks[block, 1]):
                 gradient[j, f] -= mean
+        own = j % len(low)
         for f in range(prototypes.shape[1]):
-            at_low, at_high = prototypes[j, f] <= low[f], prototypes[j, f] >= high[f]
+            at_low, at_high = prototypes[j, f] <= low[own, f], prototypes[j, f] >= high[own, f]
             if (at_low and gradient[j, f] > 0) or (at_high and gradient[j, f] < 0):
                 gradient[j, f] = 0

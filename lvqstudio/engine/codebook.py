@@ -38,6 +38,7 @@ class Codebook:
     pinned: tuple[int, ...] = ()  # prototypes that training must not move
     lattice: Lattice | None = None  # if the prototypes are the units of a map
     voting: Voting | None = None  # if the prototypes are the training rows of k-nearest neighbours
+    offsets: Floats | None = None  # by prototype, never negative: added to its distances, so that it wins less often
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -53,7 +54,14 @@ class Codebook:
     def take(self, index: Indices) -> "Codebook":
         """Some of the prototypes, as a flat codebook."""
         pinned = tuple(np.flatnonzero(np.isin(index, self.pinned)).tolist())
-        return Codebook(self.prototypes[index], self.labels[index], self.metric.take(index), pinned=pinned)
+        offsets = None if self.offsets is None else self.offsets[index]
+        metric = self.metric.take(index)
+        return Codebook(self.prototypes[index], self.labels[index], metric, pinned=pinned, offsets=offsets)
+
+    def shifted(self, by_class: Floats) -> "Codebook":
+        """With so much more added to the distances of each class."""
+        offsets = by_class[self.labels] + (0 if self.offsets is None else self.offsets)
+        return replace(self, offsets=offsets - offsets.min())
 
     def in_float32(self) -> "Codebook":
         """Twice as fast, where a near tie may go either way."""
@@ -69,9 +77,11 @@ class Codebook:
         return Codebook(prototypes, labels, metric, pinned=self.pinned)
 
     def distances(self, x: Points) -> Floats:
-        """One line per prototype. The least in each column is the prototype that decides that row."""
+        """One line per prototype, with any offsets. The least in each column is the prototype that decides that row."""
         distances = self.metric.distances(self.prototypes, x)
         np.maximum(distances, 0, out=distances)
+        if self.offsets is not None:
+            distances += self.offsets[:, None]
         return distances if self.parents is None else _through_hierarchy(distances, self.parents)
 
     def contributions(self, prototype: int, x: Points) -> Floats:
@@ -88,7 +98,7 @@ class Codebook:
     def winners(self, x: Points, scaling: AffineMap | None = None) -> Indices:
         """Each row's nearest prototype, by a compiled kernel where one applies. With `scaling`, x is not yet scaled."""
         learned = self.metric if isinstance(self.metric, LearnedDistance) else None
-        is_quadratic = self.parents is None and (learned or self.metric == EUCLIDEAN)
+        is_quadratic = self.parents is None and (learned.spline is None if learned else self.metric == EUCLIDEAN)
         is_worth_it = len(x) >= _SCREENED_ROWS and x.shape[1] <= _SCREENED_WIDTH
         if not (is_quadratic and is_worth_it and isinstance(x, np.ndarray)):
             return self.exact_winners(scaling.scale(dense(x)) if scaling else x)
@@ -96,7 +106,9 @@ class Codebook:
 
         centre, gain = (scaling.centre, scaling.gain) if scaling else (np.zeros(x.shape[1]), np.ones(x.shape[1]))
         parts = chunks(len(x), max(x.shape[1], min(len(self), 10_000) // 8), 4 * CHUNK_CELLS)
-        winners = np.concatenate([clear_winners(self.prototypes, learned, x[part], centre, gain) for part in parts])
+        winners = np.concatenate(
+            [clear_winners(self.prototypes, learned, self.offsets, x[part], centre, gain) for part in parts]
+        )
         rows = np.flatnonzero(winners < 0)  # near ties, and rows with missing values
         if len(rows):
             winners[rows] = self.winners(scaling.scale(x[rows])) if scaling else self.exact_winners(x[rows])

@@ -4,15 +4,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.engine.points import Points, Sequences, Vectors, as_vectors, cells_per_row, is_sparse
+from lvqstudio.engine.spline import PartialSpline
 from lvqstudio.engine.subspace import spanned_directions
 
 
 @dataclass(frozen=True, eq=False)
 class Bounds:
-    """Where a prototype may be."""
+    """Where a prototype may be. The limits are by dimension, or have a line for each prototype."""
 
     low: Floats
     high: Floats
@@ -30,6 +32,7 @@ class Dataset:
     bounds: Bounds
     groups: Indices | None = None  # rows of one group are never split between training and testing
     spreads: Floats | None = None  # each column's spread before scaling, relative to the others
+    scales: PartialSpline | None = None  # the identity, with the knots at which a column's scale may be reshaped
 
     def __len__(self) -> int:
         return len(self.y)
@@ -57,6 +60,25 @@ class Dataset:
     def take(self, index: Indices | slice) -> "Dataset":
         groups = None if self.groups is None else self.groups[index]
         return replace(self, x=self.x[index], y=self.y[index], weights=self.weights[index], groups=groups)
+
+    def with_dimensions(self, kept: Indices) -> "Dataset":
+        """With only these dimensions of an array. They must ascend, and split no run of shares."""
+        assert isinstance(self.x, np.ndarray)
+        shares = self.bounds.shares[np.isin(self.bounds.shares[:, 0], kept)]
+        return replace(
+            self,
+            x=self.x.take(kept, axis=1),
+            bounds=Bounds(self.bounds.low[kept], self.bounds.high[kept], kept.searchsorted(shares)),
+            spreads=None if self.spreads is None else self.spreads[kept],
+            scales=self.scales.with_dimensions(kept) if self.scales else None,
+        )
+
+    @cached_property
+    def is_share(self) -> NDArray[np.bool_]:
+        flags = np.zeros(self.width, bool)
+        for start, stop in self.bounds.shares.tolist():
+            flags[start:stop] = True
+        return flags
 
     @cached_property
     def weighted(self) -> bool:
@@ -96,9 +118,9 @@ class Dataset:
     def reweighted(self, class_weights: Floats) -> "Dataset":
         return replace(self, weights=self.weights * class_weights[self.y])
 
-    def balanced(self, power: float = 1) -> "Dataset":
-        """The rows weighted so that every class counts alike, or part of the way to that."""
-        return self.reweighted(np.where(self.class_totals > 0, self.class_totals, 1) ** -power)
+    def balancing_weights(self, power: float = 1) -> Floats:
+        """By class, so that every class counts alike, or part of the way to that."""
+        return np.asarray(np.where(self.class_totals > 0, self.class_totals, 1) ** -power)
 
     def sample(self, size: int, rng: np.random.Generator) -> "Dataset":
         """About `size` rows. Rare classes are kept in number, and weights restore their true share."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points, Sequences, Vectors, as_vectors, dense, is_sparse
+from lvqstudio.engine.spline import PartialSpline
 from lvqstudio.engine.warping import Warping
 
 
@@ -68,6 +69,9 @@ class LearnedDistance:
     omegas: Floats  # (count, features) holds diagonals; (count, rank, features) holds matrices
     owners: Indices
     basis: Floats | None = None  # if given, the matrices act on x · basisᵀ
+    # While the scale of the columns is being learned: rows and prototypes go through it first. A model has none,
+    # since it becomes part of the encoding.
+    spline: PartialSpline | None = None
 
     @property
     def diagonal(self) -> bool:
@@ -79,6 +83,7 @@ class LearnedDistance:
         return self.omegas if self.basis is None else self.omegas @ self.basis
 
     def reduce(self, x: Vectors) -> Vectors:
+        x = self.spline(dense(x)) if self.spline else x
         return x if self.basis is None else x @ self.basis.T
 
     def project(self, reduced: Vectors) -> Floats:
@@ -109,7 +114,7 @@ class LearnedDistance:
         x = as_vectors(points)
         if self.diagonal:
             weights = np.sqrt((self.omegas**2).mean(axis=0))
-            return x.with_values(x.data * weights[x.indices]) if is_sparse(x) else x * weights
+            return x.with_values(x.data * weights[x.indices]) if is_sparse(x) else self.reduce(x) * weights
         stacked = self.omegas.reshape(-1, self.omegas.shape[-1])
         if len(stacked) > stacked.shape[1]:
             stacked = np.asarray(np.linalg.qr(stacked, mode="r"))

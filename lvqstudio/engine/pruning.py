@@ -23,6 +23,18 @@ def votes(codebook: Codebook, rows: Dataset) -> Floats:
     return totals.reshape(len(codebook), rows.class_count).astype(np.float64)
 
 
+def members_by_prototype(codebook: Codebook, rows: Dataset) -> list[Indices]:
+    """Some of the rows for which each prototype stands: those of its class that lie nearest to it, or else any."""
+    members = [np.arange(min(len(rows), _NEAR_ROWS))] * len(codebook)
+    for label in np.intersect1d(codebook.labels, np.flatnonzero(rows.class_sizes)):
+        own, prototypes = rows.by_class[label], np.flatnonzero(codebook.labels == label)
+        own = own[:: math.ceil(len(own) / _NEAR_ROWS)]
+        nearest = codebook.take(prototypes).exact_winners(rows.x[own])
+        for at, prototype in enumerate(prototypes):
+            members[prototype] = own[nearest == at] if at in nearest else own
+    return members
+
+
 def relabelled(codebook: Codebook, rows: Dataset) -> Codebook:
     """Each prototype with the class that most of its rows have. A class keeps its last prototype."""
     won, labels = votes(codebook, rows), codebook.labels.copy()

@@ -8,7 +8,7 @@ import numpy as np
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.engine import neighbours, pruning
 from lvqstudio.engine.arrays import Indices
-from lvqstudio.engine.batch import glvq
+from lvqstudio.engine.batch import glvq, mrslvq
 from lvqstudio.engine.codebook import Codebook, Snapshot
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.online import kohonen, som
@@ -48,6 +48,7 @@ ALGORITHMS = {
     "grlvq": Algorithm(glvq.grlvq, 0.4, 10),
     "gmlvq": Algorithm(glvq.gmlvq, 0.3, 3),
     "lgmlvq": Algorithm(glvq.lgmlvq, 0.15, 3),
+    "mrslvq": Algorithm(mrslvq.mrslvq, 0, 1),
     "som": Algorithm(som.organise, own_start=som.initial_map),
     "knn": Algorithm(neighbours.keep, own_start=neighbours.all_rows),
 }

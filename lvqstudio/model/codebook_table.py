@@ -21,8 +21,14 @@ PLACE_COLUMNS = ("map column", "map row")
 
 def codebook_table(model: Model) -> Table:
     """One row per prototype. A nominal column gives its leading category, then each category's share."""
+    return _table([*_value_columns(model), *_labels_and_structure(model)])
+
+
+def _value_columns(model: Model) -> list[Column]:
     by_feature = value_columns(model.encoding.features, model.codebook.prototypes)
-    return _table([*chain.from_iterable(by_feature), *_labels_and_structure(model)])
+    if unused := model.unused:
+        by_feature = unused.merge(by_feature, value_columns(unused.features, unused.values))
+    return list(chain.from_iterable(by_feature))
 
 
 def exported_table(model: Model, whole: bool = False) -> Table:
@@ -30,6 +36,8 @@ def exported_table(model: Model, whole: bool = False) -> Table:
     metric = model.codebook.metric
     lengths = metric.lengths if isinstance(metric, Warping) else None
     owners, values = model.encoding.to_columns(model.codebook.prototypes, lengths)
+    if model.unused:
+        values = _value_columns(model)
     if whole or not model.encoding.kind.has_columns:
         values.insert(0, Column(NAME_COLUMN, Kind.TEXT, np.array(model.names, object)[owners], role=Role.ID))
     if whole and isinstance(metric, LearnedDistance) and len(metric.omegas) > 1:

@@ -30,7 +30,7 @@ Attributes
 ----------
 prototypes_ : array of shape (prototypes, features), in the input's units; a nominal column gives its leading category.
 prototype_labels_ : the class of each prototype.
-relevances_ : each feature's share in a learned distance, or None where the distance is fixed.
+relevances_ : each feature's share in a learned distance, or None where the distance is fixed. An unused one has 0.
 model_ : the Model, which `save_model` writes to a file.
 """
 
@@ -79,7 +79,7 @@ class LVQClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._class_codes = np.array([target.levels.index(name) for name in model.classes])
         self.prototype_labels_ = self.classes_[self._class_codes[model.codebook.labels]]
         self.prototypes_ = _in_input_columns(model)
-        self.relevances_ = model.relevances()
+        self.relevances_ = _relevances(model)
         return self
 
     def predict(self, X: ArrayLike | pd.DataFrame) -> NDArray[Any]:
@@ -96,7 +96,7 @@ class LVQClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _table(self, X: ArrayLike | pd.DataFrame, reset: bool) -> Table:
         if not reset:
             check_is_fitted(self, "model_")
-        names = None if reset else [feature.name for feature in self.model_.encoding.features]
+        names = None if reset else [feature.name for feature in self.model_.offered]
         if isinstance(X, pd.DataFrame) and len(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
             return from_frame(X.set_axis(names, axis=1) if names else X, "X")
@@ -149,10 +149,18 @@ def _weights(sample_weight: ArrayLike | None, count: int) -> NDArray[np.float64]
 
 
 def _in_input_columns(model: Model) -> NDArray[Any]:
-    features = model.encoding.features
-    if all(feature.kind is Kind.NUMERIC for feature in features):
-        return model.codebook.prototypes.copy()
-    return codebook_table(model).to_frame()[[feature.name for feature in features]].to_numpy(object)
+    if not all(feature.kind is Kind.NUMERIC for feature in model.offered):
+        return codebook_table(model).to_frame()[[feature.name for feature in model.offered]].to_numpy(object)
+    if unused := model.unused:
+        return np.column_stack(unused.merge(list(model.codebook.prototypes.T), list(unused.values.T)))
+    return model.codebook.prototypes.copy()
+
+
+def _relevances(model: Model) -> Floats | None:
+    relevances, unused = model.relevances(), model.unused
+    if relevances is None or unused is None:
+        return relevances
+    return np.array(unused.merge(relevances.tolist(), [0.0] * len(unused.features)))
 
 
 # fmt: off
@@ -170,6 +178,7 @@ class GRLVQ(LVQClassifier, algorithm="grlvq"): ...
 class GMLVQ(LVQClassifier, algorithm="gmlvq"): ...
 class LGMLVQ(LVQClassifier, algorithm="lgmlvq"): ...
 class RSLVQ(LVQClassifier, algorithm="rslvq"): ...
+class MRSLVQ(LVQClassifier, algorithm="mrslvq"): ...
 class SNG(LVQClassifier, algorithm="sng"): ...
 class SOM(LVQClassifier, algorithm="som"): ...
 class KNN(LVQClassifier, algorithm="knn"): ...

@@ -21,11 +21,13 @@ from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.points import Points
 from lvqstudio.errors import InputError
 from lvqstudio.model.batch_prediction import in_pieces
-from lvqstudio.model.calibration import Calibration, softmin_probabilities
+from lvqstudio.model.calibration import Calibration
 from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule
 from lvqstudio.model.encoding.encoding import Encoding
+from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.task import Task
+from lvqstudio.model.unused import UnusedColumns
 
 Cases = Table | pd.DataFrame | ArrayLike
 
@@ -54,6 +56,7 @@ class Model:
     remark: str = ""  # what was chosen for the user, and why
     fingerprints: Fingerprints | None = None  # of its training cases
     named_after_rows: tuple[int, ...] = ()  # the prototypes whose names tell of the real row that they were made from
+    unused: UnusedColumns | None = None
 
     @property
     def kind(self) -> ModelKind:
@@ -76,6 +79,12 @@ class Model:
     @property
     def used_settings(self) -> Mapping[str, Any]:
         return dict(self.chosen["settings"]) if self.chosen else self.settings
+
+    @cached_property
+    def offered(self) -> tuple[Feature, ...]:
+        """The columns that training was given, in their order: the encoding's inputs and the unused ones."""
+        inputs = self.encoding.inputs
+        return tuple(self.unused.merge(list(inputs), list(self.unused.features))) if self.unused else inputs
 
     @cached_property
     def encoded_codebook(self) -> Codebook:
@@ -113,7 +122,7 @@ class Model:
     def probabilities(self, x: Points) -> Floats:
         """The first call may have to calibrate the model."""
         distances = self.encoded_codebook.class_distances(x, len(self.classes))
-        return softmin_probabilities(distances, self.calibration.fit())
+        return self.calibration.fit()(distances)
 
     def class_probabilities(self, table: Table, rows: Indices | None = None) -> Floats:
         return self._by_pieces(table, rows, self.probabilities)
@@ -123,7 +132,7 @@ class Model:
         codebook, count = self.encoded_codebook, len(table if rows is None else rows)
         is_large = count * max(codebook.prototypes.size, _LEAST_WORK_PER_ROW) >= _WORK_WORTH_COMPILING
         if not (is_large and self.encoding.is_affine):
-            return self._by_pieces(table, rows, codebook.exact_winners)
+            return self._by_pieces(table, rows, codebook.winners if is_large else codebook.exact_winners)
         return self._by_pieces(table, rows, partial(codebook.winners, scaling=self.encoding.scaling), scaled=False)
 
     def relevances(self, *prototypes: int) -> Floats | None:
@@ -139,7 +148,7 @@ class Model:
         return np.concatenate(answers or [answer(np.empty((0, self.encoding.width)))])
 
     def _table(self, cases: Cases) -> Table:
-        inputs = self.encoding.inputs
+        inputs = self.offered
         if not isinstance(cases, Table | pd.DataFrame):
             values = np.asarray(cases)
             if values.ndim != 2 or values.shape[1] != len(inputs):

@@ -13,6 +13,7 @@ from lvqstudio.catalogue.settings import SETTINGS
 from lvqstudio.data.io.extensions import EXTENSIONS, PROJECT_SUFFIX
 from lvqstudio.data.options import DetectionLimit
 from lvqstudio.data.table import Table
+from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import Distance, FixedDistance, LearnedDistance
 from lvqstudio.engine.lattice import Lattice
@@ -27,11 +28,13 @@ from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.json_values import for_json, indices, numbers, whole
 from lvqstudio.model.model import Model, default_names
+from lvqstudio.model.softmax import Softmax
+from lvqstudio.model.unused import UnusedColumns
 from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.sheets import read_prototypes
 from lvqstudio.storage.files import AnyPath, is_model_file, write_bytes
 
-FORMAT, VERSION = "lvqstudio-model", 2
+FORMAT, VERSION = "lvqstudio-model", 3
 
 
 def save_model(model: Model, path: AnyPath) -> None:
@@ -81,7 +84,7 @@ def load_model(path: AnyPath) -> Model:
 
 
 def model_to_document(model: Model) -> dict[str, Any]:
-    codebook = model.codebook
+    codebook, softmax = model.codebook, model.calibration.fit()
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -104,12 +107,16 @@ def model_to_document(model: Model) -> dict[str, Any]:
             "named_after_rows": model.named_after_rows,
             "pinned": codebook.pinned,
             "parents": None if codebook.parents is None else codebook.parents.tolist(),
+            "offsets": None if codebook.offsets is None else codebook.offsets.tolist(),
         },
+        "unused": model.unused.entry() if model.unused else None,
         "metric": _metric_entry(codebook.metric),
         "map": _lattice_entry(codebook.lattice) if codebook.lattice else None,
         "voting": _voting_entry(codebook.voting) if codebook.voting else None,
         "decision": {
-            "sharpness": model.calibration.fit(),
+            "sharpness": softmax.inverse_temperature,
+            "intercepts": None if softmax.intercepts is None else softmax.intercepts.tolist(),
+            "logarithms": softmax.of_logarithms,
             "reach": model.novelty_radius,
             "costs": None if model.rule.costs is None else model.rule.costs.tolist(),
             **asdict(model.rule.point),
@@ -132,13 +139,14 @@ def model_from_document(document: dict[str, Any]) -> Model:
         _read_positions(prototypes["pinned"], count),
         _read_lattice(document.get("map"), count),
         _read_voting(document.get("voting"), count),
+        _read_offsets(prototypes.get("offsets"), count),
     )
-    inverse_temperature = float(numbers(decision["sharpness"], ()))
+    softmax, unused = _read_softmax(decision, len(classes), document["version"]), document.get("unused")
     names = tuple(map(str, prototypes["names"]))
     fewest_classes = 1 if codebook.kind.has_grid else 2
     if len(set(names)) != count or len(names) != count or len(classes) < fewest_classes:
         raise ValueError("names are missing")
-    if not (features and inverse_temperature > 0 and (codebook.parents is None or codebook.parents[0] < 0)):
+    if not (features and softmax.inverse_temperature > 0 and (codebook.parents is None or codebook.parents[0] < 0)):
         raise ValueError("its parts do not fit together")
     costs = None if decision["costs"] is None else numbers(decision["costs"], (len(classes),) * 2)
     return Model(
@@ -146,7 +154,7 @@ def model_from_document(document: dict[str, Any]) -> Model:
         class_name=str(document["class"]["name"]),
         classes=classes,
         codebook=codebook,
-        calibration=Calibration(inverse_temperature),
+        calibration=Calibration(softmax),
         rule=DecisionRule(costs, _read_point(decision, len(classes))),
         algorithm=str(training["algorithm"]),
         settings=_read_settings(training["settings"]),
@@ -159,7 +167,23 @@ def model_from_document(document: dict[str, Any]) -> Model:
         remark=str(training["remark"]),
         fingerprints=_read_fingerprints(document.get("fingerprints")),
         named_after_rows=_read_named_after_rows(prototypes.get("named_after_rows"), names, codebook, classes),
+        unused=None if unused is None else UnusedColumns.from_entry(unused, count, len(encoding.inputs)),
     )
+
+
+def _read_offsets(entry: Any, count: int) -> Floats | None:
+    offsets = None if entry is None else numbers(entry, (count,))
+    if offsets is not None and (offsets < 0).any():
+        raise ValueError("an offset is negative")
+    return offsets
+
+
+def _read_softmax(decision: dict[str, Any], class_count: int, version: int) -> Softmax:
+    inverse_temperature = float(numbers(decision["sharpness"], ()))
+    if version < 3:
+        return Softmax(inverse_temperature, of_logarithms=True)
+    intercepts = None if decision["intercepts"] is None else numbers(decision["intercepts"], (class_count,))
+    return Softmax(inverse_temperature, intercepts, bool(decision["logarithms"]))
 
 
 def _fingerprints_entry(prints: Fingerprints) -> dict[str, Any]:

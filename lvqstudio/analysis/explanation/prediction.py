@@ -17,7 +17,6 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points
 from lvqstudio.errors import InputError
 from lvqstudio.model.batch_prediction import in_pieces
-from lvqstudio.model.calibration import softmin_probabilities
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns
 from lvqstudio.model.fingerprints import Fingerprints
@@ -50,7 +49,7 @@ class Predictions(NamedTuple):
     def of(cls, model: Model, x: Points) -> "Predictions":
         codebook = model.encoded_codebook
         nearest, class_distances = codebook.search(x, len(model.classes))
-        probabilities = softmin_probabilities(class_distances, model.calibration.fit())
+        probabilities = model.calibration.fit()(class_distances)
         preferred, certainties = model.rule.judge(probabilities)
         if model.answers_by_nearest:
             preferred = codebook.labels[nearest]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import ceil, isqrt
+from math import ceil
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from lvqstudio.data.summary.columns import Axis
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.points import dense
-from lvqstudio.model.encoding.spectra import SpectrumBlock, numbered_run, series_positions
+from lvqstudio.model.encoding.series import autocorrelation, image_width, numbered_run, series_positions
+from lvqstudio.model.encoding.spectra import SpectrumBlock
 
 _MOST_AXES = 12
 _FEWEST_BANDS = 10
@@ -43,9 +44,9 @@ def natural_shape(summaries: PrototypeSummaries) -> Shape:
     run, numbers = numbered_run(encoding.features if encoding.kind.has_columns else ())
     if len(run) < _FEWEST_BANDS:
         return Shape.AXES
-    if _grid_width(summaries, run, numbers):
+    if image_width(_examples(summaries, run), numbers):
         return Shape.IMAGES
-    return Shape.CURVES if _autocorrelation(_examples(summaries, run), 1) > _SMOOTH else Shape.AXES
+    return Shape.CURVES if autocorrelation(_examples(summaries, run), 1) > _SMOOTH else Shape.AXES
 
 
 def profiles(summaries: PrototypeSummaries, shape: Shape) -> Profiles:
@@ -95,7 +96,8 @@ def _axes(summaries: PrototypeSummaries, relevances: Floats | None) -> Profiles:
 
 def _images(summaries: PrototypeSummaries, series: list[int], numbers: Floats) -> Profiles:
     encoding = summaries.model.encoding
-    dimensions, width = encoding.starts[series], _grid_width(summaries, series, numbers) or ceil(len(series) ** 0.5)
+    dimensions = encoding.starts[series]
+    width = image_width(_examples(summaries, series), numbers) or ceil(len(series) ** 0.5)
     if numbers.shape[1] == 2:
         dimensions = dimensions[np.lexsort(numbers.T[::-1])]
     low, high = np.fmin.reduce(encoding.scaling.low[dimensions]), np.fmax.reduce(encoding.scaling.high[dimensions])
@@ -104,28 +106,7 @@ def _images(summaries: PrototypeSummaries, series: list[int], numbers: Floats) -
     return Profiles(Shape.IMAGES, grids, np.zeros(0), Axis("", ()), caption=f"Shades run from {low:.4g} to {high:.4g}.")
 
 
-def _grid_width(summaries: PrototypeSummaries, run: list[int], numbers: Floats) -> int | None:
-    """From names such as pixel_2_5; or a square, if each column is like the one a whole row further on."""
-    if numbers.shape[1] == 2:
-        height, width = (len(np.unique(each)) for each in numbers.T)
-        return width if height * width == len(run) and min(height, width) > 2 else None
-    side, examples = isqrt(len(run)), _examples(summaries, run)
-    square = side > 3 and side * side == len(run)
-    return (
-        side
-        if square and _autocorrelation(examples, side) > max(_autocorrelation(examples, side // 2), 0) + 0.2
-        else None
-    )
-
-
 def _examples(summaries: PrototypeSummaries, run: list[int]) -> Floats:
     model = summaries.model
     x = dense(summaries.known.x[:500]) if summaries.known else model.encoded_codebook.prototypes
     return x[:, model.encoding.starts[run]]
-
-
-def _autocorrelation(x: Floats, lag: int) -> float:
-    """The correlation between columns that are `lag` apart."""
-    centred = x - x.mean(axis=0)
-    a, b = centred[:, lag:], centred[:, :-lag]
-    return float((a * b).sum() / (np.sqrt((a * a).sum() * (b * b).sum()) or 1))

@@ -49,14 +49,19 @@ class HeldOut:
     """Rows that a training does not see, on which its error can be followed."""
 
     def __init__(self, training: Training, table: Table, rows: Indices, truth: Indices) -> None:
-        self.training = training
+        self.training, self._table = training, table
         kept = np.linspace(0, len(rows) - 1, min(len(rows), _sample_size(training.rows))).astype(np.intp)
-        weights = np.ones(len(kept)) if table.weights is None else table.weights[rows[kept]]
-        self.rows = replace(
-            training.rows, x=training.encoding.encode(table, rows[kept]), y=truth[kept], weights=weights
-        )
+        self._rows, self._truth = rows[kept], truth[kept]
+        self._encode()
+
+    def _encode(self) -> None:
+        table, rows, self._encoding = self._table, self._rows, self.training.encoding
+        weights = np.ones(len(rows)) if table.weights is None else table.weights[rows]
+        self.rows = replace(self.training.rows, x=self._encoding.encode(table, rows), y=self._truth, weights=weights)
 
     def error(self) -> float:
+        if self._encoding is not self.training.encoding:
+            self._encode()
         return self.training.latest.codebook.error(self.rows)
 
 
@@ -65,17 +70,23 @@ class TrainingMonitor:
 
     def __init__(self, training: Training) -> None:
         self.training = training
-        self.sample = shown_sample(training.rows)
-        self._row_count = len(training.rows)
-        self.projector = Projector(self.sample)
-        self.feature_names = tuple(feature.name for feature in training.encoding.features)
+        self._take_sample()
         self.points: list[tuple[float, ...]] = []
         self._round, self._progress = -1, 0.0  # of the last point
         self._surveyed: tuple[Codebook, SomQuality] | None = None
 
+    def _take_sample(self) -> None:
+        training = self.training
+        self._encoding, self._row_count = training.encoding, len(training.rows)
+        self.sample = shown_sample(training.rows)
+        self.projector = Projector(self.sample)
+        self.feature_names = tuple(feature.name for feature in training.encoding.features)
+
     def record(self, held_out: HeldOut | None) -> bool:
         """Add the latest snapshot to the curves, unless it is too near the one before. Say whether it was added."""
         snapshot, (round_, progress) = self.training.latest, self.training.position
+        if self._encoding is not self.training.encoding:  # Automatic has dropped columns
+            self._take_sample()
         if round_ != self._round:
             self.points.clear()
         elif progress < min(1, self._progress + 1 / _MOST_POINTS):
@@ -110,6 +121,8 @@ class TrainingMonitor:
 
     def picture(self) -> TrainingView:
         training, codebook = self.training, self.training.latest.codebook
+        if self._encoding is not training.encoding:
+            self._take_sample()
         return TrainingView(
             training.task.classes,
             project_codebook(self.projector, codebook),

@@ -13,7 +13,7 @@ from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.validation import Validation
 from lvqstudio.data.table import Table
 from lvqstudio.model.model import Model
-from lvqstudio.model.training.automatic import SizeScore
+from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.model.training.pipeline import prepare
 from lvqstudio.model.training.training import Recipe, Training
 from lvqstudio.parallel.cancellation import check
@@ -190,7 +190,7 @@ class Experiment:
             recipe,
             picture.curves,
             picture.grid,
-            training.sizes,
+            training.choice.sizes if training.choice else (),
             tuple(fold.relevances for fold in validation.results.values() if fold.relevances and training.finished),
             table=training.task.source,
             plan=validation.plan if model.has_classes else None,

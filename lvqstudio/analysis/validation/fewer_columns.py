@@ -11,7 +11,7 @@ from lvqstudio.analysis.validation.plans import CrossValidation, training_rows
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.task import Task
-from lvqstudio.model.training.automatic import SizeScore
+from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.model.training.pipeline import fit, select_top
 from lvqstudio.model.training.training import Recipe, method_of
 from lvqstudio.parallel.progress import Progress

@@ -9,8 +9,9 @@ from numpy.random import Generator
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.batch.costs import Cost, LikelihoodRatio, NeuralGas, RelativeDistance, winners
-from lvqstudio.engine.batch.lbfgs import Descent
+from lvqstudio.engine.batch.lbfgs import BATCH_ROWS, Descent, stages
 from lvqstudio.engine.batch.objective import Objective, pack, unpack
+from lvqstudio.engine.bounds import confine, typical_bounds
 from lvqstudio.engine.codebook import Codebook, Snapshot
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.distances import Distance, LearnedDistance, fixed_distance
@@ -19,7 +20,6 @@ from lvqstudio.engine.subspace import decorrelating_matrix, leading_matrix
 
 _EPOCHS = 50
 _TOLERANCE = 5e-4
-_BATCH_ROWS = 30_000
 _MOST_MATRIX_CELLS = 200_000
 _GAS_STAGES = 5
 # A share that is 0.3 off misleads a reader far more than a number that is 0.3 standard deviations off.
@@ -46,7 +46,7 @@ def lgmlvq(rows: Dataset, start: Codebook, settings: Settings, rng: Generator) -
 
 
 def rslvq(rows: Dataset, start: Codebook, settings: Settings, rng: Generator) -> Iterator[Snapshot]:
-    nearest = _plain_winners(start, rows.sample(_BATCH_ROWS, rng))[1]
+    nearest = _plain_winners(start, rows.sample(BATCH_ROWS, rng))[1]
     # Squared distances to two prototypes differ by about D/√d by chance, so that is the natural unit.
     spread = float(np.median(nearest.min(axis=0)) + 0.01 * np.median(nearest.max(axis=0))) / np.sqrt(rows.width)
     cost = LikelihoodRatio(float(settings.softness * spread) or 1.0)
@@ -77,7 +77,7 @@ def _with_matrices(
     rows: Dataset, start: Codebook, owners: Indices, settings: Settings, rng: Generator
 ) -> Iterator[Snapshot]:
     count = int(owners.max()) + 1
-    sample = rows.sample(_BATCH_ROWS, rng)
+    sample = rows.sample(BATCH_ROWS, rng)
     matrix = leading_matrix(sample.class_means @ rows.basis.T, matrix_rank(rows, count, settings))
     weights = _neutral_weights(rows, settings)
     if settings.decorrelation and isinstance(sample.x, np.ndarray):  # the residuals of sparse rows would not fit
@@ -101,6 +101,9 @@ def _descend(
 ) -> Iterator[Snapshot]:
     """Minimise each of `costs` in turn. `metric` is the neutral one, which the penalty draws toward."""
     anchor = Codebook(start.prototypes.astype(rows.x.dtype), start.labels, metric)
+    if settings.keep_typical and settings.epochs != 0:
+        rows = replace(rows, bounds=typical_bounds(rows, start))
+        confine(anchor.prototypes, rows.bounds)
     first = replace(anchor, metric=_continued(start.metric, metric))
     yield Snapshot(first)
     epochs = _EPOCHS if settings.epochs is None else settings.epochs
@@ -111,8 +114,8 @@ def _descend(
     penalty = settings.regularization * float(rows.weights @ rows.weights / rows.weights.sum() ** 2)
     descent = Descent(pack(first), _scales(rows, anchor, start.pinned))
     done = epoch = 0
-    for cost, size, steps in _stages(costs, len(rows), epochs):
-        objective = _objective_for(rows)(rows.sample(size, rng), anchor, cost, attraction, penalty)
+    for stage, size, steps in stages(len(costs), len(rows), epochs):
+        objective = _objective_for(rows)(rows.sample(size, rng), anchor, costs[stage], attraction, penalty)
         for step, (value, length) in enumerate(descent.steps(objective, steps, _TOLERANCE), start=done + 1):
             epoch += 1
             yield Snapshot(unpack(descent.point, anchor), epoch, step / epochs, value, length)
@@ -125,19 +128,6 @@ def _objective_for(rows: Dataset) -> type[Objective]:
     from lvqstudio.engine.batch.other_objectives import SparseObjective, WarpedObjective
 
     return WarpedObjective if isinstance(rows.x, Sequences) else SparseObjective
-
-
-def _stages(costs: list[Cost], row_count: int, epochs: int) -> Iterator[tuple[Cost, int, int]]:
-    """A cost, a batch size and a number of steps. Long tables go from small batches to all their rows."""
-    sizes = [row_count]
-    while sizes[0] > 2 * _BATCH_ROWS:
-        sizes.insert(0, max(_BATCH_ROWS, sizes[0] // 4))
-    shares = [1.0] * len(costs) + [0.3**stage for stage in range(1, len(sizes))]
-    ends = np.round(np.cumsum(shares) / sum(shares) * epochs).astype(int)
-    stages = [(cost, sizes[0]) for cost in costs] + [(costs[-1], size) for size in sizes[1:]]
-    for (cost, size), steps in zip(stages, np.diff(ends, prepend=0), strict=True):
-        if steps:
-            yield cost, size, int(steps)
 
 
 def _scales(rows: Dataset, anchor: Codebook, pinned: tuple[int, ...]) -> Floats:

@@ -3,13 +3,14 @@
 SciPy's cannot be paused between steps, keep shares summing to 1, or carry its memory to the next batch.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import Protocol
 
 import numpy as np
 
 from lvqstudio.engine.arrays import Floats, kernel
 
+BATCH_ROWS = 30_000
 _MEMORY = 8
 _BACKTRACKS = 6
 _FIRST_STEP = 0.5
@@ -80,6 +81,19 @@ class Descent:
         else:
             self.stride *= 2  # The cost curves downward here, so a longer step is safe.
         return float(np.sqrt(move @ move))
+
+
+def stages(cost_count: int, row_count: int, epochs: int) -> Iterator[tuple[int, int, int]]:
+    """Which cost, a batch size and a number of steps. Long tables go from small batches to all their rows."""
+    sizes = [row_count]
+    while sizes[0] > 2 * BATCH_ROWS:
+        sizes.insert(0, max(BATCH_ROWS, sizes[0] // 4))
+    shares = [1.0] * cost_count + [0.3**stage for stage in range(1, len(sizes))]
+    ends = np.round(np.cumsum(shares) / sum(shares) * epochs).astype(int)
+    planned = [(cost, sizes[0]) for cost in range(cost_count)] + [(cost_count - 1, size) for size in sizes[1:]]
+    for (cost, size), steps in zip(planned, np.diff(ends, prepend=0), strict=True):
+        if steps:
+            yield cost, size, int(steps)
 
 
 @kernel

@@ -15,9 +15,12 @@ _nan_aware_kernel = partial(kernel, options=STEP_OPTIONS | {"fastmath": {"contra
 
 
 def clear_winners(
-    prototypes: Floats, metric: LearnedDistance | None, x: Floats, centre: Floats, gain: Floats
+    prototypes: Floats, metric: LearnedDistance | None, added: Floats | None, x: Floats, centre: Floats, gain: Floats
 ) -> Indices:
-    """The prototype that is nearest to each (x − centre) · gain; -1 where two are nearly as near, or x has a NaN."""
+    """The prototype that is nearest to each (x − centre) · gain; -1 where two are nearly as near, or x has a NaN.
+
+    So much is `added` to each prototype's distance.
+    """
     metric = metric or LearnedDistance(np.ones((1, x.shape[1])), np.zeros(len(prototypes), np.intp))
     width, omegas = x.shape[1], metric.expanded
     stretch = float((omegas**2).max() if metric.diagonal else (omegas**2).sum(axis=(1, 2)).max())
@@ -33,13 +36,17 @@ def clear_winners(
         matrices = np.pad(matrices, ((0, 0), (0, -matrices.shape[1] % _TOGETHER), (0, 0)))
         weights = prototypes[members] @ matrices.transpose(0, 2, 1)
         offsets = (weights**2).sum(axis=2)
+    farthest = float(squared_norms(prototypes).max())
+    if added is not None:
+        offsets += added[members]
+        farthest += float(added.max()) / (stretch or 1)
     offsets[members < 0] = np.inf
     tiles = np.empty((math.ceil(len(x) / LANES), width, LANES), np.float32)
     _transpose(x, centre, gain, tiles)
     matrices, weights, offsets, members = (
         np.ascontiguousarray(each, np.float32) for each in (matrices, -2 * weights, offsets, members)
     )
-    tolerance, farthest = _ROUNDING * (width + 4) * stretch, float(squared_norms(prototypes).max())
+    tolerance = _ROUNDING * (width + 4) * (stretch or 1)
     projected = np.empty((matrices.shape[1], LANES), np.float32)
     winners = np.empty((len(tiles), LANES), np.float32)
     _screen(tiles, matrices, weights, offsets, members, tolerance, farthest, projected, winners)

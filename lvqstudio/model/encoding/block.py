@@ -40,7 +40,6 @@ class Block(ABC):
     """
 
     kind: ClassVar[CaseKind] = ROWS
-    is_affine: ClassVar[bool] = False  # encoding is just `scaling` of what `reader` gives
     is_raw: ClassVar[bool] = False  # what `reader` gives is the table's cells, so a prototype could be typed in
     note: ClassVar[str] = ""  # for whoever reads a prototype's values
 
@@ -78,6 +77,11 @@ class Block(ABC):
     def rounded(self, values: Floats, digits: int) -> Floats:
         """Values in the table's units, as they are suggested to a reader."""
         return self.scaling.rounded(values, digits)
+
+    @property
+    def is_affine(self) -> bool:
+        """Whether encoding is just `scaling` of what `reader` gives."""
+        return False
 
     @property
     def inputs(self) -> tuple[Feature, ...]:

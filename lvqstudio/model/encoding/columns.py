@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -15,11 +15,26 @@ from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.engine.arrays import CHUNK_CELLS, Floats, Indices
 from lvqstudio.engine.points import Points
+from lvqstudio.engine.spline import Spline
+from lvqstudio.model import json_values
 from lvqstudio.model.encoding.block import Block
-from lvqstudio.model.encoding.features import Feature, RowIndex, dimension_starts, matching_columns, numbers, positions
+from lvqstudio.model.encoding.features import (
+    Feature,
+    RowIndex,
+    dimension_starts,
+    dimensions_at,
+    matching_columns,
+    numbers,
+    positions,
+)
 from lvqstudio.model.encoding.scaling import DIGITS, Scaling
+from lvqstudio.model.encoding.series import spectrum_or_image
+from lvqstudio.model.encoding.spline_scaling import fit_spline_scaling
 
 _MOST_PIECE_WIDTH = 500  # a wider table still comes in pieces of hundreds of rows, since each column costs a call
+_CELLS_WORTH_COMPILING = 2_000_000
+_USUAL_RANGE = 6  # in standard deviations
+_MOST_KNOTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +45,15 @@ class ColumnBlock(Block):
     and by `claim` and `from_entry` in a model file.
     """
 
-    is_affine = True
     is_raw = True
+
+    @property
+    def is_affine(self) -> bool:
+        return True
 
     @classmethod
     @abstractmethod
-    def select(cls, columns: Sequence[Column], settings: Settings) -> list[int]:
+    def select(cls, columns: Sequence[Column], rows: RowIndex, settings: Settings) -> list[int]:
         """Which of these columns it takes in a new training."""
 
     @classmethod
@@ -56,6 +74,11 @@ class ColumnBlock(Block):
 
     def entry(self) -> dict[str, Any]:
         return {}
+
+    def take(self, kept: Indices, places: Indices) -> Self:
+        """With only the features at these positions in `features`, which get new places."""
+        scaling = self.scaling.take(dimensions_at(kept, self.starts))
+        return replace(self, features=tuple(self.features[at] for at in kept), places=places, scaling=scaling)
 
     def encoder(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex, DTypeLike], Points]:
         read = self.reader(inputs, cases)
@@ -84,19 +107,83 @@ class ColumnBlock(Block):
 
 @dataclass(frozen=True, eq=False)
 class NumberBlock(ColumnBlock):
-    """Numbers, and dates as days."""
+    """Numbers, and dates as days. Encoded = spline((value − centre) · gain), if there is a spline."""
+
+    spline_key: ClassVar[str] = "spline"  # in a model file
+    shares_a_unit: ClassVar[bool] = False
+
+    spline: Spline | None = field(default=None, kw_only=True)
+
+    @property
+    def is_affine(self) -> bool:
+        return self.spline is None
 
     @classmethod
-    def select(cls, columns: Sequence[Column], settings: Settings) -> list[int]:
+    def select(cls, columns: Sequence[Column], rows: RowIndex, settings: Settings) -> list[int]:
         return [at for at, column in enumerate(columns) if column.kind is not Kind.NOMINAL]
 
     @classmethod
     def fit(cls, columns: Sequence[Column], places: Indices, rows: RowIndex, settings: Settings) -> Self:
-        return cls(tuple(Feature.of(column, rows) for column in columns), places, Scaling.fit(columns, rows, settings))
+        features = tuple(Feature.of(column, rows) for column in columns)
+        if settings.scaling != "spline":
+            return cls(features, places, Scaling.fit(columns, rows, settings))
+        scaling, spline = fit_spline_scaling(columns, rows, cls.shares_a_unit)
+        return cls(features, places, scaling, spline=spline)
 
     @classmethod
     def claim(cls, features: Sequence[Feature], document: dict[str, Any]) -> list[int]:
         return [at for at, feature in enumerate(features) if feature.kind is not Kind.NOMINAL]
+
+    @classmethod
+    def from_entry(
+        cls, features: tuple[Feature, ...], places: Indices, scaling: Scaling, document: dict[str, Any]
+    ) -> Self:
+        return cls(features, places, scaling, spline=cls.read_spline(document, len(places)))
+
+    @classmethod
+    def read_spline(cls, document: dict[str, Any], count: int) -> Spline | None:
+        entry = document.get(cls.spline_key)
+        if entry is None:
+            return None
+        shape = (count, np.shape(entry["knots"])[-1])
+        knots, heights = (json_values.numbers(entry[key], shape).T.copy() for key in ("knots", "heights"))
+        if not 1 < len(knots) <= _MOST_KNOTS or (np.diff([knots, heights], axis=1) < 0).any():
+            raise ValueError("a column's spline does not rise")
+        return Spline(knots, heights)
+
+    def entry(self) -> dict[str, Any]:
+        if self.spline is None:
+            return {}
+        knots, heights = self.spline.knots.T.tolist(), self.spline.heights.T.tolist()
+        return {self.spline_key: {"columns": self.places.tolist(), "knots": knots, "heights": heights}}
+
+    def take(self, kept: Indices, places: Indices) -> Self:
+        return replace(super().take(kept, places), spline=self.spline.take(kept) if self.spline else None)
+
+    def encoder(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex, DTypeLike], Points]:
+        spline, read = self.spline, self.reader(inputs, cases)
+        if spline and len(cases) * len(inputs) >= _CELLS_WORTH_COMPILING:
+            return lambda rows, _dtype: spline(self.scaling.scale(read(rows)), compiled=True)
+        return lambda rows, _dtype: self.scale(read(rows))
+
+    def scale(self, values: Floats) -> Floats:
+        scaled = self.scaling.scale(values)
+        return self.spline(scaled) if self.spline else scaled
+
+    def unscale(self, encoded: Floats) -> Floats:
+        if self.spline is None:
+            return self.scaling.unscale(encoded)
+        scaled = self.spline.inverse(encoded.astype(np.float64))
+        return self.scaling.unscale(scaled, self._spans(self.spline, scaled))
+
+    def rounded(self, values: Floats, digits: int) -> Floats:
+        spans = self._spans(self.spline, self.scaling.scale(values)) if self.spline else None
+        return self.scaling.rounded(values, digits, spans)
+
+    def _spans(self, spline: Spline, scaled: Floats) -> Floats:
+        """What the column's range would be if its scale were everywhere as at each value, and it had no wild one."""
+        slopes, whole = spline.slopes_at(scaled) * self.scaling.gain, self.scaling.high - self.scaling.low
+        return np.minimum(np.divide(_USUAL_RANGE, slopes, out=np.full_like(slopes, np.inf), where=slopes > 0), whole)
 
     def reader(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex], Floats]:
         matrix = _shared_matrix(inputs)
@@ -112,11 +199,30 @@ class NumberBlock(ColumnBlock):
 
 
 @dataclass(frozen=True, eq=False)
+class SharedUnitBlock(NumberBlock):
+    """The bands of a spectrum or the pixels of an image. Bending each its own way would destroy their shape."""
+
+    spline_key = "shared_unit"
+    shares_a_unit = True
+
+    @classmethod
+    def select(cls, columns: Sequence[Column], rows: RowIndex, settings: Settings) -> list[int]:
+        return spectrum_or_image(columns, rows) if settings.scaling == "spline" and settings.spectrum == "none" else []
+
+    @classmethod
+    def claim(cls, features: Sequence[Feature], document: dict[str, Any]) -> list[int]:
+        places = document[cls.spline_key]["columns"] if document.get(cls.spline_key) else []
+        if len(set(places)) < len(places) or not set(places) <= set(NumberBlock.claim(features, document)):
+            raise ValueError("its columns of one unit are not numbers")
+        return list(json_values.indices(places, len(places), range(len(features))))
+
+
+@dataclass(frozen=True, eq=False)
 class CategoryBlock(ColumnBlock):
     """One-hot encoding. In a prototype, a column's dimensions are shares that sum to 1."""
 
     @classmethod
-    def select(cls, columns: Sequence[Column], settings: Settings) -> list[int]:
+    def select(cls, columns: Sequence[Column], rows: RowIndex, settings: Settings) -> list[int]:
         return [at for at, column in enumerate(columns) if column.kind is Kind.NOMINAL]
 
     @classmethod

@@ -15,18 +15,20 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.engine.dataset import Bounds
 from lvqstudio.engine.points import Points, dense
+from lvqstudio.engine.spline import PartialSpline, Spline
 from lvqstudio.errors import InputError
 from lvqstudio.model.encoding.block import Block
-from lvqstudio.model.encoding.columns import CategoryBlock, ColumnBlock, NumberBlock
-from lvqstudio.model.encoding.features import Feature, RowIndex, dimension_starts, matching_columns
+from lvqstudio.model.encoding.columns import CategoryBlock, ColumnBlock, NumberBlock, SharedUnitBlock
+from lvqstudio.model.encoding.features import Feature, RowIndex, dimension_starts, dimensions_at, matching_columns
 from lvqstudio.model.encoding.scaling import LIMIT, Scaling
 from lvqstudio.model.encoding.spectra import SpectrumBlock
+from lvqstudio.model.encoding.spline_scaling import SPLINE_DECIMALS
 
 Item = TypeVar("Item")
 SomeBlock = TypeVar("SomeBlock", bound=Block)
 
 # In the order in which they take their columns.
-COLUMN_BLOCKS: list[type[ColumnBlock]] = [SpectrumBlock, NumberBlock, CategoryBlock]
+COLUMN_BLOCKS: list[type[ColumnBlock]] = [SpectrumBlock, SharedUnitBlock, NumberBlock, CategoryBlock]
 MOST_ENCODED_CELLS = 1_000_000_000
 
 
@@ -46,7 +48,7 @@ class Encoding:
         left = np.arange(len(columns))
         blocks = []
         for block_type in COLUMN_BLOCKS:
-            if chosen := block_type.select([columns[at] for at in left.tolist()], settings):
+            if chosen := block_type.select([columns[at] for at in left.tolist()], index, settings):
                 places, left = left[chosen], np.delete(left, chosen)
                 blocks.append(block_type.fit([columns[at] for at in places], places, index, settings))
         encoding = cls(tuple(_in_one_unit(blocks) if settings.scaling == "none" else blocks))
@@ -68,9 +70,7 @@ class Encoding:
             places = np.array([at for at in block_type.claim(features, document) if is_free[at]], np.intp)
             if len(places):
                 own = tuple(features[at] for at in places)
-                blocks.append(
-                    block_type.from_entry(own, places, scaling.take(_dimensions_at(places, starts)), document)
-                )
+                blocks.append(block_type.from_entry(own, places, scaling.take(dimensions_at(places, starts)), document))
                 is_free[places] = False
         if not blocks:
             raise ValueError("it has no columns")
@@ -86,6 +86,16 @@ class Encoding:
         for block in self.blocks:
             entry |= block.entry()
         return entry
+
+    def take(self, kept: Indices) -> "Encoding":
+        """An encoding of only the columns at these places, which ascend."""
+        blocks = []
+        for block in self.blocks:
+            own = np.flatnonzero(np.isin(block.places, kept))
+            if len(own):
+                assert isinstance(block, ColumnBlock)
+                blocks.append(block.take(own, kept.searchsorted(block.places[own])))
+        return Encoding(tuple(blocks))
 
     def find(self, block_type: type[SomeBlock]) -> SomeBlock | None:
         return next((block for block in self.blocks if isinstance(block, block_type)), None)
@@ -172,6 +182,47 @@ class Encoding:
             spreads[varying] = relative / np.sqrt(np.mean(relative**2))
         return spreads
 
+    def inseparable(self) -> Indices:
+        """The columns that are one measurement, as the bands of a spectrum are, and so are kept or dropped together."""
+        block = self.find(SharedUnitBlock)
+        return block.places if block else np.zeros(0, np.intp)
+
+    def with_splines_of(self, other: "Encoding") -> "Encoding":
+        """With the other's scales where it has them for the very same columns, so that its distance still holds."""
+        blocks: list[Block] = []
+        for block in self.blocks:
+            old = next((each for each in other.blocks if type(each) is type(block)), None)
+            is_spline = isinstance(block, NumberBlock) and block.spline
+            if is_spline and isinstance(old, NumberBlock) and old.spline and old.features == block.features:
+                scaling = replace(block.scaling, centre=old.scaling.centre, gain=old.scaling.gain)
+                blocks.append(replace(old, places=block.places, scaling=scaling))
+            else:
+                blocks.append(block)
+        return Encoding(tuple(blocks))
+
+    def scales(self) -> PartialSpline | None:
+        """The identity on encoded values, with the knots at which training may reshape the columns' splines."""
+        for block, dimensions in zip(self.blocks, self._dimensions, strict=True):
+            if isinstance(block, NumberBlock) and block.spline and not block.shares_a_unit:
+                heights = block.spline.heights
+                # A column of two values has no shape.
+                shaped = np.flatnonzero((np.diff(heights[1:-1], axis=0) > 0).sum(axis=0) > 1)
+                identity = Spline(heights, heights).take(shaped)
+                return PartialSpline(dimensions[shaped], identity) if len(shaped) else None
+        return None
+
+    def reshaped(self, learned: PartialSpline) -> "Encoding":
+        """With the heights that training has given to its `scales`."""
+        blocks: list[Block] = []
+        for block, dimensions in zip(self.blocks, self._dimensions, strict=True):
+            if isinstance(block, NumberBlock) and block.spline and learned.dimensions[0] in dimensions:
+                heights = block.spline.heights.copy()
+                heights[:, dimensions.searchsorted(learned.dimensions)] = learned.spline.heights
+                blocks.append(replace(block, spline=Spline(block.spline.knots, heights.round(SPLINE_DECIMALS))))
+            else:
+                blocks.append(block)
+        return Encoding(tuple(blocks))
+
     def bounds(self, keep_in_range: bool) -> Bounds:
         low, high = self.encoded_range.astype(np.float32)
         if not keep_in_range:
@@ -210,7 +261,7 @@ class Encoding:
             yield part, self._joined([read(index) for read in readers])
 
     def scale(self, values: Floats) -> Floats:
-        """Slot values in the table's units as encoded numbers."""
+        """Values in the table's units as encoded numbers."""
         if self.is_affine:  # in one pass
             return self.scaling.scale(values)
         return self._joined([block.scale(own) for block, own in self._split(values)])
@@ -258,7 +309,7 @@ class Encoding:
 
     @cached_property
     def _dimensions(self) -> list[Indices]:
-        return [_dimensions_at(block.places, self.starts) for block in self.blocks]
+        return [dimensions_at(block.places, self.starts) for block in self.blocks]
 
     def _split(self, values: Floats) -> list[tuple[Block, Floats]]:
         if len(self.blocks) == 1:
@@ -282,12 +333,6 @@ class Encoding:
         if len(by_block) == 1:
             return tuple(items)
         return tuple(items[at] for at in np.argsort(np.concatenate([block.places for block in self.blocks])))
-
-
-def _dimensions_at(places: Indices, starts: Indices) -> Indices:
-    """The dimensions of the features at these places, one feature after another."""
-    counts = np.diff(starts)[places]
-    return np.asarray(np.repeat(starts[places + 1] - np.cumsum(counts), counts) + np.arange(counts.sum()))
 
 
 def _in_one_unit(blocks: list[ColumnBlock]) -> list[ColumnBlock]:

@@ -123,6 +123,12 @@ def dimension_starts(features: Sequence[Feature]) -> Indices:
     return np.cumsum([0] + [len(feature.categories) or 1 for feature in features])
 
 
+def dimensions_at(places: Indices, starts: Indices) -> Indices:
+    """The dimensions of the features at these places, one feature after another."""
+    counts = np.diff(starts)[places]
+    return np.asarray(np.repeat(starts[places + 1] - np.cumsum(counts), counts) + np.arange(counts.sum()))
+
+
 def positions(names: Iterable[str], among: Sequence[str]) -> Indices:
     """Where each name is, or -1. Case, width, spacing or a number's spelling may differ if only one name fits."""
     exact = {name: position for position, name in enumerate(among)}

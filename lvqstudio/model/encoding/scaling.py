@@ -82,18 +82,19 @@ class Scaling:
             np.clip(scaled, -LIMIT, LIMIT, out=scaled)
         return scaled
 
-    def unscale(self, encoded: Floats) -> Floats:
+    def unscale(self, encoded: Floats, spans: Floats | None = None) -> Floats:
         """Without the digits that are only rounding noise."""
         varies = self.gain > 0
-        return self.rounded(np.where(varies, encoded / np.where(varies, self.gain, 1) + self.centre, self.fill), DIGITS)
+        values = np.where(varies, encoded / np.where(varies, self.gain, 1) + self.centre, self.fill)
+        return self.rounded(values, DIGITS, spans)
 
-    def rounded(self, values: Floats, digits: int) -> Floats:
-        """With this many digits after the first of each column's range."""
+    def rounded(self, values: Floats, digits: int, spans: Floats | None = None) -> Floats:
+        """With this many digits after the first of each column's range, or of each value's own span."""
         varies, values = self.gain > 0, values.copy()
-        decimals = digits - np.floor(np.log10(np.where(varies, self.high - self.low, 1)))
+        decimals = digits - np.floor(np.log10(np.where(varies, self.high - self.low if spans is None else spans, 1)))
         for count in np.unique(decimals[varies & (np.abs(decimals) < 300)]):
-            same = varies & (decimals == count)
-            values[:, same] = values[:, same].round(int(count))
+            same = np.broadcast_to(varies & (decimals == count), values.shape)
+            values[same] = values[same].round(int(count))
         return values
 
 

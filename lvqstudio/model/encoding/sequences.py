@@ -48,6 +48,8 @@ class SequenceBlock(Block):
         lengths = frames.stops[rows] - frames.starts[rows]
         usual = settings.frames or min(np.median(lengths), _MOST_FRAMES_BY_DEFAULT)
         length = lengths.max() if holds_longest else usual
+        if settings.scaling == "spline":  # bending a channel would change the shape of its curves
+            settings = replace(settings, scaling="standard")
         return cls.of(Encoding.fit(channels, frames.rows_of(rows), settings), int(length), frames.layout)
 
     @classmethod
@@ -56,6 +58,8 @@ class SequenceBlock(Block):
         layout = SequenceLayout(sequence, time, tuple(map(str, entry["series"])))
         if bool(layout.sequence) == bool(layout.series):
             raise ValueError("it does not say what a sequence is")
+        if not frame.is_affine:
+            raise ValueError("its channels have splines")
         return cls.of(frame, json_values.whole(entry["length"], range(1, MOST_FRAMES + 1)), layout)
 
     def entry(self) -> dict[str, Any]:

@@ -1,7 +1,5 @@
-"""Columns that form a spectrum or a series, and the corrections that are usual for spectra."""
+"""The corrections that are usual for spectra."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -14,12 +12,11 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.errors import InputError
 from lvqstudio.model import json_values
-from lvqstudio.model.encoding.columns import NumberBlock
+from lvqstudio.model.encoding.columns import SharedUnitBlock
 from lvqstudio.model.encoding.features import Feature, RowIndex
 from lvqstudio.model.encoding.scaling import Scaling
+from lvqstudio.model.encoding.series import FEWEST_BANDS, series_positions
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-_FEWEST_BANDS = 5
 # Whether each normalises, and the order of its derivative.
 _CORRECTIONS = {
     "snv": (True, 0),
@@ -27,25 +24,6 @@ _CORRECTIONS = {
     "second_derivative": (False, 2),
     "snv_derivative": (True, 1),
 }
-
-
-def numbered_run(features: Sequence[Feature | Column]) -> tuple[list[int], Floats]:
-    """The longest run of numeric columns whose names differ only in numbers, and those numbers, a line for each."""
-    runs = defaultdict(list)
-    for at, feature in enumerate(features):
-        if feature.kind is Kind.NUMERIC and _NUMBER.search(feature.name):
-            runs[tuple(_NUMBER.split(feature.name))].append(at)
-    if not runs:
-        return [], np.empty((0, 0))
-    run = max(runs.values(), key=len)
-    numbers = np.array([_NUMBER.findall(features[at].name.replace(",", ".")) for at in run], float)
-    return run, numbers[:, np.ptp(numbers, axis=0) > 0]
-
-
-def series_positions(features: Sequence[Feature | Column]) -> list[int]:
-    """A numbered run if there is one, or else all numeric columns."""
-    run = numbered_run(features)[0]
-    return run if len(run) >= _FEWEST_BANDS else [at for at, each in enumerate(features) if each.kind is Kind.NUMERIC]
 
 
 @dataclass(frozen=True)
@@ -86,7 +64,7 @@ class Correction:
 
 
 @dataclass(frozen=True, eq=False)
-class SpectrumBlock(NumberBlock):
+class SpectrumBlock(SharedUnitBlock):
     """The bands of a spectrum, corrected before they are scaled. The raw values cannot be worked back."""
 
     is_raw = False
@@ -95,13 +73,13 @@ class SpectrumBlock(NumberBlock):
     correction: Correction
 
     @classmethod
-    def select(cls, columns: Sequence[Column], settings: Settings) -> list[int]:
+    def select(cls, columns: Sequence[Column], rows: RowIndex, settings: Settings) -> list[int]:
         if settings.spectrum == "none":
             return []
         bands = series_positions(columns)
-        if len(bands) < _FEWEST_BANDS:
+        if len(bands) < FEWEST_BANDS:
             raise InputError(
-                f"Correcting a spectrum needs at least {_FEWEST_BANDS} numeric columns. Set spectrum to none."
+                f"Correcting a spectrum needs at least {FEWEST_BANDS} numeric columns. Set spectrum to none."
             )
         return bands
 
@@ -109,8 +87,8 @@ class SpectrumBlock(NumberBlock):
     def fit(cls, columns: Sequence[Column], places: Indices, rows: RowIndex, settings: Settings) -> Self:
         window = int(np.clip(len(columns) // 10, 5, 15)) | 1  # the next odd number
         correction = Correction(settings.spectrum, window)
-        numbers = NumberBlock.fit(correction.apply(columns), places, rows, settings)
-        return cls(numbers.features, places, numbers.scaling, correction)
+        numbers = SharedUnitBlock.fit(correction.apply(columns), places, rows, settings)
+        return cls(numbers.features, places, numbers.scaling, correction, spline=numbers.spline)
 
     @classmethod
     def claim(cls, features: Sequence[Feature], document: dict[str, Any]) -> list[int]:
@@ -129,11 +107,13 @@ class SpectrumBlock(NumberBlock):
         are_numbers = all(feature.kind is Kind.NUMERIC for feature in features)
         if not (are_numbers and name in _CORRECTIONS and window in range(3, len(features) + 1)):
             raise ValueError("its correction of spectra is of no known kind")
-        return cls(features, places, scaling, Correction(name, int(window)))
+        return cls(
+            features, places, scaling, Correction(name, int(window)), spline=cls.read_spline(document, len(places))
+        )
 
     def entry(self) -> dict[str, Any]:
-        correction = self.correction
-        return {"spectrum": {"name": correction.name, "bands": self.places.tolist(), "window": correction.window}}
+        spectrum = {"name": self.correction.name, "bands": self.places.tolist(), "window": self.correction.window}
+        return {"spectrum": spectrum} | super().entry()
 
     def reader(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex], Floats]:
         return super().reader(self.correction.apply(inputs), cases)

@@ -69,7 +69,7 @@ def with_length_of(start: Model | Table | None, settings: Settings, kind: CaseKi
 
 def _correction(encoding: Encoding) -> dict[str, Any] | None:
     block = encoding.find(SpectrumBlock)
-    return block.entry() if block else None
+    return block.entry()["spectrum"] if block else None
 
 
 def _rescaled(metric: LearnedDistance, old: Encoding, new: Encoding) -> LearnedDistance:

@@ -1,5 +1,6 @@
 """Training a model on a table. The window, the command line and the estimators all come through here."""
 
+import math
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,31 +12,32 @@ from lvqstudio.catalogue.settings import Settings
 from lvqstudio.catalogue.variants import VARIANTS, Variant
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.table import Table, distinct_names
-from lvqstudio.engine.arrays import Indices
+from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.bounds import confine
 from lvqstudio.engine.codebook import Codebook, Snapshot
 from lvqstudio.engine.dataset import Dataset
+from lvqstudio.engine.distances import LearnedDistance
+from lvqstudio.engine.points import dense
+from lvqstudio.engine.pruning import members_by_prototype
 from lvqstudio.engine.starts import place
 from lvqstudio.engine.training import ALGORITHMS
 from lvqstudio.errors import InputError
 from lvqstudio.model.calibration import Calibration
 from lvqstudio.model.decision import DecisionRule, OperatingPoint
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.model.encoding.features import pooling_remark
+from lvqstudio.model.encoding.features import dimensions_at, pooling_remark
 from lvqstudio.model.encoding.kinds import fit_encoding
 from lvqstudio.model.model import Model, default_names
 from lvqstudio.model.novelty import novelty_radius
+from lvqstudio.model.softmax import Softmax
 from lvqstudio.model.task import Task
-from lvqstudio.model.training import automatic
-from lvqstudio.model.training.fit_config import (
-    BOOST_POWERS,
-    CALIBRATION_ROWS,
-    FitConfig,
-    held_out_inverse_temperature,
-    missed_classes,
-)
+from lvqstudio.model.training.automatic import Search
+from lvqstudio.model.training.choice import Choice, settings_record
+from lvqstudio.model.training.fit_config import CALIBRATION_ROWS, FitConfig, calibrate
 from lvqstudio.model.training.given_start import starting_codebook, with_length_of
 from lvqstudio.model.training.memory import require_room
+from lvqstudio.model.training.rare_classes import BOOST_POWERS, boost_remark, boosted, missed_classes
+from lvqstudio.model.unused import UnusedColumns
 from lvqstudio.parallel.threads import single_threaded_blas
 
 _DIVERGED = 1e4  # times the width of the data
@@ -62,19 +64,26 @@ class Recipe:
 
 
 class Training:
-    """One training. Iterate over it for snapshots; after the first, `model()` gives the model so far."""
+    """One training. Iterate over it for snapshots; after the first, `model()` gives the model so far.
+
+    When Automatic drops columns, `encoding` and `rows` are replaced, and a new `round` begins.
+    """
 
     def __init__(self, task: Task, recipe: Recipe, rows: Indices | None = None) -> None:
         self.task, self.recipe = task, recipe
-        rows = task.rows if rows is None else rows
+        self._index = task.rows if rows is None else rows
         settings = with_length_of(recipe.start, recipe.settings, task.kind)
-        self.encoding = fit_encoding(task, rows, settings, recipe.variant.model_kind)
-        self.rows = self._encoded(rows)
+        self.encoding = self._offered = fit_encoding(task, self._index, settings, recipe.variant.model_kind)
+        self._kept: Indices | None = None  # the columns of `_offered` that `encoding` has, unless it has all
+        if isinstance(recipe.start, Model):
+            self._follow(recipe.start)
+        self.rows = self._encoded()
+        self._class_weights = self._weights_by_class(self.rows)
+        if self._class_weights is not None:
+            self.rows = self.rows.reweighted(self._class_weights)
         self.rng = np.random.default_rng(recipe.seed)
-        self._choice_remark = ""
-        self.sizes: tuple[automatic.SizeScore, ...] = ()
-        self.inverse_temperature: float | None = None
-        self.chosen: dict[str, Any] | None = None
+        self.choice: Choice | None = None  # Automatic's, once it has been made
+        self._provisional: dict[str, Any] | None = None  # its record while it is still searching
         self.round = 0  # it goes up whenever the progress starts again from 0
         self.begun = self.finished = False
         self.config: FitConfig  # both are set by the first snapshot
@@ -94,25 +103,32 @@ class Training:
         self.finished = True
 
     def model(self) -> Model:
-        recipe, settings, encoded = self.recipe, self.recipe.settings, self.latest.codebook
-        extent = np.abs(self.encoding.encoded_range).max(initial=1)
+        recipe, settings = self.recipe, self.recipe.settings
+        encoding, encoded, rows = self._with_learned_scales()
+        extent = np.abs(encoding.encoded_range).max(initial=1)
         if np.abs(encoded.prototypes).max() > _DIVERGED * float(extent):
             raise InputError(
                 f"{recipe.variant.title} diverged: its prototypes ran far away from the data. "
                 "Turn keep_in_range on, or lower the learning rate."
             )
         in_range = settings.keep_in_range and (recipe.start is None or self.latest.epoch > 0)
-        prototypes = self.encoding.unscale(encoded.prototypes, in_range)
-        codebook = replace(encoded, prototypes=prototypes, metric=encoded.metric.settled())
+        prototypes = encoding.unscale(encoded.prototypes, in_range)
+        offsets = None if encoded.offsets is None else np.array([float(f"{each:.7g}") for each in encoded.offsets])
+        codebook = replace(encoded, prototypes=prototypes, metric=encoded.metric.settled(), offsets=offsets)
         names, start = default_names(codebook, self.task.classes), recipe.start
         named_after_rows: tuple[int, ...] = ()
         if isinstance(start, Model) and _begins_with(codebook, self.task.classes, start):
-            codebook = _with_pins(codebook, start, self.encoding)
+            codebook = _with_pins(codebook, start, encoding)
             names = tuple(distinct_names(start.names + names[len(start.names) :]))
             named_after_rows = start.named_after_rows
-        remarks = pooling_remark(self.encoding.inputs), self._choice_remark, self.config.boost_remark(self.task.classes)
+        choice, classes = self.choice, self.task.classes
+        remarks = (
+            pooling_remark(encoding.inputs),
+            choice.remark(codebook, classes, len(self._offered.inputs)) if choice else "",
+            boost_remark(self.config.boosts, classes),
+        )
         return Model(
-            encoding=self.encoding,
+            encoding=encoding,
             class_name=self.task.class_name,
             classes=self.task.classes,
             codebook=codebook,
@@ -122,35 +138,71 @@ class Training:
             settings=recipe.variant.values(settings, self.task.kind),
             seed=recipe.seed,
             names=names,
-            novelty_radius=novelty_radius(encoded, self.rows),
-            chosen=self.chosen,
+            novelty_radius=novelty_radius(encoded, rows),
+            chosen=choice.record if choice else self._provisional,
             detection_limit=(self.task.table.options or ReadOptions()).detection_limit,
             stopped=not self.finished,
             remark=" ".join(filter(None, remarks)),
             named_after_rows=named_after_rows,
+            unused=self._unused(),
         )
+
+    def _with_learned_scales(self) -> tuple[Encoding, Codebook, Dataset]:
+        """The encoding, the latest codebook and some rows, with any spline moved from the metric into the encoding."""
+        codebook, metric = self.latest.codebook, self.latest.codebook.metric
+        if not (isinstance(metric, LearnedDistance) and metric.spline):
+            return self.encoding, codebook, self.rows
+        rows = self.rows.take(slice(None, None, math.ceil(len(self.rows) / CALIBRATION_ROWS)))
+        codebook = replace(codebook, prototypes=metric.spline(codebook.prototypes), metric=replace(metric, spline=None))
+        return self.encoding.reshaped(metric.spline), codebook, replace(rows, x=metric.spline(dense(rows.x)))
+
+    def _follow(self, start: Model) -> None:
+        """A training that goes on from a model keeps that model's columns and their scales."""
+        if start.unused and self.encoding.kind.has_columns:
+            unused = {feature.name for feature in start.unused.features}
+            kept = np.flatnonzero([feature.name not in unused for feature in self.encoding.features])
+            if 0 < len(kept) < len(self.encoding.features):
+                self._kept, self.encoding = kept, self.encoding.take(kept)
+        self.encoding = self.encoding.with_splines_of(start.encoding)
+
+    def _unused(self) -> UnusedColumns | None:
+        if self._kept is None:
+            return None
+        codebook, features = self.latest.codebook, self._offered.features
+        places = np.delete(np.arange(len(features)), self._kept)
+        members = [self._index[own] for own in members_by_prototype(codebook, self.rows)]
+        columns = [self.task.features[at] for at in places]
+        return UnusedColumns.typical(columns, tuple(features[at] for at in places), places, members)
 
     def _calibration(self) -> Calibration:
         if self.rows.class_count == 1:
-            return Calibration(1.0)
-        if self.finished and self.inverse_temperature:
-            return Calibration(self.inverse_temperature)
+            return Calibration(Softmax(1.0))
+        if self.finished and self.choice and self.choice.softmax:
+            return Calibration(self.choice.softmax)
         config = self.config if self.finished else replace(self.config, until=self.latest.progress)
         sample = self.rows.sample(CALIBRATION_ROWS, np.random.default_rng(self.recipe.seed))
-        return Calibration(measure=partial(held_out_inverse_temperature, config, sample, self.recipe.seed))
+        return Calibration(measure=partial(calibrate, config, sample, self._class_weights, self.recipe.seed))
 
-    def _encoded(self, index: Indices) -> Dataset:
-        task, settings = self.task, self.recipe.settings
+    def _encoded(self) -> Dataset:
+        task, index, encoding, settings = self.task, self._index, self.encoding, self.recipe.settings
         task.cost_matrix(settings.costs)  # a wrong name should not wait for the end of training
-        x, bounds = self.encoding.encode(task.table, index), self.encoding.bounds(settings.keep_in_range)
-        groups = None if task.groups is None else task.groups[index]
-        rows = Dataset(
-            x, task.y[index], task.weights[index], len(task.classes), bounds, groups, self.encoding.spreads()
+        return Dataset(
+            encoding.encode(task.table, index),
+            task.y[index],
+            task.weights[index],
+            len(task.classes),
+            encoding.bounds(settings.keep_in_range),
+            None if task.groups is None else task.groups[index],
+            encoding.spreads(),
+            encoding.scales(),
         )
+
+    def _weights_by_class(self, rows: Dataset) -> Floats | None:
+        task, settings = self.task, self.recipe.settings
         if isinstance(settings.class_weights, Mapping):
-            return rows.reweighted(task.by_class(settings.class_weights, np.ones(rows.class_count), "class_weights"))
+            return task.by_class(settings.class_weights, np.ones(rows.class_count), "class_weights")
         power = self.recipe.variant.class_weight_power(settings, task.kind)
-        return rows.balanced(power) if power else rows
+        return rows.balancing_weights(power) if power else None
 
     def _counts(self, default: Indices) -> Indices:
         asked = self.recipe.settings.prototypes_per_class
@@ -174,17 +226,19 @@ class Training:
         counts = self._counts(np.ones(self.rows.class_count, np.intp))
         require_room(self.rows, self.task.kind, self.recipe.variant, settings, counts)
         fixed = None if settings.prototypes_per_class is None else counts
-        search = automatic.Search(self.rows, self.task.kind, settings, fixed, self.rng)
+        search = Search(self.rows, self.encoding, settings, fixed, self.rng)
         for snapshot in search:
-            self.config, self.chosen = search.config(), search.as_settings()
+            self.config, self._provisional = search.shown.config, settings_record(search.shown, settings)
             yield snapshot
-        self.config, self.chosen = search.config(), search.as_settings()
-        self.inverse_temperature = search.inverse_temperature()
-        self.sizes, self._choice_remark = search.sizes(), search.remark()
-        require_room(self.rows, self.task.kind, self.config.variant, self.config.settings, self.config.start)
+        choice = search.choice(self._class_weights)
+        config = choice.config
+        require_room(self.rows, self.task.kind, config.variant, config.settings, config.start)
+        if choice.columns is not None:
+            self.rows = self.rows.with_dimensions(dimensions_at(choice.columns, self.encoding.starts))
+            self._kept, self.encoding = choice.columns, self.encoding.take(choice.columns)
+        self.choice, self.config = choice, config
         self.round += 1
-        yield from replace(self.config, until=self.recipe.until).snapshots(self.rows, self.rng)
-        yield from self._weight_missed_classes(ignored=search.missed_classes())
+        yield from replace(config, until=self.recipe.until).snapshots(self.rows, self.rng)
 
     def _as_set(self) -> Iterator[Snapshot]:
         recipe, algorithm = self.recipe, ALGORITHMS[self.recipe.variant.name]
@@ -195,19 +249,19 @@ class Training:
         self.config = FitConfig(recipe.variant, self.task.kind, start, recipe.settings, until=recipe.until)
         yield from self.config.snapshots(self.rows, self.rng)
         if recipe.start is None and recipe.variant.model_kind.condenses:
-            yield from self._weight_missed_classes(ignored=np.zeros(0, np.intp))
+            yield from self._weight_missed_classes()
 
-    def _weight_missed_classes(self, ignored: Indices) -> Iterator[Snapshot]:
+    def _weight_missed_classes(self) -> Iterator[Snapshot]:
         """Train again, with more weight on any rare class that the codebook hardly ever names rightly."""
         rows, trained = self.rows, self.latest.epoch and self.latest.progress == 1
         if self.recipe.settings.class_weights or 2 * rows.class_totals.min() >= rows.class_totals.max() or not trained:
             return
         sample = rows.sample(CALIBRATION_ROWS, self.rng)
         for power in BOOST_POWERS:
-            missed = np.setdiff1d(missed_classes(sample, self.latest.codebook.classify(sample.x)), ignored)
+            missed = missed_classes(sample, self.latest.codebook.classify(sample.x))
             if not len(missed):
                 return
-            self.config = self.config.boosted(rows, missed, power)
+            self.config = replace(self.config, boosts=boosted(self.config.boosts, rows, missed, power))
             self.round += 1
             yield from self.config.snapshots(rows, self.rng)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from lvqstudio.engine.arrays import Floats
-from lvqstudio.model.training.automatic import SizeScore
+from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.plots.painting import round_step
 from lvqstudio.plots.plot import Plot, Stroke
 

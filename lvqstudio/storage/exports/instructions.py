@@ -195,7 +195,7 @@ def _for_decision(model: Model) -> Iterator[Instruction]:
         f"For each class, {odds}, and raise the result to the power of the sharpness. A class's probability is its "
         "share in the sum of these.",
         "sharpness",
-        model.calibration.fit(),
+        model.calibration.fit().inverse_temperature,
     )
     if rule.is_plain:
         return

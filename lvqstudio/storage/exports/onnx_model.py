@@ -9,9 +9,9 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import LearnedDistance, squared_norms
 from lvqstudio.engine.voting import SPARE_VOTE, Voting
-from lvqstudio.model.calibration import LEAST_PROBABILITY
 from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule
 from lvqstudio.model.model import Model
+from lvqstudio.model.softmax import LEAST_PROBABILITY
 from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.instructions import describe_origin
 from lvqstudio.storage.exports.onnx_encoding import NUMBERS, encode, input_columns
@@ -32,7 +32,7 @@ def export_onnx(model: Model, path: AnyPath) -> list[str]:
         class_distances = _vote(graph, distances, codebook.voting, codebook.labels, class_count)
     else:
         class_distances = _class_distances(graph, distances, codebook.labels, class_count)
-    probabilities = _probabilities(graph, class_distances, model.calibration.fit())
+    probabilities = _probabilities(graph, class_distances, model.calibration.fit().inverse_temperature)
     if not model.has_classes:
         answers = graph("ArgMin", distances, axis=1)
     elif model.answers_by_nearest:

@@ -21,7 +21,7 @@ from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.engine.lattice import Lattice
 from lvqstudio.model.decision import UNDECIDED, DecisionRule, OperatingPoint
 from lvqstudio.model.model import Model
-from lvqstudio.model.training.automatic import SizeScore
+from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.model.training.training import Recipe
 from lvqstudio.storage import model_file
 from lvqstudio.storage.project.archive import Codec, Reader, Writer, require

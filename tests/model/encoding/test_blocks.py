@@ -25,7 +25,7 @@ class LogBlock(NumberBlock):
     is_affine = False
 
     @classmethod
-    def select(cls, columns, settings):
+    def select(cls, columns, rows, settings):
         return [at for at, column in enumerate(columns) if column.kind is Kind.NUMERIC and column.values.min() > 0]
 
     @classmethod

@@ -15,7 +15,7 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.basics import button, column, split
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.model.training.automatic import SizeScore
+from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.plots.charts.bars_plot import BarsPlot
 from lvqstudio.plots.charts.curve_plots import SizePlot
 from lvqstudio.plots.prototypes.grid_plots import HeatMap

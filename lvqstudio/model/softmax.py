@@ -1,0 +1,126 @@
+"""From each class's distance to its probability, and fitting that rule to held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lvqstudio.engine.arrays import Floats, Indices
+
+LEAST_PROBABILITY = 1e-300  # so that exactly 0 always means a class with no prototype
+LEAST_DISTANCE = 1e-30  # added before a logarithm is taken
+
+_MOST_STEPS, _TOLERANCE = 30, 1e-3
+_WILD_MARGIN = 3  # times the one that a tenth of the rows exceed
+_TYPICAL = 4  # inverse temperature, in units of that margin
+_BARRIER = 0.02  # the weight of a prior that keeps it above 0, and there if no row says otherwise
+_INTERCEPT_PENALTY = 0.02
+_CLEARLY = 3  # standard deviations of the likelihood-ratio statistic
+
+
+@dataclass(frozen=True, eq=False)
+class Softmax:
+    """p(class) ∝ exp(intercept − inverse temperature · D), with D the distance to the class's nearest prototype."""
+
+    inverse_temperature: float
+    intercepts: Floats | None = None  # by class; None stands for zeros
+    of_logarithms: bool = False  # ln D takes the place of D: for votes, and in the models of 0.2.0 and before
+
+    def __call__(self, class_distances: Floats) -> Floats:
+        probabilities = _normalised(self.logits(class_distances))[0]
+        return np.maximum(probabilities, LEAST_PROBABILITY * np.isfinite(class_distances))
+
+    def logits(self, class_distances: Floats) -> Floats:
+        """The logarithms of the probabilities, up to a constant in each row."""
+        logits = -self.inverse_temperature * _margins(class_distances, self.of_logarithms)
+        return logits if self.intercepts is None else logits + self.intercepts
+
+
+class HeldOutDistances:
+    """The class distances of rows that the codebook has not seen, to which a `Softmax` is fitted by Newton's method."""
+
+    def __init__(self, class_distances: Floats, truth: Indices, weights: Floats, of_logarithms: bool = False) -> None:
+        is_possible = np.isfinite(class_distances[np.arange(len(truth)), truth])  # a class may have no prototype
+        class_distances, truth, weights = class_distances[is_possible], truth[is_possible], weights[is_possible]
+        self._of_logarithms = of_logarithms
+        margins, rows = _margins(class_distances.astype(np.float64), of_logarithms), np.arange(len(truth))
+        self._barred = np.where(np.isfinite(margins), 0, -np.inf)
+        self._weights = weights * (weights.sum() / (weights @ weights or 1))  # as many as really count
+        others = margins.copy()
+        others[rows, truth] = np.inf
+        rivals = others.argmin(axis=1)
+        margins[~np.isfinite(margins)] = 0
+        sizes = np.abs(margins[rows, truth] - margins[rows, rivals])
+        self._unit = float(np.sort(sizes)[int(0.9 * len(sizes))] or sizes.max() or 1) if len(sizes) else 1.0
+        # One row that lies far out on the wrong side would otherwise flatten all probabilities.
+        self._margins = margins / np.maximum(self._unit, sizes / _WILD_MARGIN)[:, None]
+        # As in Platt scaling, one row's worth of doubt keeps a perfect score from claiming certainty.
+        doubt, targets = 1 / (len(truth) + 2), np.zeros(margins.shape)
+        targets[rows, rivals] = doubt * self._weights
+        targets[rows, truth] += (1 - doubt) * self._weights
+        self._observed = np.append(-np.vdot(targets, self._margins), targets.sum(axis=0))
+
+    def with_intercepts(self) -> Softmax:
+        return self._softmax(self._fit(with_intercepts=True)[0])
+
+    def simplest(self) -> Softmax:
+        """With intercepts only if they clearly fit better. Without them, the nearest class is always the likeliest."""
+        (plain, plain_loss), (full, full_loss) = self._fit(with_intercepts=False), self._fit(with_intercepts=True)
+        freedom = len(full) - 2
+        is_better = 2 * (plain_loss - full_loss) > freedom + _CLEARLY * np.sqrt(2 * freedom)
+        return self._softmax(full if is_better else plain)
+
+    def _softmax(self, point: Floats) -> Softmax:
+        intercepts = (point[1:] - point[1:].max()).round(4) if point[1:].any() else None
+        return Softmax(float(f"{point[0] / self._unit:.4g}"), intercepts, self._of_logarithms)
+
+    def _fit(self, with_intercepts: bool) -> tuple[Floats, float]:
+        """The inverse temperature and then the intercepts, with their loss."""
+        point = np.zeros(len(self._observed))
+        point[0] = _TYPICAL
+        free = slice(None) if with_intercepts else slice(1)
+        loss, probabilities = self._loss(point)
+        for _ in range(_MOST_STEPS):
+            gradient, hessian = self._derivatives(point, probabilities)
+            step = np.zeros_like(point)
+            step[free] = np.linalg.solve(hessian[free, free], gradient[free])
+            if step @ gradient < _TOLERANCE:
+                break
+            step *= min(1, 0.9 * point[0] / step[0]) if step[0] > 0 else 1
+            while (trial := self._loss(point - step))[0] > loss:
+                step /= 3
+            point, (loss, probabilities) = point - step, trial
+        return point, loss
+
+    def _loss(self, point: Floats) -> tuple[float, Floats]:
+        probabilities, log_totals = _normalised(point[1:] - point[0] * self._margins + self._barred)
+        penalty = _INTERCEPT_PENALTY * point[1:] @ point[1:] - _BARRIER * (np.log(point[0]) - point[0] / _TYPICAL)
+        return float(self._weights @ log_totals - point @ self._observed + penalty), probabilities
+
+    def _derivatives(self, point: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
+        weighted = probabilities * self._weights[:, None]
+        expected, means = weighted.sum(axis=0), np.einsum("ij,ij->i", probabilities, self._margins)
+        centred = self._margins - means[:, None]
+        gradient = np.append(
+            -self._weights @ means - _BARRIER * (1 / point[0] - 1 / _TYPICAL),
+            expected + 2 * _INTERCEPT_PENALTY * point[1:],
+        )
+        hessian = np.diag(np.append(_BARRIER / point[0] ** 2, expected + 2 * _INTERCEPT_PENALTY))
+        hessian[1:, 1:] -= weighted.T @ probabilities
+        weighted *= centred
+        hessian[0, 0] += np.vdot(weighted, centred)
+        hessian[0, 1:] = hessian[1:, 0] = -weighted.sum(axis=0)
+        return gradient - self._observed, hessian
+
+
+def _margins(class_distances: Floats, of_logarithms: bool) -> Floats:
+    """How much farther each class is than the nearest."""
+    values = np.log(class_distances + LEAST_DISTANCE) if of_logarithms else class_distances
+    return np.asarray(values - values.min(axis=1, keepdims=True))
+
+
+def _normalised(logits: Floats) -> tuple[Floats, Floats]:
+    """The probabilities, and the logarithm of what each row was divided by."""
+    top = logits.max(axis=1, keepdims=True)
+    odds = np.exp(logits - top)
+    totals = odds.sum(axis=1, keepdims=True)
+    return odds / totals, (top + np.log(totals))[:, 0]

@@ -1,0 +1,64 @@
+"""The columns that training was offered and did not keep."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lvqstudio.data.column import Column, Kind
+from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.engine.quantiles import quantiles
+from lvqstudio.model import json_values
+from lvqstudio.model.encoding.features import Feature, dimension_starts, numbers
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True, eq=False)
+class UnusedColumns:
+    """They play no part in any answer, and no new file needs them. A prototype still has a typical value in each."""
+
+    features: tuple[Feature, ...]
+    places: Indices  # ascending, among all the columns that training was offered
+    values: Floats  # a line for each prototype, by dimension, in the table's units; NaN where none is known
+
+    @classmethod
+    def typical(
+        cls, columns: list[Column], features: tuple[Feature, ...], places: Indices, members: list[Indices]
+    ) -> "UnusedColumns":
+        """With the medians, or the shares of the categories, among the rows for which each prototype stands."""
+        starts = dimension_starts(features)
+        values = np.empty((len(members), starts[-1]))
+        numeric = [at for at, feature in enumerate(features) if feature.kind is not Kind.NOMINAL]
+        rows = np.concatenate(members)
+        ends = np.cumsum([len(own) for own in members])[:-1]
+        if numeric:
+            lines = np.array([numbers(columns[at], rows) for at in numeric], float)
+            values[:, starts[numeric]] = [quantiles(own, [0.5], exact=True)[0] for own in np.split(lines, ends, axis=1)]
+        for at in np.delete(np.arange(len(features)), numeric):
+            dimensions = features[at].dimensions_of(columns[at])[columns[at].values[rows]]
+            chosen = dimensions[:, None] == np.arange(len(features[at].categories))
+            values[:, starts[at] : starts[at + 1]] = [own.mean(axis=0).round(6) for own in np.split(chosen, ends)]
+        return cls(features, places, values)
+
+    @classmethod
+    def from_entry(cls, entry: dict[str, Any], prototypes: int, used: int) -> "UnusedColumns":
+        features = tuple(map(Feature.from_entry, entry["columns"]))
+        places = json_values.indices(entry["places"], len(features), range(len(features) + used))
+        if not features or (np.diff(places) <= 0).any():
+            raise ValueError("its unused columns are out of order")
+        values = json_values.numbers(entry["values"], (prototypes, dimension_starts(features)[-1]), True)
+        return cls(features, places, values)
+
+    def entry(self) -> dict[str, Any]:
+        columns = [feature.entry() for feature in self.features]
+        return {"columns": columns, "places": self.places.tolist(), "values": json_values.for_json(self.values)}
+
+    def take(self, prototypes: Indices) -> "UnusedColumns":
+        return replace(self, values=self.values[prototypes])
+
+    def merge(self, of_used: list[Item], of_unused: list[Item]) -> list[Item]:
+        """From an item for each used column and one for each of these, to the order of the table."""
+        is_unused = np.isin(np.arange(len(of_used) + len(of_unused)), self.places)
+        used, unused = iter(of_used), iter(of_unused)
+        return [next(unused if flag else used) for flag in is_unused.tolist()]
