@@ -28,7 +28,8 @@ from lvqstudio.model.training.training import Recipe
 _ATTRIBUTES = """
 Attributes
 ----------
-prototypes_ : array of shape (prototypes, features), in the input's units; a nominal column gives its leading category.
+prototypes_ : array of shape (prototypes, features), in the input's units; a nominal column gives its leading category,
+    and with the spline scaling a yes/no or coded column gives its nearest real value.
 prototype_labels_ : the class of each prototype.
 relevances_ : each feature's share in a learned distance, or None where the distance is fixed. An unused one has 0.
 model_ : the Model, which `save_model` writes to a file.
@@ -149,11 +150,18 @@ def _weights(sample_weight: ArrayLike | None, count: int) -> NDArray[np.float64]
 
 
 def _in_input_columns(model: Model) -> NDArray[Any]:
+    values: NDArray[Any]
     if not all(feature.kind is Kind.NUMERIC for feature in model.offered):
-        return codebook_table(model).to_frame()[[feature.name for feature in model.offered]].to_numpy(object)
-    if unused := model.unused:
-        return np.column_stack(unused.merge(list(model.codebook.prototypes.T), list(unused.values.T)))
-    return model.codebook.prototypes.copy()
+        values = codebook_table(model).to_frame()[[feature.name for feature in model.offered]].to_numpy(object, True)
+    elif unused := model.unused:
+        values = np.column_stack(unused.merge(list(model.codebook.prototypes.T), list(unused.values.T)))
+    else:
+        values = model.codebook.prototypes.copy()
+    if model.used_settings.get("scaling") == "spline":  # the other scalings give what they gave in earlier releases
+        for at, feature in enumerate(model.offered):
+            if feature.codes:
+                values[:, at] = feature.real_values(values[:, at].astype(float))
+    return values
 
 
 def _relevances(model: Model) -> Floats | None:

@@ -24,6 +24,7 @@ from lvqstudio.model.encoding.features import (
     dimension_starts,
     dimensions_at,
     matching_columns,
+    number_features,
     numbers,
     positions,
 )
@@ -124,7 +125,7 @@ class NumberBlock(ColumnBlock):
 
     @classmethod
     def fit(cls, columns: Sequence[Column], places: Indices, rows: RowIndex, settings: Settings) -> Self:
-        features = tuple(Feature.of(column, rows) for column in columns)
+        features = number_features(columns, rows, may_be_coded=not cls.shares_a_unit)
         if settings.scaling != "spline":
             return cls(features, places, Scaling.fit(columns, rows, settings))
         scaling, spline = fit_spline_scaling(columns, rows, cls.shares_a_unit)

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,11 +14,14 @@ from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert, days
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, number_text
-from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.errors import InputError
+from lvqstudio.model import json_values
 from lvqstudio.phrases import listed
 
 MOST_LEVELS = 200
+MOST_CODES = 7  # as on a Likert scale
+_FIRST_LOOK = 32  # rows, which show most columns to be neither coded nor whole
 OTHER, MISSING = "(other)", "(missing)"
 _UNIT_IN_NAME = re.compile(r"(.+?)\s*[(\[]([^\d()\[\]][^()\[\]]{0,9})[)\]]")
 
@@ -35,6 +38,9 @@ class Feature:
     levels: tuple[str, ...] = ()
     has_other: bool = False  # a dimension for the categories that were too rare for one of their own
     has_missing: bool = False
+    # What the training rows showed of a numeric column. It is the same column whatever they showed.
+    codes: tuple[float, ...] = field(default=(), compare=False)  # the few values of a yes/no or coded one, ascending
+    is_whole: bool = field(default=False, compare=False)  # all its values are whole numbers, as a count's are
 
     @classmethod
     def of(cls, column: Column, rows: RowIndex) -> "Feature":
@@ -52,13 +58,18 @@ class Feature:
     def from_entry(cls, entry: dict[str, Any]) -> "Feature":
         levels = tuple(map(str, entry["levels"]))
         has_other, has_missing = bool(entry["has_other"]), bool(entry["has_missing"])
-        feature = cls(str(entry["name"]), Kind(entry["kind"]), str(entry["unit"]), levels, has_other, has_missing)
+        codes = json_values.numbers(entry["codes"], (len(entry["codes"]),)).tolist() if "codes" in entry else []
+        name, kind, unit = str(entry["name"]), Kind(entry["kind"]), str(entry["unit"])
+        feature = cls(name, kind, unit, levels, has_other, has_missing, tuple(codes), bool(entry.get("is_whole")))
+        if codes and (kind is not Kind.NUMERIC or len(codes) < 2 or codes != sorted(set(codes))):
+            raise ValueError(f"column {feature.name} has the wrong codes")
         if feature.kind is Kind.TEXT or (feature.kind is Kind.NOMINAL) != bool(feature.categories):
             raise ValueError(f"column {feature.name} is of the wrong kind")
         return feature
 
     def entry(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        entry = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return {name: value for name, value in entry.items() if value or name not in ("codes", "is_whole")}
 
     @property
     def categories(self) -> tuple[str, ...]:
@@ -85,6 +96,17 @@ class Feature:
         """The name without a unit in brackets, which `text` puts after the number."""
         return self._name_and_unit[0]
 
+    def real_values(self, values: Floats) -> Floats:
+        """The nearest that a case could have: one of the codes, or a whole number. NaN stays."""
+        if self.codes:
+            codes = np.array(self.codes)
+            nearest = codes[np.searchsorted(codes[:-1] / 2 + codes[1:] / 2, values)]
+            return np.where(np.isnan(values), np.nan, nearest)
+        return np.round(values) + 0.0 if self.is_whole else values  # adding 0 turns −0 into 0
+
+    def real_value(self, value: float) -> float:
+        return float(self.real_values(np.array(value)))
+
     def text(self, value: float, exact: bool = False, with_unit: bool = True) -> str:
         """A number with its unit, or a date, in the digits that a sentence needs."""
         if np.isnan(value):
@@ -104,6 +126,46 @@ class Feature:
     def pooled(self, column: Column) -> NDArray[np.bool_]:
         """Whether each of the column's codes, and last a missing value, falls among the other categories."""
         return np.asarray(self.has_other & (self.dimensions_of(column) == len(self.levels)))
+
+
+def number_features(columns: Sequence[Column], rows: RowIndex, may_be_coded: bool = True) -> tuple[Feature, ...]:
+    """The features of numeric and date columns, with what these rows show of their values."""
+    chosen = np.arange(len(columns[0].values))[rows]
+    numeric = np.flatnonzero([column.kind is Kind.NUMERIC for column in columns])
+    few = chosen[:: max(1, len(chosen) // _FIRST_LOOK)]
+    first_look = np.array([columns[at].values[few] for at in numeric.tolist()]).reshape(len(numeric), len(few))
+    may_have_codes = may_be_coded & (_first_of_each(np.sort(first_look, axis=1)).sum(axis=1) <= MOST_CODES)
+    codes: dict[int, tuple[float, ...]] = {}
+    is_whole = np.zeros(len(columns), bool)
+    for places, lines in _lines(columns, numeric[_are_whole(first_look)], rows, len(chosen)):
+        is_whole[places] = _are_whole(lines) & ~np.isnan(lines).all(axis=1)
+    for places, lines in _lines(columns, numeric[may_have_codes], rows, len(chosen)):
+        lines.sort(axis=1)
+        is_first = _first_of_each(lines)
+        counts = is_first.sum(axis=1)
+        # In a handful of rows any column has few values, so they must recur.
+        is_coded = (counts > 1) & (counts <= MOST_CODES) & (2 * counts <= (~np.isnan(lines)).sum(axis=1))
+        codes |= {int(places[at]): tuple(lines[at, is_first[at]].tolist()) for at in np.flatnonzero(is_coded).tolist()}
+    return tuple(
+        Feature(column.name, column.kind, column.unit, codes=codes.get(at, ()), is_whole=whole)
+        for at, (column, whole) in enumerate(zip(columns, is_whole.tolist(), strict=True))
+    )
+
+
+def _lines(columns: Sequence[Column], places: Indices, rows: RowIndex, count: int) -> Iterator[tuple[Indices, Floats]]:
+    for part in chunks(len(places), count):
+        yield places[part], np.array([columns[at].values[rows] for at in places[part].tolist()])
+
+
+def _are_whole(lines: Floats) -> NDArray[np.bool_]:
+    return np.asarray(~(lines > np.floor(lines)).any(axis=1))
+
+
+def _first_of_each(ordered: Floats) -> NDArray[np.bool_]:
+    """Where each different number begins in sorted lines."""
+    is_first = ~np.isnan(ordered)
+    is_first[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
+    return np.asarray(is_first)
 
 
 def pooling_remark(features: Iterable[Feature]) -> str:
