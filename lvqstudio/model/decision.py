@@ -1,6 +1,8 @@
 """From probabilities to a class: the one rule that the matrix, predictions and exports all follow."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +20,31 @@ class OperatingPoint:
     certainty: float | None = None  # a row that is less certain than this is left undecided
 
 
+class Decisions(NamedTuple):
+    """Each row's class, and how far the row is from getting another: from 0.5 on a border up to 1."""
+
+    labels: Indices
+    certainties: Floats
+
+    @classmethod
+    def likeliest(cls, probabilities: Floats) -> "Decisions":
+        return _cheapest(_expected_costs(probabilities, None))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Indices) -> "Decisions":
+        return Decisions(self.labels[rows], self.certainties[rows])
+
+
 @dataclass(frozen=True, eq=False)
 class DecisionRule:
-    """Costs, a threshold and a reject option. With none of them, the likeliest class is the answer."""
+    """Costs, a threshold and a reject option.
+
+    Costs and a threshold act on the probabilities. Without them a row gets its plain answer, that of the winning
+    prototype or of the vote. Where classes were weighted, that is not always the likeliest class.
+    """
 
     costs: Floats | None = None  # by true class (rows) and predicted class (columns)
     point: OperatingPoint = field(default_factory=OperatingPoint)
@@ -30,13 +54,19 @@ class DecisionRule:
 
     @property
     def is_plain(self) -> bool:
-        """Whether every row gets its likeliest class, so that no probability is needed."""
-        return self.costs is None and self.point.threshold is None and self.point.certainty is None
+        """Whether every row gets its plain answer, so that no probability is needed."""
+        return not self.uses_probabilities and self.point.certainty is None
 
-    def judge(self, probabilities: Floats) -> tuple[Indices, Floats]:
-        """Each row's class without the reject option, and how certain that is: from 0.5 on a border up to 1."""
-        expected = 1 - probabilities if self.costs is None else probabilities @ self.costs
-        expected[probabilities == 0] = np.inf  # such a class has no prototype
+    @property
+    def uses_probabilities(self) -> bool:
+        """Whether the probabilities choose the class."""
+        return self.costs is not None or self.point.threshold is not None
+
+    def judge(self, probabilities: Floats, plain: Decisions | None) -> Decisions:
+        """Without the reject option. `plain` is None for a method whose plain answer is its likeliest class."""
+        if plain is not None and not self.uses_probabilities:
+            return plain
+        expected = _expected_costs(probabilities, self.costs)
         positive, threshold = self.point.positive, self.point.threshold
         if positive is None or threshold is None:
             return _cheapest(expected)
@@ -45,16 +75,17 @@ class DecisionRule:
         other, among_others = _cheapest(expected)
         clear = _certainty(np.sort([(1 - threshold) * probability, threshold * (1 - probability)], axis=0))
         is_positive = probability >= threshold
-        return np.where(is_positive, positive, other), np.where(is_positive, clear, np.minimum(clear, among_others))
+        certainties = np.where(is_positive, clear, np.minimum(clear, among_others))
+        return Decisions(np.where(is_positive, positive, other), certainties)
 
-    def answers(self, probabilities: Floats) -> Indices:
-        return self.reject_uncertain(*self.judge(probabilities))
+    def answers(self, probabilities: Floats, plain: Decisions | None) -> Indices:
+        return self.reject_uncertain(*self.judge(probabilities, plain))
 
     def reject_uncertain(self, labels: Indices, certainties: Floats) -> Indices:
         return np.where(certainties < (self.point.certainty or 0), UNDECIDED, labels)
 
     def sentences(self, classes: tuple[str, ...]) -> list[str]:
-        """How the rule departs from taking the nearest prototype."""
+        """How the rule departs from giving the plain answer."""
         point, sentences = self.point, []
         if self.costs is not None:
             sentences.append("Answers follow the costs of mistakes.")
@@ -65,9 +96,15 @@ class DecisionRule:
         return sentences
 
 
-def _cheapest(expected: Floats) -> tuple[Indices, Floats]:
+def _expected_costs(probabilities: Floats, costs: Floats | None) -> Floats:
+    expected = 1 - probabilities if costs is None else probabilities @ costs
+    expected[probabilities == 0] = np.inf  # such a class has no prototype
+    return expected
+
+
+def _cheapest(expected: Floats) -> Decisions:
     padded = expected if expected.shape[1] > 1 else np.pad(expected, [(0, 0), (0, 1)], constant_values=np.inf)
-    return np.asarray(expected.argmin(axis=1)), _certainty(np.partition(padded, 1, axis=1)[:, :2].T)
+    return Decisions(np.asarray(expected.argmin(axis=1)), _certainty(np.partition(padded, 1, axis=1)[:, :2].T))
 
 
 def _certainty(costs: Floats) -> Floats:

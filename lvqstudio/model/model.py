@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,7 @@ from lvqstudio.engine.points import Points
 from lvqstudio.errors import InputError
 from lvqstudio.model.batch_prediction import in_pieces
 from lvqstudio.model.calibration import Calibration
-from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule
+from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule, Decisions
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.fingerprints import Fingerprints
@@ -33,6 +33,14 @@ Cases = Table | pd.DataFrame | ArrayLike
 
 # In multiplications. The compiled search has to load Numba, which takes longer than searching a few rows.
 _WORK_WORTH_COMPILING, _LEAST_WORK_PER_ROW = 20_000_000, 200
+
+
+class Assessment(NamedTuple):
+    """What a model makes of some cases, before its decision rule."""
+
+    winners: Indices  # each case's winning prototype
+    probabilities: Floats
+    plain: Decisions
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +76,7 @@ class Model:
 
     @property
     def answers_by_nearest(self) -> bool:
-        """Whether a case's answer is just the class of its nearest prototype."""
+        """Whether a case's answer is just the class of its winning prototype."""
         return self.rule.is_plain and self.kind.condenses
 
     @property
@@ -117,7 +125,24 @@ class Model:
     def decide(self, x: Points, may_reject: bool = True) -> Indices:
         """The same for encoded cases. Unless it `may_reject`, it names a class however doubtful that is."""
         rule = self.rule if may_reject else self.rule.without_reject()
-        return self.encoded_codebook.classify(x) if rule.is_plain else rule.answers(self.probabilities(x))
+        if rule.is_plain:
+            return self.encoded_codebook.classify(x)
+        _, probabilities, plain = self.assess(x)
+        return rule.answers(probabilities, plain)
+
+    def assess(self, x: Points) -> Assessment:
+        """The intercepts move the probabilities and not the border, so a plain answer's certainty leaves them out."""
+        codebook, softmax = self.encoded_codebook, self.calibration.fit()
+        winners, distances = codebook.search(x, len(self.classes))
+        probabilities = softmax(distances)
+        weighted = probabilities if softmax.intercepts is None else replace(softmax, intercepts=None)(distances)
+        labels = distances.argmin(axis=1) if codebook.voting else codebook.labels[winners]
+        return Assessment(winners, probabilities, Decisions(labels, Decisions.likeliest(weighted).certainties))
+
+    def assess_rows(self, table: Table, rows: Indices) -> Assessment:
+        parts = in_pieces(self.encoding, table, rows, self.assess) or [self.assess(np.empty((0, self.encoding.width)))]
+        winners, probabilities, plain = zip(*parts, strict=True)
+        return Assessment(np.concatenate(winners), np.concatenate(probabilities), Decisions.joined(plain))
 
     def probabilities(self, x: Points) -> Floats:
         """The first call may have to calibrate the model."""
@@ -128,7 +153,7 @@ class Model:
         return self._by_pieces(table, rows, self.probabilities)
 
     def winners(self, table: Table, rows: Indices | None = None) -> Indices:
-        """Each row's nearest prototype."""
+        """Each row's winning prototype: the nearest, once any offsets are added."""
         codebook, count = self.encoded_codebook, len(table if rows is None else rows)
         is_large = count * max(codebook.prototypes.size, _LEAST_WORK_PER_ROW) >= _WORK_WORTH_COMPILING
         if not (is_large and self.encoding.is_affine):

@@ -124,6 +124,7 @@ class _DatasetFolds:
             self._template,
             predicted=predicted,
             probabilities=np.concatenate(probabilities)[self._order] if probabilities else None,
+            plain=None,
             cautions=cautions,
             rule=DecisionRule(self.task.cost_matrix(candidate.settings.costs if candidate.settings else None)),
         )

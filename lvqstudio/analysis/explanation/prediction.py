@@ -48,11 +48,8 @@ class Predictions(NamedTuple):
     @classmethod
     def of(cls, model: Model, x: Points) -> "Predictions":
         codebook = model.encoded_codebook
-        nearest, class_distances = codebook.search(x, len(model.classes))
-        probabilities = model.calibration.fit()(class_distances)
-        preferred, certainties = model.rule.judge(probabilities)
-        if model.answers_by_nearest:
-            preferred = codebook.labels[nearest]
+        nearest, probabilities, plain = model.assess(x)
+        preferred, certainties = model.rule.judge(probabilities, plain)
         is_unusual = unusual(x, codebook, model.novelty_radius, model.encoding)
         labels = model.rule.reject_uncertain(preferred, certainties)
         return cls(labels, preferred, nearest, probabilities, certainties < _CLOSE, is_unusual)

@@ -13,7 +13,7 @@ from lvqstudio.analysis.scoring.roc_curve import RocCurve
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.model.decision import UNDECIDED, UNDECIDED_NAME, DecisionRule, OperatingPoint
+from lvqstudio.model.decision import UNDECIDED, UNDECIDED_NAME, DecisionRule, Decisions, OperatingPoint
 from lvqstudio.model.task import case_kind
 from lvqstudio.phrases import amount, percent, points
 
@@ -50,12 +50,13 @@ class Evaluation:
     copies: int = 0  # cases that repeat another, and were kept in its fold
     left_out: int = 0  # cases of a test file that are not among these, because they were trained on
     is_held_out: bool = True  # False if the model was trained on these very rows
+    plain: Decisions | None = None  # the answers before the rule; None stands for the likeliest classes
 
     def at(self, point: OperatingPoint) -> "Evaluation":
         """The same test under another operating point."""
         assert self.probabilities is not None
         rule = replace(self.rule, point=point)
-        moved = replace(self, predicted=rule.answers(self.probabilities), rule=rule)
+        moved = replace(self, predicted=rule.answers(self.probabilities, self.plain), rule=rule)
         # These are slow and do not depend on the point, so their cached values go along while it is dragged.
         for name in ("row_weights", "weights", "roc_and_prc_areas", "probability_errors"):
             if name in self.__dict__:

@@ -82,7 +82,7 @@ class OperatingCharacteristics:
         """The right answers against the wrong ones, by their certainty."""
         evaluation = self.evaluation
         assert evaluation.probabilities is not None
-        labels, certainties = evaluation.rule.judge(evaluation.probabilities)
+        labels, certainties = evaluation.rule.judge(evaluation.probabilities, evaluation.plain)
         return RocCurve.of(certainties, labels == evaluation.truth, evaluation.weights)
 
     def threshold_chart(self) -> Chart:

@@ -12,6 +12,7 @@ from lvqstudio.analysis.validation.plans import Plan, training_rows
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.engine.distances import LearnedDistance
+from lvqstudio.model.decision import Decisions
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.pipeline import prepare
@@ -47,6 +48,7 @@ class FoldResult:
     seconds: float = 0.0  # of processor time, to train
     relevances: dict[str, float] = field(default_factory=dict)
     sample_size: int = 0  # how many rows it learned from, if not from all
+    plain: Decisions | None = None  # kept with a model's probabilities, so that another rule can be applied later
 
 
 class Stopwatch:
@@ -83,14 +85,20 @@ def fit_and_predict(
     watch = Stopwatch()
     model = yield from watch.timed(_fit(fold, recipe, with_probabilities, rows))
     codebook, predicted = model.codebook, np.empty(len(fold.tested), np.intp)
-    probabilities = model.class_probabilities(fold.test_table, fold.tested) if with_probabilities else None
-    for piece in chunks(len(fold.tested), int(np.clip(len(codebook), 1000, 20_000)), _DISTANCES_IN_A_STEP):
-        predicted[piece] = model.classify(fold.test_table, fold.tested[piece])
-        yield None
+    probabilities = plain = None
+    if with_probabilities:
+        _, probabilities, plain = model.assess_rows(fold.test_table, fold.tested)
+        predicted = model.rule.answers(probabilities, plain)
+    else:
+        for piece in chunks(len(fold.tested), int(np.clip(len(codebook), 1000, 20_000)), _DISTANCES_IN_A_STEP):
+            predicted[piece] = model.classify(fold.test_table, fold.tested[piece])
+            yield None
     size = codebook.prototypes.size
     if isinstance(codebook.metric, LearnedDistance):
         size += codebook.metric.omegas.size
-    return FoldResult(predicted, probabilities, size, len(codebook), watch.seconds, _relevances(fold.task, model))
+    return FoldResult(
+        predicted, probabilities, size, len(codebook), watch.seconds, _relevances(fold.task, model), plain=plain
+    )
 
 
 def _fit(fold: Fold, recipe: Recipe, with_probabilities: bool, rows: Indices | None) -> Generator[object, None, Model]:

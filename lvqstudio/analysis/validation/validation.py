@@ -13,8 +13,8 @@ from lvqstudio.analysis.validation.folds import Fold, FoldResult, fit_and_predic
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.test_set import LabelledCases
 from lvqstudio.data.column import Role
-from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.model.decision import DecisionRule
+from lvqstudio.engine.arrays import Indices
+from lvqstudio.model.decision import DecisionRule, Decisions
 from lvqstudio.model.encoding.features import Feature, matching_columns
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.groups import Groups
@@ -86,7 +86,7 @@ class Validation:
         cautions = self._fold_cautions
         if len(results) < len(self.folds):
             cautions += (Caution(f"Only {len(results)} of the {len(self.folds)} folds were tested."),)
-        answers = {at: (self.folds[at].tested, each.predicted, each.probabilities) for at, each in results.items()}
+        answers = {at: (self.folds[at].tested, each) for at, each in results.items()}
         return pooled(self.task, answers, self.plan.title(self.task, len(self.folds)), cautions, self.recipe)
 
     def of_model(self, model: Model) -> Evaluation:
@@ -102,21 +102,25 @@ class Validation:
                 method = f"{WholeModel().title(task, 0)} in {test.table.name}"
         if unseen := test.classes[len(task.classes) :]:
             cautions.append(Caution(f"Training had no rows of {listed(unseen)}, so those can only be wrong."))
+        probabilities = plain = None
+        if has_room_for_probabilities(len(test.rows), task):
+            _, probabilities, plain = model.assess_rows(test.table, test.rows)
         return Evaluation(
             test.table,
             test.classes,
             test.rows,
             test.truth,
-            model.classify(test.table, test.rows),
+            model.classify(test.table, test.rows)
+            if probabilities is None
+            else model.rule.answers(probabilities, plain),
             method,
             tuple(cautions),
-            model.class_probabilities(test.table, test.rows)
-            if has_room_for_probabilities(len(test.rows), task)
-            else None,
+            probabilities,
             groups=None if groups is None else groups[test.rows],
             rule=model.rule,
             left_out=test.left_out,
             is_held_out=self.second is not None and not test.is_training_data,
+            plain=plain,
         )
 
     def _file_cautions(self, test: LabelledCases) -> Iterator[Caution]:
@@ -146,18 +150,16 @@ class Validation:
         return cautions if first.start is None else (_MAYBE_SEEN, *cautions)
 
 
-Answers = tuple[Indices, Indices, Floats | None]  # the tested rows, their classes and their probabilities
-
-
 def pooled(
     task: Task,
-    by_fold: dict[int, Answers],
+    by_fold: dict[int, tuple[Indices, FoldResult]],
     method: str,
     cautions: tuple[Caution, ...] = (),
     recipe: Recipe | None = None,
 ) -> Evaluation:
-    """One evaluation of the answers of all these folds, in the order of the rows."""
-    tests, predicted, probabilities = zip(*by_fold.values(), strict=True)
+    """One evaluation from each fold's tested rows and its answers, in the order of the rows."""
+    tests, results = zip(*by_fold.values(), strict=True)
+    probabilities, plain = [each.probabilities for each in results], [each.plain for each in results]
     rows = np.concatenate(tests)
     order = np.argsort(rows, kind="stable")
     rows = rows[order]
@@ -166,7 +168,7 @@ def pooled(
         task.classes,
         rows,
         task.y[rows],
-        np.concatenate(predicted)[order],
+        np.concatenate([each.predicted for each in results])[order],
         method,
         cautions,
         None if probabilities[0] is None else np.concatenate(probabilities)[order],
@@ -174,6 +176,7 @@ def pooled(
         None if task.groups is None else task.groups[rows],
         recipe.rule(task) if recipe else DecisionRule(),
         copies=_copies_kept_together(task, tests),
+        plain=None if plain[0] is None else Decisions.joined(plain).take(order),
     )
 
 

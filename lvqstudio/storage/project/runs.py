@@ -19,7 +19,7 @@ from lvqstudio.analysis.validation.learning_curve import LearningCurve
 from lvqstudio.catalogue.settings import SETTINGS, Settings
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.engine.lattice import Lattice
-from lvqstudio.model.decision import UNDECIDED, DecisionRule, OperatingPoint
+from lvqstudio.model.decision import UNDECIDED, DecisionRule, Decisions, OperatingPoint
 from lvqstudio.model.model import Model
 from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.model.training.training import Recipe
@@ -50,6 +50,7 @@ SETTINGS_BY_NAME = Codec(
 )
 FLOATS, MATRIX, INDICES = array("f"), array("f", 2), array("i")
 _CAUTION = record(Caution, text=TEXT, is_optimistic=FLAG).body
+_DECISIONS = record(Decisions, labels=INDICES, certainties=FLOATS).body
 # Gathered sequences are a table too, but are stored as the frames that they came from.
 _CASES = Codec(
     lambda table, writer: writer.number(table, ("sequences" if TABLE_RECORDS["sequences"].holds(table) else "table",)),
@@ -89,10 +90,11 @@ def _get_model(body: dict[str, Any], reader: Reader) -> Model:
 def _evaluation_fits(tested: Evaluation) -> bool:
     by_answer = (tested.rows, tested.truth, tested.predicted, tested.probabilities, tested.folds, tested.groups)
     return (
-        len({len(each) for each in by_answer if each is not None}) == 1
+        len({len(each) for each in (*by_answer, *(tested.plain or ())) if each is not None}) == 1
         and within(tested.rows, 0, len(tested.table))
         and within(tested.truth, 0, len(tested.classes))
         and within(tested.predicted, UNDECIDED, len(tested.classes))
+        and (tested.plain is None or within(tested.plain.labels, 0, len(tested.classes)))
     )
 
 
@@ -140,6 +142,7 @@ RUN_RECORDS = {
         copies=WHOLE,
         left_out=WHOLE,
         is_held_out=FLAG,
+        plain=maybe(_DECISIONS),
     ),
     "lattice": record(
         Lattice, lambda grid: grid.width > 1 and grid.height > 0, width=WHOLE, height=WHOLE, hexagonal=FLAG

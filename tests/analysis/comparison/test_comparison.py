@@ -19,6 +19,7 @@ from lvqstudio.analysis.comparison.results import Candidate, DatasetResults, Res
 from lvqstudio.analysis.comparison.running import ComparisonRunner
 from lvqstudio.analysis.comparison.scoreboard import summary
 from lvqstudio.analysis.comparison.significance import PValues, corrected_t_test, holm, mcnemar
+from lvqstudio.analysis.validation.folds import FoldResult
 from lvqstudio.analysis.validation.plans import CrossValidation, LeaveOneOut, Split, WholeModel
 from lvqstudio.analysis.validation.validation import pooled
 from lvqstudio.catalogue.kinds import DOCUMENTS
@@ -51,7 +52,9 @@ def subjects(count=30, copies=3, gap=1.0):
 def answered(task, tests, right):
     """An evaluation that is right where `right` says, which has an entry for each answer."""
     marks = np.split(right, np.cumsum([len(rows) for rows in tests])[:-1])
-    answers = [(rows, (task.y[rows] + ~own) % len(task.classes), None) for rows, own in zip(tests, marks, strict=True)]
+    answers = [
+        (rows, FoldResult((task.y[rows] + ~own) % len(task.classes))) for rows, own in zip(tests, marks, strict=True)
+    ]
     return pooled(task, dict(enumerate(answers)), "a test")
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from lvqstudio.analysis.validation.learning_curve import learning_curve
 from lvqstudio.analysis.validation.plans import CrossValidation, FoldColumn, LeaveOneOut, WholeModel
 from lvqstudio.model.decision import UNDECIDED, DecisionRule, OperatingPoint
 from lvqstudio.model.task import Task
+from lvqstudio.model.training.pipeline import train
 from tests.tables import blobs, recipe, run_of, table_of
 
 TABLE, OTHER = (table_of(*blobs(240, gap=1.5, seed=seed)) for seed in (0, 1))
@@ -47,9 +49,9 @@ def test_leaving_doubtful_rows_undecided_raises_the_accuracy():
 def test_with_two_classes_a_threshold_of_a_half_changes_nothing():
     probabilities = np.random.default_rng(0).dirichlet([1, 1], 200)
     np.testing.assert_allclose(
-        DecisionRule(None, OperatingPoint(1, 0.5)).judge(probabilities), DecisionRule().judge(probabilities)
+        DecisionRule(None, OperatingPoint(1, 0.5)).judge(probabilities, None), DecisionRule().judge(probabilities, None)
     )
-    np.testing.assert_allclose(DecisionRule().judge(probabilities)[1], probabilities.max(axis=1))
+    np.testing.assert_allclose(DecisionRule().judge(probabilities, None).certainties, probabilities.max(axis=1))
 
 
 def test_predictive_values_follow_bayes():
@@ -77,6 +79,48 @@ def test_matrix_predictions_saved_model_and_a_new_run_follow_one_rule(tmp_path):
         run_of(TABLE, moved.recipe, moved.plan).evaluation.predicted, moved.evaluation.predicted
     )
     assert "a little optimistic" in moved.cautions[0]
+
+
+@pytest.mark.parametrize("name", ["auto", "mrslvq", "lvq1"])
+def test_a_reject_option_does_not_undo_class_weights(name):
+    weighted = recipe(name, class_weights={"1": 8})
+    run = run_of(TABLE, weighted, WholeModel(OTHER))
+    plain = run.evaluation.predicted
+    is_unlikely = plain != run.evaluation.probabilities.argmax(axis=1)
+    np.testing.assert_array_equal(plain, run.model.classify(OTHER))
+
+    doubting = at_point(run, OperatingPoint(certainty=0.55))
+    answers = doubting.evaluation.predicted
+    decided = answers != UNDECIDED
+    assert (decided & is_unlikely).any()
+    assert not decided.all()
+    np.testing.assert_array_equal(answers[decided], plain[decided])
+    np.testing.assert_array_equal(answers, doubting.model.classify(OTHER))
+    assert (
+        prediction_table(doubting.model, OTHER).to_frame()["predicted"].tolist()
+        == doubting.model.predict(OTHER).tolist()
+    )
+
+    by_threshold = at_point(run, OperatingPoint(1, 0.5))
+    np.testing.assert_array_equal(by_threshold.evaluation.predicted == 1, run.evaluation.probabilities[:, 1] >= 0.5)
+    np.testing.assert_array_equal(at_point(by_threshold, OperatingPoint()).evaluation.predicted, plain)
+
+
+def test_folds_keep_their_plain_answers_whatever_rule_they_were_tested_under():
+    weighted, point = recipe("glvq", class_weights={"1": 8}), OperatingPoint(1, 0.4, 0.7)
+    plain = run_of(TABLE, weighted, CrossValidation(3, 2)).evaluation
+    ruled = run_of(TABLE, replace(weighted, point=point), CrossValidation(3, 2)).evaluation
+    np.testing.assert_array_equal(ruled.at(OperatingPoint()).predicted, plain.predicted)
+    np.testing.assert_array_equal(plain.at(point).predicted, ruled.predicted)
+
+
+def test_a_weighted_answer_is_least_certain_on_its_own_border():
+    model = train(table_of(*blobs(400, width=1, classes=2, gap=1.5)), recipe("mrslvq", class_weights={"1": 6}))
+    _, probabilities, plain = model.assess(model.encoding.scale(np.linspace(-1, 3.5, 500)[:, None]))
+    [border] = np.flatnonzero(np.diff(plain.labels))
+    assert plain.certainties.argmin() in (border, border + 1)
+    assert plain.certainties.min() == pytest.approx(0.5, abs=0.01)
+    assert probabilities[border, 1] == pytest.approx(1 / 7, abs=0.06)
 
 
 @pytest.mark.parametrize("name", ["auto", "lvq1"])

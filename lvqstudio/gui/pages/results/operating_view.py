@@ -87,7 +87,7 @@ class OperatingView(ResultsView):
             box.setSuffix(" %")
             box.valueChanged.connect(partial(self._typed, box, act))
             add_row(form, name, box, help)
-        self.reset_button = button("Reset", self._reset, "Give every row its likeliest class again.", "link")
+        self.reset_button = button("Reset", self._reset, "Take away the threshold, and leave no row undecided.", "link")
         controls = card(row(holder(form), column(self.reset_button, STRETCH)))
         controls.setFixedWidth(24 * self.fontMetrics().height())
         self.positive.setMinimumContentsLength(12)
