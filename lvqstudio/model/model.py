@@ -65,6 +65,7 @@ class Model:
     fingerprints: Fingerprints | None = None  # of its training cases
     named_after_rows: tuple[int, ...] = ()  # the prototypes whose names tell of the real row that they were made from
     unused: UnusedColumns | None = None
+    class_shares: Floats | None = None  # among the training cases, without class weights; older files lack them
 
     @property
     def kind(self) -> ModelKind:

@@ -98,6 +98,7 @@ def model_to_document(model: Model) -> dict[str, Any]:
             "remark": model.remark,
         },
         "class": {"name": model.class_name, "labels": model.classes},
+        "class_shares": None if model.class_shares is None else model.class_shares.tolist(),
         "detection_limit": model.detection_limit.name.lower(),
         **model.encoding.entry(),
         "prototypes": {
@@ -168,7 +169,15 @@ def model_from_document(document: dict[str, Any]) -> Model:
         fingerprints=_read_fingerprints(document.get("fingerprints")),
         named_after_rows=_read_named_after_rows(prototypes.get("named_after_rows"), names, codebook, classes),
         unused=None if unused is None else UnusedColumns.from_entry(unused, count, len(encoding.inputs)),
+        class_shares=_read_class_shares(document.get("class_shares"), len(classes)),
     )
+
+
+def _read_class_shares(entry: Any, class_count: int) -> Floats | None:
+    shares = None if entry is None else numbers(entry, (class_count,))
+    if shares is not None and ((shares < 0).any() or not np.isclose(shares.sum(), 1)):
+        raise ValueError("the shares of its classes do not add up to 1")
+    return shares
 
 
 def _read_offsets(entry: Any, count: int) -> Floats | None:

@@ -78,6 +78,7 @@ class Training:
         if isinstance(recipe.start, Model):
             self._follow(recipe.start)
         self.rows = self._encoded()
+        self._class_shares = self.rows.class_totals / self.rows.class_totals.sum()
         self._class_weights = self._weights_by_class(self.rows)
         if self._class_weights is not None:
             self.rows = self.rows.reweighted(self._class_weights)
@@ -145,6 +146,7 @@ class Training:
             remark=" ".join(filter(None, remarks)),
             named_after_rows=named_after_rows,
             unused=self._unused(),
+            class_shares=self._class_shares,
         )
 
     def _with_learned_scales(self) -> tuple[Encoding, Codebook, Dataset]:
