@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from functools import cache
 from html import escape
 
+import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QFontMetrics, QMouseEvent, QPen, QResizeEvent
+from PySide6.QtGui import QBrush, QColor, QFontMetrics, QMouseEvent, QPainterPath, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
-from lvqstudio.data.summary.columns import Axis
+from lvqstudio.data.summary.axes import Axis, Ticks
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.plots.legend import Legend
 from lvqstudio.plots.marks import Mark, marks
@@ -99,11 +101,16 @@ class Plot(PaletteWidget):
         self._fit_ticks()
 
     def _fit_ticks(self) -> None:
-        """Named ticks are shortened, and then thinned out, until they no longer overlap."""
+        """Ticks are thinned out until they no longer overlap. Names are shortened first."""
         font = QFontMetrics(self._tick_font)
         for side, axis in self._axes.items():
             ticks, across = axis.ticks, side == "bottom"
-            pitch = max((self.view.width() - 70 if across else self.view.height() - 50) / max(len(ticks), 1), 1)
+            length = self.view.width() - 70 if across else self.view.height() - 50
+            if axis.uneven:
+                sizes = [font.horizontalAdvance(text) + 8 if across else font.height() for _, text in ticks]
+                self.axes[side].setTicks([_spaced(ticks, sizes, 0.8 * length)])
+                continue
+            pitch = max(length / max(len(ticks), 1), 1)
             widest = max((font.horizontalAdvance(text) for _, text in ticks), default=0) + 8
             step = math.ceil((min(widest, 14 * font.averageCharWidth()) if across else font.height() - 2) / pitch)
             room = int(step * pitch - 6 if across else 0.35 * self.view.width())
@@ -117,6 +124,16 @@ class Plot(PaletteWidget):
                 item.setExportMode(exporting, {"antialias": True})
             if isinstance(item, Stroke):
                 item.setSegmentedLineMode("off" if exporting else "on")
+
+
+def _spaced(ticks: Ticks, sizes: list[int], length: float) -> list[tuple[float, str]]:
+    """The ticks that have room. The outer two come first, since they may stand for wild values."""
+    kept: list[int] = []
+    for at in (len(ticks) - 1, *range(len(ticks) - 1)):
+        apart = [(abs(ticks[at][0] - ticks[other][0]), (sizes[at] + sizes[other]) / 2) for other in kept]
+        if all(gap * length >= room * (ticks[-1][0] - ticks[0][0]) for gap, room in apart):
+            kept.append(at)
+    return [ticks[at] for at in sorted(kept)]
 
 
 class Stroke(pg.PlotCurveItem):  # type: ignore[misc]
@@ -168,6 +185,35 @@ class Rings:
 
     def _recolour(self) -> None:
         self.item.setPen(self._plot.line_pen(self._plot.ink, 2.5 if len(self.item.data) == 1 else 1))
+
+
+class EdgeMarks:
+    """Arrowheads beside the points that are drawn at the edge. They point to where those really lie."""
+
+    def __init__(self, plot: Plot, layer: int) -> None:
+        self._plot, self.item = plot, pg.ScatterPlotItem(size=26, brush=None, antialias=True)
+        self.item.setZValue(layer)
+        plot.item.addItem(self.item, ignoreBounds=True)
+        plot.recoloured.connect(self._recolour)
+
+    def show(self, points: Floats, sides: NDArray[np.int8]) -> None:
+        """`sides` has −1, 0 or 1 along each axis for each point."""
+        off = np.flatnonzero(sides.any(axis=1))
+        if len(off) or len(self.item.data):
+            upwards = -1 if self._plot.item.yInverted() else 1
+            self.item.setData(*points[off].T, symbol=[_arrowhead(x, upwards * y) for x, y in sides[off].tolist()])
+            self._recolour()
+
+    def _recolour(self) -> None:
+        self.item.setPen(self._plot.line_pen(self._plot.ink, 1.5))
+
+
+@cache
+def _arrowhead(right: int, up: int) -> QPainterPath:
+    path = QPainterPath(QPointF(0.22, -0.18))
+    path.lineTo(0.42, 0)
+    path.lineTo(0.22, 0.18)
+    return QTransform().rotateRadians(math.atan2(-up, right)).map(path)
 
 
 @cache

@@ -9,7 +9,7 @@ from lvqstudio.analysis.projection.projection import PlaneView, Projector, drawn
 from lvqstudio.analysis.projection.sammon import sammon
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.data.column import Kind
-from lvqstudio.data.summary.columns import Axis
+from lvqstudio.data.summary.axes import Axis
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.points import Points, Vectors, as_vectors, dense

@@ -9,7 +9,7 @@ import numpy as np
 from lvqstudio.analysis.prototypes.relevances import deciding
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.catalogue.settings import SPECTRA
-from lvqstudio.data.summary.columns import Axis
+from lvqstudio.data.summary.axes import Axis
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.points import dense

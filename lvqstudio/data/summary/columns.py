@@ -1,6 +1,6 @@
 """Plain results for the Data page to draw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Indices, Kind
+from lvqstudio.data.summary.axes import Axis, Scale, Ticks
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import as_numbers, coded, days, natural_order
 from lvqstudio.data.values.dates import DATE_TYPE, MILLISECONDS_A_DAY, date_texts, finest_unit
@@ -17,8 +18,7 @@ from lvqstudio.phrases import counted
 
 MOST_BARS = 40
 NO_CLASS = "(no class)"
-
-Ticks = tuple[tuple[float, str], ...]
+_MOST_WILD_POINTS = 100  # that are added to a sample
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,6 @@ class ClassBalance:
     unlabelled: int
 
 
-@dataclass(frozen=True)
-class Axis:
-    title: str
-    ticks: Ticks  # empty for numbers, where any ticks will do
-    named: bool = False  # the ticks are labels, not points on a scale
-
-
 @dataclass(frozen=True, eq=False)
 class Histogram:
     axis: Axis
@@ -49,6 +42,7 @@ class Histogram:
     classes: tuple[str, ...]  # the classes that have rows, then NO_CLASS if any row needs it
     counts: Indices  # classes × bars
     missing: int
+    wild_bars: tuple[int, ...] = ()  # at either end, for values that lie off the axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +55,7 @@ class Scatter:
     class_codes: NDArray[Any]  # indices into `classes`
     rows: Indices
     complete_rows: int  # those with a value in both columns, of which `rows` is a sample
+    off: NDArray[np.int8]  # for each point, −1, 0 or 1 along x and along y: the side on which it lies off the axes
 
 
 def summarise(column: Column) -> ColumnSummary:
@@ -91,15 +86,45 @@ def class_balance(table: Table) -> ClassBalance | None:
 
 def histogram(table: Table, name: str) -> Histogram:
     column = table.column(name)
-    axis, positions = _positions(column)
+    wild_bars: tuple[int, ...] = ()
+    if column.kind is Kind.NUMERIC:
+        scale, edges, wild_bars = _number_bars(column.values)
+        axis, positions = scale.axis(column.title), scale.places(column.values)
+    else:
+        axis, positions, _ = _positions(column)
+        edges = np.arange(len(axis.ticks) + 1) - 0.5 if axis.named else _edges(positions[~np.isnan(positions)])
     known = ~np.isnan(positions)
     positions = positions[known]
-    edges = np.linspace(-0.5, len(axis.ticks) - 0.5, len(axis.ticks) + 1) if axis.named else _edges(positions)
     bars = len(edges) - 1
     classes, codes = _classes(table)
     cells = codes[known] * bars + np.searchsorted(edges[1:-1], positions, side="right")
     counts = np.bincount(cells, minlength=len(classes) * bars).reshape(len(classes), bars)
-    return Histogram(axis, edges, classes, counts, len(table) - len(positions))
+    return Histogram(axis, edges, classes, counts, len(table) - len(positions), wild_bars)
+
+
+def _number_bars(values: NDArray[Any]) -> tuple[Scale, NDArray[np.float64], tuple[int, ...]]:
+    """The scale, the bars' edges along it, and the bars that stand apart for wild values."""
+    scale = Scale.of(values)
+    tame = values[(values >= scale.low) & (values <= scale.high)].astype(float)
+    if scale.is_straight:
+        edges = _edges(tame)
+    elif _are_whole(tame):  # no bar may lie between two whole numbers
+        inner = np.floor(scale.values(_edges(scale.places(tame))[1:-1]))
+        edges = scale.places(np.unique([scale.low - 1, *inner, scale.high]) + 0.5)
+    else:
+        edges = _edges(scale.places(tame))
+    if not scale.wild:
+        return scale, edges, ()
+    low, high = scale.values(edges[[0, -1]]).tolist()
+    scale = replace(scale, low=low, high=high)
+    (first, last), below, above = scale.edges, scale.wild[0] < low, scale.wild[-1] > high
+    bar = (last - edges[-1]) * np.array([-0.25, 0.25])
+    edges = np.concatenate([first + bar if below else [], edges, last + bar if above else []])
+    return scale, edges, tuple(compress((0, len(edges) - 2), (below, above)))
+
+
+def _are_whole(values: NDArray[np.float64]) -> bool:
+    return bool(np.abs(values).max() < 1e15 and (values == np.round(values)).all())
 
 
 def _edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -107,7 +132,7 @@ def _edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
     most = int(np.clip(1.5 * np.sqrt(len(values)), 5, MOST_BARS))
     if low == high:
         return np.asarray(np.array([-0.5, 0.5]) * max(1.0, abs(low) / 1000) + low)
-    if max(-low, high) < 1e15 and (values == np.round(values)).all():
+    if _are_whole(values):
         # Each bar spans the same number of whole numbers, or the bars would form a comb.
         width = 1 if high - low < MOST_BARS else np.ceil((high - low + 1) / most)
         return np.asarray(low - 0.5 + width * np.arange((high - low) // width + 2))
@@ -116,19 +141,21 @@ def _edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def scatter(table: Table, x_name: str, y_name: str, most_points: int = 5000) -> Scatter:
-    """The same sample each time. Points on an axis of labels are spread out a little."""
+    """The same sample each time, with the wild values. Points on an axis of labels are spread out a little."""
     columns = table.column(x_name), table.column(y_name)
-    (x_axis, x), (y_axis, y) = map(_positions, columns)
+    (x_axis, x, x_off), (y_axis, y, y_off) = map(_positions, columns)
+    off = np.column_stack([x_off, y_off])
     complete = np.flatnonzero(~(np.isnan(x) | np.isnan(y)))
     random = np.random.default_rng(0)
-    rows = np.sort(random.choice(complete, min(most_points, len(complete)), replace=False))
+    wild = complete[off[complete].any(axis=1)][:_MOST_WILD_POINTS]
+    rows = np.union1d(random.choice(complete, min(most_points, len(complete)), replace=False), wild)
     x, y = x[rows], y[rows]
     for values, column in zip((x, y), columns, strict=True):
         jitter = random.uniform(-0.25, 0.25, len(rows))
         if column.kind in (Kind.NOMINAL, Kind.TEXT):
             values += jitter
     classes, codes = _classes(table)
-    return Scatter(x_axis, y_axis, x, y, classes, codes[rows], rows, len(complete))
+    return Scatter(x_axis, y_axis, x, y, classes, codes[rows], rows, len(complete), off[rows])
 
 
 def sort_order(column: Column, descending: bool = False) -> Indices:
@@ -173,13 +200,15 @@ def _classes(table: Table) -> tuple[tuple[str, ...], Indices]:
     return classes, codes
 
 
-def _positions(column: Column) -> tuple[Axis, NDArray[np.float64]]:
-    """Where each row lies along an axis, with NaN where missing."""
+def _positions(column: Column) -> tuple[Axis, NDArray[np.float64], NDArray[np.int8]]:
+    """Where each row lies along an axis, with NaN where missing, and the side on which it lies off the axis."""
     if column.kind is Kind.NUMERIC:
-        return Axis(column.title, ()), column.values.astype(float, copy=False)
+        scale = Scale.of(column.values)
+        return scale.axis(column.title), scale.places(column.values), scale.sides(column.values)
+    sides = np.zeros(len(column.values), np.int8)
     if column.kind is Kind.DATE:
         positions = days(column.values)
-        return Axis(column.title, _date_ticks(positions[~np.isnan(positions)])), positions
+        return Axis(column.title, _date_ticks(positions[~np.isnan(positions)])), positions, sides
     codes, labels = coded(column)
     shown = np.arange(len(labels))
     if len(labels) > MOST_BARS:
@@ -190,7 +219,8 @@ def _positions(column: Column) -> tuple[Axis, NDArray[np.float64]]:
         names.append(f"({others:,} others)")
     places = np.append(np.full(len(labels), float(len(shown))), np.nan)
     places[shown] = np.arange(len(shown))
-    return Axis(column.title, tuple((float(i), name) for i, name in enumerate(names)), named=True), places[codes]
+    ticks = tuple((float(i), name) for i, name in enumerate(names))
+    return Axis(column.title, ticks, named=True), places[codes], sides
 
 
 def _date_ticks(positions: NDArray[np.float64]) -> Ticks:

@@ -3,10 +3,11 @@
 import numpy as np
 import pyqtgraph as pg
 
-from lvqstudio.data.summary.columns import Axis, Histogram, Scatter
+from lvqstudio.data.summary.axes import Axis
+from lvqstudio.data.summary.columns import Histogram, Scatter
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.plots.marks import by_colour
-from lvqstudio.plots.plot import ClassScatter, Plot, Rings
+from lvqstudio.plots.plot import ClassScatter, EdgeMarks, Plot, Rings
 
 _SIDES = {"x": "bottom", "y": "left"}
 
@@ -15,6 +16,7 @@ class HistogramPlot(Plot):
     def __init__(self) -> None:
         super().__init__()
         self._bars: list[pg.BarGraphItem] = []
+        self.wild = EdgeMarks(self, layer=1)
         self._legend = self.add_legend()
         self.recolour()
 
@@ -39,7 +41,12 @@ class HistogramPlot(Plot):
         self.set_axis(_SIDES[along], histogram.axis)
         self.set_axis(_SIDES[up], Axis("Rows", ()))
         self.item.invertY(histogram.axis.named)
-        ranges = {f"{along}Range": (edges[0], edges[-1]), f"{up}Range": (0, 1.03 * tops.max(initial=1))}
+        highest, wild = tops.max(initial=1), np.array(histogram.wild_bars, np.intp)
+        # The bar of a single wild value may be too low to see, so an arrowhead points down at it.
+        above = np.column_stack([(edges[wild] + edges[wild + 1]) / 2, tops[-1, wild] + 0.1 * highest])
+        self.wild.show(above, np.tile(np.array([0, -1], np.int8), (len(wild), 1)))
+        room = 0.05 * (edges[-1] - edges[0]) if len(wild) else 0  # for its tick's text
+        ranges = {f"{along}Range": (edges[0] - room, edges[-1] + room), f"{up}Range": (0, 1.03 * highest)}
         self.item.setRange(**ranges, padding=0)
         self._legend.show_classes(histogram.classes)
 
@@ -49,20 +56,22 @@ class ScatterPlot(Plot):
         super().__init__()
         self._points = ClassScatter(self, size=7, opacity=0.7, layer=0)
         self.rings = Rings(self, size=9, layer=1)
+        self.wild = EdgeMarks(self, layer=1)
         self._legend = self.add_legend()
         self.recolour()
 
     def show_scatter(self, scatter: Scatter, selected: Indices) -> None:
-        points = np.column_stack([scatter.x, scatter.y])
+        points, off = np.column_stack([scatter.x, scatter.y]), scatter.off
         axes = [scatter.x_axis, scatter.y_axis]
         if axes[0].named and not axes[1].named:
-            points, axes = points[:, ::-1], axes[::-1]
+            points, off, axes = points[:, ::-1], off[:, ::-1], axes[::-1]
         self.item.invertY(axes[1].named)
         self.rings.show(points[np.isin(scatter.rows, selected, kind="table")])
         self._points.show(points, scatter.class_codes, scatter.classes, 1 if len(points) < 1000 else 0.7)
+        self.wild.show(points, off)
         self.set_axis("bottom", axes[0])
         self.set_axis("left", axes[1])
         if len(points):
             x_range, y_range = zip(points.min(axis=0), points.max(axis=0), strict=True)
-            self.item.setRange(xRange=x_range, yRange=y_range, padding=0.05)
+            self.item.setRange(xRange=x_range, yRange=y_range, padding=0.08 if off.any() else 0.05)
         self._legend.show_classes(scatter.classes)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from lvqstudio.analysis.prototypes.profiles import Profiles, Shape
-from lvqstudio.data.summary.columns import Axis
+from lvqstudio.data.summary.axes import Axis
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.plots.marks import by_colour, marks
 from lvqstudio.plots.plot import ClassScatter, Plot, Stroke

@@ -88,3 +88,18 @@ def test_describe():
     assert size == {"name": "size", "kind": "numeric", "missing": 1, "mean": 2, "role": "feature", "unit": ""}
     assert (seen["min"], seen["max"]) == ("2024-01-01T00:00:00", "2024-01-09T00:00:00")
     assert tree["counts"] == {"elm": 1, "oak": 2}
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize("skew", [0.1, 1.5])
+def test_a_wild_value_has_a_bar_and_a_point_of_its_own_and_squeezes_nothing(skew, whole):
+    values = np.random.default_rng(0).lognormal(2, skew, 400).round(0 if whole else 3)
+    values[7] = 1e12
+    table = Table("t", (Column("a", Kind.NUMERIC, values),))
+    histogram = columns.histogram(table, "a")
+    [counts] = histogram.counts
+    assert (counts.sum(), histogram.wild_bars, counts[-2:].tolist()) == (400, (len(counts) - 1,), [0, 1])
+    assert counts.max() < 220
+    assert (np.diff(histogram.edges) > 0).all()
+    scatter = columns.scatter(table, "a", "a", most_points=20)
+    assert scatter.rows[scatter.off.any(axis=1)].tolist() == [7]

@@ -66,7 +66,9 @@ class ColumnViews(QWidget):
 
     def _show_histogram(self, result: Histogram) -> None:
         self.histogram.show_histogram(result)
-        self._histogram.set_caption(f"Gaps, which are not drawn: {result.missing:,}" if result.missing else "")
+        wild = result.counts[:, result.wild_bars].sum()
+        counts = {"Wild values, drawn at the edge": wild, "Gaps, which are not drawn": result.missing}
+        self._histogram.set_caption(". ".join(f"{what}: {count:,}" for what, count in counts.items() if count))
 
     def _show_scatter(self, result: Scatter) -> None:
         self.scatter.show_scatter(result, self._selected)
