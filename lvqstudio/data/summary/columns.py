@@ -92,7 +92,8 @@ def histogram(table: Table, name: str) -> Histogram:
         axis, positions = scale.axis(column.title), scale.places(column.values)
     else:
         axis, positions, _ = _positions(column)
-        edges = np.arange(len(axis.ticks) + 1) - 0.5 if axis.named else _edges(positions[~np.isnan(positions)])
+        count = len(axis.ticks)
+        edges = np.linspace(-0.5, count - 0.5, count + 1) if axis.named else _edges(positions[~np.isnan(positions)])
     known = ~np.isnan(positions)
     positions = positions[known]
     bars = len(edges) - 1
@@ -119,6 +120,7 @@ def _number_bars(values: NDArray[Any]) -> tuple[Scale, NDArray[np.float64], tupl
     scale = replace(scale, low=low, high=high)
     (first, last), below, above = scale.edges, scale.wild[0] < low, scale.wild[-1] > high
     bar = (last - edges[-1]) * np.array([-0.25, 0.25])
+    edges[-1] = np.nextafter(edges[-1], np.inf)  # so that the greatest value stays in its bar
     edges = np.concatenate([first + bar if below else [], edges, last + bar if above else []])
     return scale, edges, tuple(compress((0, len(edges) - 2), (below, above)))
 
