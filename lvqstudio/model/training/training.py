@@ -95,6 +95,10 @@ class Training:
         """How far training has come, for keeping two trainings in step."""
         return self.round, self.latest.progress
 
+    @property
+    def found_nothing(self) -> bool:
+        return self.choice is not None and not self.choice.found_something
+
     def __iter__(self) -> Generator[Snapshot, None, None]:
         with single_threaded_blas():
             snapshots = self._automatic() if self.recipe.variant.is_automatic else self._as_set()
@@ -143,6 +147,7 @@ class Training:
             chosen=choice.record if choice else self._provisional,
             detection_limit=(self.task.table.options or ReadOptions()).detection_limit,
             stopped=not self.finished,
+            found_nothing=self.found_nothing,
             remark=" ".join(filter(None, remarks)),
             named_after_rows=named_after_rows,
             unused=self._unused(),
