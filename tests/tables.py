@@ -1,5 +1,7 @@
 """Made-up data for the tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,10 @@ from lvqstudio.data.roles.assignment import assign_roles
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.data.samples import SAMPLES
 from lvqstudio.engine.dataset import Bounds, Dataset
+from lvqstudio.model.encoding.features import Feature
+from lvqstudio.model.task import Task
 from lvqstudio.model.training.training import Recipe
+from lvqstudio.model.unused import UnusedColumns
 
 SAMPLE_PATHS = {sample.path.stem: sample.path for sample in SAMPLES}
 
@@ -45,6 +50,16 @@ def table_of(x, y, **roles):
 def recipe(algorithm, seed=0, start=None, **values):
     variant = VARIANTS[algorithm]
     return Recipe(variant, variant.settings(values), seed, start)
+
+
+def with_unused(model, table):
+    """The model as if it had been offered all the table's features, and had kept its own."""
+    task, used = Task.of(table), {feature.name for feature in model.encoding.inputs}
+    places = np.flatnonzero([column.name not in used for column in task.features])
+    columns = [task.features[at] for at in places]
+    features = tuple(Feature.of(column, task.rows) for column in columns)
+    members = [np.flatnonzero(task.y == label) for label in model.codebook.labels]
+    return replace(model, unused=UnusedColumns.typical(columns, features, places, members))
 
 
 def spectra(count=120, seed=0):

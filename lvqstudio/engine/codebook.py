@@ -71,10 +71,10 @@ class Codebook:
         return replace(self, prototypes=self.prototypes.astype(np.float32), metric=metric)
 
     def joined(self, more: "Codebook") -> "Codebook":
-        """A flat codebook with more prototypes at its end, which share the first one's metric."""
-        metric = self.metric.take(np.append(np.arange(len(self)), np.zeros(len(more), np.intp)))
+        """A flat codebook with more prototypes at its end, which share the first one's metric and offset."""
+        like = np.append(np.arange(len(self)), np.zeros(len(more), np.intp))
         prototypes, labels = np.vstack([self.prototypes, more.prototypes]), np.append(self.labels, more.labels)
-        return Codebook(prototypes, labels, metric, pinned=self.pinned)
+        return replace(self.take(like), prototypes=prototypes, labels=labels, pinned=self.pinned)
 
     def distances(self, x: Points) -> Floats:
         """One line per prototype, with any offsets. The least in each column is the prototype that decides that row."""

@@ -8,20 +8,32 @@ import numpy as np
 
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.table import Table, distinct_names
+from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.warping import Warping
 from lvqstudio.model.encoding.block import NAME_COLUMN, bookkeeping_column
 from lvqstudio.model.encoding.columns import value_columns
 from lvqstudio.model.encoding.encoding import Encoding
+from lvqstudio.model.encoding.features import dimension_starts
 from lvqstudio.model.model import Model
 
 PARENT_COLUMN, OWNER_COLUMN, VOTE_COLUMN = "refines prototype", "uses metric", "vote weight"
+OFFSET_COLUMN = "distance offset"
 PLACE_COLUMNS = ("map column", "map row")
 
 
 def codebook_table(model: Model) -> Table:
     """One row per prototype. A nominal column gives its leading category, then each category's share."""
     return _table([*_value_columns(model), *_labels_and_structure(model)])
+
+
+def offered_values(model: Model) -> Floats:
+    """The prototypes by dimension, with the typical values of the unused columns in their places."""
+    prototypes, unused = model.codebook.prototypes, model.unused
+    if unused is None:
+        return prototypes
+    of_used = np.hsplit(prototypes, model.encoding.starts[1:-1])
+    return np.hstack(unused.merge(of_used, np.hsplit(unused.values, dimension_starts(unused.features)[1:-1])))
 
 
 def _value_columns(model: Model) -> list[Column]:
@@ -32,7 +44,10 @@ def _value_columns(model: Model) -> list[Column]:
 
 
 def exported_table(model: Model, whole: bool = False) -> Table:
-    """For documents and sequences, a row per term or frame of each prototype. `whole` adds names and metrics."""
+    """For documents and sequences, a row per term or frame of each prototype.
+
+    It has the unused columns too. `whole` adds names, metrics and offsets.
+    """
     metric = model.codebook.metric
     lengths = metric.lengths if isinstance(metric, Warping) else None
     owners, values = model.encoding.to_columns(model.codebook.prototypes, lengths)
@@ -42,6 +57,8 @@ def exported_table(model: Model, whole: bool = False) -> Table:
         values.insert(0, Column(NAME_COLUMN, Kind.TEXT, np.array(model.names, object)[owners], role=Role.ID))
     if whole and isinstance(metric, LearnedDistance) and len(metric.omegas) > 1:
         values.append(bookkeeping_column(OWNER_COLUMN, metric.owners[owners] + 1))
+    if whole and model.codebook.offsets is not None:
+        values.append(bookkeeping_column(OFFSET_COLUMN, model.codebook.offsets[owners]))
     return _table([*values, *(column.take(owners) for column in _labels_and_structure(model))])
 
 

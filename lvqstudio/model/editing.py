@@ -31,7 +31,15 @@ def _words(name: str) -> set[str]:
 
 
 def with_value(model: Model, prototype: int, feature: int, value: float) -> Model:
-    """Set a number, or make a nominal column wholly the category at position `value`."""
+    """Set a number, or make a nominal column wholly the category at position `value`.
+
+    The `feature` is a position among the encoding's. The unused columns count on from their end.
+    """
+    if model.unused and (at := feature - len(model.encoding.features)) >= 0:
+        raise InputError(
+            f"The model does not use “{model.unused.features[at].name}”, so changing it would change no answer. "
+            "To have it count, train again with a method other than Automatic."
+        )
     encoding, prototypes = model.encoding, model.codebook.prototypes.copy()
     start, stop = encoding.starts[feature : feature + 2]
     own, low, high = encoding.features[feature], encoding.scaling.low[start], encoding.scaling.high[start]
@@ -47,7 +55,7 @@ def with_value(model: Model, prototype: int, feature: int, value: float) -> Mode
 
 
 def with_case(model: Model, table: Table, row: int, label: int, name: str) -> Model:
-    """Add a real case as a prototype that is named after it. It gets the metric of the nearest of its class."""
+    """Add a real case as a prototype with this name. It gets the metric and the offset of its class's nearest."""
     _require_flat(model)
     x = model.encoding.encode(table, np.array([row]), np.float64)
     codebook, distances = model.codebook, model.encoded_codebook.distances(x).ravel()
@@ -55,7 +63,8 @@ def with_case(model: Model, table: Table, row: int, label: int, name: str) -> Mo
     grown = codebook.take(np.append(np.arange(len(codebook)), like))
     grown.prototypes[-1], grown.labels[-1] = model.encoding.unscale(dense(x), keep_in_range=True), label
     names = tuple(distinct_names([*model.names, name]))
-    model = replace(model, names=names, named_after_rows=(*model.named_after_rows, len(codebook)))
+    unused = model.unused and model.unused.with_case(table, row, int(like))
+    model = replace(model, names=names, named_after_rows=(*model.named_after_rows, len(codebook)), unused=unused)
     return _edited(model, replace(grown, pinned=codebook.pinned))
 
 
@@ -65,10 +74,13 @@ def without(model: Model, prototype: int) -> Model:
     kept = np.delete(np.arange(len(model.codebook)), prototype)
     names = tuple(model.names[at] for at in kept)
     named_after_rows = tuple(np.flatnonzero(np.isin(kept, model.named_after_rows)).tolist())
-    return _edited(replace(model, names=names, named_after_rows=named_after_rows), model.codebook.take(kept))
+    unused = model.unused and model.unused.take(kept)
+    model = replace(model, names=names, named_after_rows=named_after_rows, unused=unused)
+    return _edited(model, model.codebook.take(kept))
 
 
 def relabelled(model: Model, prototype: int, label: int) -> Model:
+    """It keeps its metric and its offset, so it wins the same cases as before."""
     _require_another_of_its_class(model, prototype)
     labels = model.codebook.labels.copy()
     former = model.classes[labels[prototype]]

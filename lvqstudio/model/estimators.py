@@ -20,7 +20,7 @@ from lvqstudio.data.from_pandas import from_frame
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.errors import InputError
-from lvqstudio.model.codebook_table import codebook_table
+from lvqstudio.model.codebook_table import codebook_table, offered_values
 from lvqstudio.model.model import Model
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.model.training.training import Recipe
@@ -153,10 +153,8 @@ def _in_input_columns(model: Model) -> NDArray[Any]:
     values: NDArray[Any]
     if not all(feature.kind is Kind.NUMERIC for feature in model.offered):
         values = codebook_table(model).to_frame()[[feature.name for feature in model.offered]].to_numpy(object, True)
-    elif unused := model.unused:
-        values = np.column_stack(unused.merge(list(model.codebook.prototypes.T), list(unused.values.T)))
     else:
-        values = model.codebook.prototypes.copy()
+        values = offered_values(model).copy()
     if model.used_settings.get("scaling") == "spline":  # the other scalings give what they gave in earlier releases
         for at, feature in enumerate(model.offered):
             if feature.codes:

@@ -1,6 +1,7 @@
 """Recognising the cases that a model was trained on, without keeping them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -11,6 +12,7 @@ from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.copies import Coincidence
 from lvqstudio.data.hashes import Hashes, case_hashes
 from lvqstudio.data.table import Table
+from lvqstudio.errors import InputError
 from lvqstudio.model.encoding.features import Feature, matching_columns
 from lvqstudio.model.task import Task
 
@@ -25,9 +27,11 @@ _MOST_SAMPLED = 2000
 class Fingerprints:
     """Hashes of the training cases, by which a later test can leave them out."""
 
+    inputs: Sequence[Feature]  # the columns that were hashed
     known_total: int | Callable[[], int]  # `total`, or how to work it out
     hashes: Hashes | None  # those of single cases
     chance: float = 0  # that a new case equals one of them
+    wider: "Fingerprints | None" = None  # with the unused columns too, if the used ones say too little
 
     @cached_property
     def total(self) -> int:
@@ -35,30 +39,46 @@ class Fingerprints:
         return self.known_total() if callable(self.known_total) else self.known_total
 
     @classmethod
-    def of(cls, task: Task, inputs: Sequence[Feature]) -> "Fingerprints":
+    def of(cls, task: Task, inputs: Sequence[Feature], offered: Sequence[Feature] = ()) -> "Fingerprints":
+        """A new table is sure to have the `inputs`, and may have all that were `offered`."""
         columns = matching_columns(inputs, task.table.measured)
-        hashes = case_hashes(task.table, columns)[task.rows]
-        distinct = np.unique(hashes)
-        if task.table.frames:
-            return cls(int(hashes.sum()), distinct)
-        return cls(int(hashes.sum()), distinct, min(Coincidence.of(columns, task.rows, task.y).rate * len(hashes), 1))
+        hashes, chance = case_hashes(task.table, columns)[task.rows], 0.0
+        if not task.table.frames:
+            chance = min(Coincidence.of(columns, task.rows, task.y).rate * len(hashes), 1)
+        wider = cls.of(task, offered) if _needs_more(task, inputs, offered) else None
+        return cls(inputs, int(hashes.sum()), np.unique(hashes), chance, wider)
 
     @classmethod
-    def to_hand_on(cls, task: Task, inputs: Sequence[Feature]) -> "Fingerprints":
+    def to_hand_on(cls, task: Task, inputs: Sequence[Feature], offered: Sequence[Feature] = ()) -> "Fingerprints":
         """For a model file. It gets no hashes from which a case could be found by trying all likely values."""
         if len(task.rows) <= MOST_SAVED and _bits(task, inputs) >= _FEWEST_BITS:
             return cls.of(task, inputs)
-        return cls(partial(_total, task, inputs), None)  # hashing a long table now would keep Stop waiting
+        wider = cls.to_hand_on(task, offered) if _needs_more(task, inputs, offered) else None
+        # Hashing a long table now would keep Stop waiting.
+        return cls(inputs, partial(_total, task, inputs), None, wider=wider)
 
-    def trained_on(self, cases: Table, inputs: Sequence[Feature], rows: NDArray[np.intp]) -> NDArray[np.bool_] | None:
-        """Which of these rows were trained on; None if that cannot be told. Coarse rows are often equal by chance."""
-        hashes = case_hashes(cases, matching_columns(inputs, cases.measured))[rows]
+    def trained_on(self, cases: Table, rows: NDArray[np.intp]) -> NDArray[np.bool_] | None:
+        """Which of these rows were trained on; None if that cannot be told."""
+        if self.wider:
+            with suppress(InputError):  # the table need not have the unused columns, nor any values in them
+                columns = matching_columns(self.wider.inputs, cases.measured)
+                found = self.wider._among(case_hashes(cases, columns)[rows])
+                if (found is not None and found.any()) or not any(each.is_missing().all() for each in columns):
+                    return found
+        return self._among(case_hashes(cases, matching_columns(self.inputs, cases.measured))[rows])
+
+    def _among(self, hashes: Hashes) -> NDArray[np.bool_] | None:
+        """Coarse rows are often equal by chance."""
         if int(hashes.sum()) == self.total:
-            return np.ones(len(rows), bool)
+            return np.ones(len(hashes), bool)
         if self.hashes is None:
             return None
-        found, expected = np.isin(hashes, self.hashes), self.chance * len(rows)
+        found, expected = np.isin(hashes, self.hashes), self.chance * len(hashes)
         return found if found.sum() > _TIMES_CHANCE * (expected + expected**0.5) else np.zeros_like(found)
+
+
+def _needs_more(task: Task, inputs: Sequence[Feature], offered: Sequence[Feature]) -> bool:
+    return len(offered) > len(inputs) and _bits(task, inputs) < _FEWEST_BITS
 
 
 def _total(task: Task, inputs: Sequence[Feature]) -> int:

@@ -102,16 +102,20 @@ class Model:
 
     @property
     def read_options(self) -> ReadOptions:
-        """Options that read a new file's columns as the kinds that this model knows."""
-        kinds = {feature.name: feature.kind for feature in self.encoding.inputs} | {self.class_name: Kind.NOMINAL}
+        """Options that read a new file's columns as the kinds that this model knows.
+
+        Nothing in an unused column may stop the reading, but `fingerprints` need its categories as spelt.
+        """
+        kinds = {feature.name: feature.kind for feature in self.offered if feature.kind is Kind.NOMINAL}
+        kinds |= {feature.name: feature.kind for feature in self.encoding.inputs} | {self.class_name: Kind.NOMINAL}
         return ReadOptions(kinds=kinds, detection_limit=self.detection_limit, lowest=self.encoding.lowest())
 
     def with_fingerprints(self, task: Task) -> "Model":
         """For a model that may be saved, and later be tested on some of the cases that it was trained on."""
-        return replace(self, fingerprints=Fingerprints.to_hand_on(task, self.encoding.inputs))
+        return replace(self, fingerprints=Fingerprints.to_hand_on(task, self.encoding.inputs, self.offered))
 
     def predict(self, cases: Cases) -> NDArray[np.object_]:
-        """Each case's class. Columns match by name; those of a plain array, by position."""
+        """Each case's class. Columns match by name; a plain array has all the `offered` ones, by position."""
         return np.array([*self.classes, UNDECIDED_NAME], object)[self.classify(self._table(cases))]
 
     def predict_proba(self, cases: Cases) -> Floats:

@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.quantiles import quantiles
 from lvqstudio.model import json_values
-from lvqstudio.model.encoding.features import Feature, dimension_starts, numbers
+from lvqstudio.model.encoding.features import Feature, dimension_starts, matching_columns, numbers, positions
 
 Item = TypeVar("Item")
 
@@ -56,6 +57,19 @@ class UnusedColumns:
 
     def take(self, prototypes: Indices) -> "UnusedColumns":
         return replace(self, values=self.values[prototypes])
+
+    def with_case(self, table: Table, row: int, like: int) -> "UnusedColumns":
+        """With a last prototype that has this row's values. Where the row has none, it gets those of `like`."""
+        values, starts = self.values[like].copy(), dimension_starts(self.features)
+        found = np.flatnonzero(positions((feature.name for feature in self.features), list(table.by_name)) >= 0)
+        if len(found):
+            features = tuple(self.features[at] for at in found)
+            [own] = self.typical(matching_columns(features, table), features, found, [np.array([row])]).values
+            for at, cells in zip(found, np.split(own, dimension_starts(features)[1:-1]), strict=True):
+                is_known = cells.any() if self.features[at].kind is Kind.NOMINAL else not np.isnan(cells[0])
+                if is_known:
+                    values[starts[at] : starts[at + 1]] = cells
+        return replace(self, values=np.vstack([self.values, values]))
 
     def merge(self, of_used: list[Item], of_unused: list[Item]) -> list[Item]:
         """From an item for each used column and one for each of these, to the order of the table."""

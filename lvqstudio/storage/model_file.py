@@ -2,7 +2,8 @@
 
 import json
 from base64 import b64decode, b64encode
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from lvqstudio.errors import InputError
 from lvqstudio.model.calibration import Calibration
 from lvqstudio.model.decision import DecisionRule, OperatingPoint
 from lvqstudio.model.encoding.encoding import Encoding
+from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.encoding.kinds import read_encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.fingerprints import Fingerprints
@@ -151,7 +153,7 @@ def model_from_document(document: dict[str, Any]) -> Model:
     if not (features and softmax.inverse_temperature > 0 and (codebook.parents is None or codebook.parents[0] < 0)):
         raise ValueError("its parts do not fit together")
     costs = None if decision["costs"] is None else numbers(decision["costs"], (len(classes),) * 2)
-    return Model(
+    model = Model(
         encoding=encoding,
         class_name=str(document["class"]["name"]),
         classes=classes,
@@ -168,11 +170,15 @@ def model_from_document(document: dict[str, Any]) -> Model:
         stopped=bool(training["stopped"]),
         found_nothing=bool(training.get("found_nothing")),
         remark=str(training["remark"]),
-        fingerprints=_read_fingerprints(document.get("fingerprints")),
         named_after_rows=_read_named_after_rows(prototypes.get("named_after_rows"), names, codebook, classes),
         unused=None if unused is None else UnusedColumns.from_entry(unused, count, len(encoding.inputs)),
         class_shares=_read_class_shares(document.get("class_shares"), len(classes)),
     )
+    if len({feature.name for feature in model.offered}) < len(model.offered) or (
+        model.unused and not encoding.kind.has_columns
+    ):
+        raise ValueError("its columns do not fit together")
+    return replace(model, fingerprints=_read_fingerprints(document.get("fingerprints"), encoding.inputs, model.offered))
 
 
 def _read_class_shares(entry: Any, class_count: int) -> Floats | None:
@@ -194,19 +200,25 @@ def _read_softmax(decision: dict[str, Any], class_count: int, version: int) -> S
     if version < 3:
         return Softmax(inverse_temperature, of_logarithms=True)
     intercepts = None if decision["intercepts"] is None else numbers(decision["intercepts"], (class_count,))
-    return Softmax(inverse_temperature, intercepts, bool(decision["logarithms"]))
+    if not isinstance(decision["logarithms"], bool):
+        raise ValueError("its rule for probabilities is of no known kind")
+    return Softmax(inverse_temperature, intercepts, decision["logarithms"])
 
 
 def _fingerprints_entry(prints: Fingerprints) -> dict[str, Any]:
     cases = None if prints.hashes is None else b64encode(prints.hashes.astype("<u8").tobytes()).decode()
-    return {"total": f"{prints.total:016x}", "cases": cases, "chance": prints.chance}
+    entry = {"total": f"{prints.total:016x}", "cases": cases, "chance": prints.chance}
+    return entry | {"with_unused": _fingerprints_entry(prints.wider)} if prints.wider else entry
 
 
-def _read_fingerprints(entry: dict[str, Any] | None) -> Fingerprints | None:
+def _read_fingerprints(
+    entry: dict[str, Any] | None, inputs: Sequence[Feature], offered: Sequence[Feature] = ()
+) -> Fingerprints | None:
     if entry is None:
         return None
     hashes = None if entry["cases"] is None else np.frombuffer(b64decode(entry["cases"], validate=True), "<u8")
-    return Fingerprints(int(entry["total"], 16), hashes, float(numbers(entry["chance"], ()).clip(0, 1)))
+    wider = _read_fingerprints(entry.get("with_unused"), offered) if len(offered) > len(inputs) else None
+    return Fingerprints(inputs, int(entry["total"], 16), hashes, float(numbers(entry["chance"], ()).clip(0, 1)), wider)
 
 
 def _read_positions(values: Any, count: int) -> tuple[int, ...]:

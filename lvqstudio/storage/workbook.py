@@ -28,6 +28,7 @@ MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767
 _FIRST_TRUE_SERIAL = 61  # Excel counts days wrongly before March 1900
 _DATE_FORMATS = {"D": "yyyy-mm-dd", "s": "yyyy-mm-dd hh:mm:ss", "ms": "yyyy-mm-dd hh:mm:ss.000"}
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#2F5D8A", "valign": "vcenter", "text_wrap": True}
+_GREY = "#6B6B6B"
 _CELLS_PER_STEP = 10_000
 _ROWS_MEASURED, _MOST_LINES = 100, 8
 _NARROWEST, _WIDEST, _WIDEST_HEADER, _PAGE_WIDTH = 10, 80, 32, 200
@@ -42,6 +43,7 @@ class Field:
     number_format: str = "General"
     unit: str = ""
     prose: bool = False  # sentences, which wrap
+    is_grey: bool = False  # of less account than the others
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,15 +134,17 @@ def _lay_out(page: Any, sheet: Sheet, style: Any) -> int:
     widths = [_width(field) for field in sheet.fields]
     sides = ["left" if field.cells.dtype == object else "right" for field in sheet.fields]
     for at, (field, width, side) in enumerate(zip(sheet.fields, widths, sides, strict=True)):
-        body = style(num_format=field.number_format, align=side, valign="top", text_wrap=field.prose, indent=1)
+        look: dict[str, object] = {"font_color": _GREY, "italic": True} if field.is_grey else {}
+        body = style(num_format=field.number_format, align=side, valign="top", text_wrap=field.prose, indent=1, **look)
         page.set_column(at, at, width + 4, body)
         if field.prose:
             for row, text in enumerate(field.cells, len(header)):
                 page.set_row(row, _height(text, width))
     for row, texts in enumerate(header):
         page.set_row(row, max(map(_height, texts, widths)))
-        for at, (text, side) in enumerate(zip(texts, sides, strict=True)):
-            _write_text(page, row, at, text, style(**_HEADER, align=side, indent=1))
+        for at, (text, side, field) in enumerate(zip(texts, sides, sheet.fields, strict=True)):
+            look = _HEADER | {"bg_color": _GREY} if field.is_grey else _HEADER
+            _write_text(page, row, at, text, style(**look, align=side, indent=1))
     starts_with_names = sides[0] == "left" and widths[0] <= _WIDEST_HEADER
     page.freeze_panes(len(header), 1 if starts_with_names else 0)
     page.repeat_rows(0, len(header) - 1)

@@ -6,10 +6,12 @@ import pytest
 from lvqstudio import InputError, load_model, save_model
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.model import editing
+from lvqstudio.model.codebook_table import codebook_table
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.model.training.training import Training, method_of
-from tests.tables import recipe, sample, spectra
+from tests.storage.helpers import UNUSED, mixed, narrowed, new_rows
+from tests.tables import recipe, sample, spectra, table_of
 
 PENGUINS = sample("penguins")
 
@@ -42,6 +44,50 @@ def test_pins_and_names_follow_their_prototypes(model, tmp_path):
     assert loaded.names[4].startswith("Adelie")
 
 
+def test_offsets_and_unused_values_follow_their_prototypes(tmp_path):
+    model, table = narrowed(), table_of(*mixed(240, 0))
+    frame = table.to_frame()
+    row = int(frame.index[frame["910 nm"].notna() & frame["day"].isna() & (frame["site"] == "007")][0])
+    grown = editing.with_case(model, table, row, 1, "Mine")
+    [like] = np.flatnonzero(model.codebook.labels == 1)[:1]
+    assert grown.codebook.offsets[-1] == model.codebook.offsets[like]
+    added = codebook_table(grown).to_frame().iloc[-1]
+    assert (added["910 nm"], added["site"]) == (frame["910 nm"][row], "007")
+    assert added["day"] == codebook_table(model).to_frame()["day"][like]
+
+    save_model(editing.without(editing.pinned(grown, 3, True), 0), tmp_path / "m.json")
+    loaded = load_model(tmp_path / "m.json")
+    np.testing.assert_array_equal(loaded.codebook.offsets, grown.codebook.offsets[1:])
+    np.testing.assert_array_equal(loaded.unused.values, grown.unused.values[1:])
+    np.testing.assert_array_equal(editing.without(grown, 6).predict_proba(table), model.predict_proba(table))
+    np.testing.assert_array_equal(editing.relabelled(model, 0, 2).winners(table), model.winners(table))
+
+
+def test_a_case_without_the_unused_columns_can_be_added():
+    frame, y = mixed(240, 0)
+    grown = editing.with_case(narrowed(), table_of(frame.drop(columns=UNUSED), y), 0, 0, "Mine")
+    np.testing.assert_array_equal(grown.unused.values[-1], grown.unused.values[0])
+
+
+def test_an_unused_column_cannot_be_changed():
+    with pytest.raises(InputError, match="does not use “910 nm”"):
+        editing.with_value(narrowed(), 0, len(narrowed().encoding.features) + 1, 0.5)
+
+
+@pytest.mark.parametrize("name", ["mrslvq", "gmlvq", "lgmlvq", "grlvq", "glvq", "lvq1"])
+@pytest.mark.parametrize("method", ["auto", "own"])
+def test_with_no_epochs_a_model_gives_its_own_answers(name, method):
+    model, rows = narrowed(name), new_rows(0, 300)
+    if name in ("gmlvq", "lgmlvq", "grlvq"):  # as after Automatic
+        model = replace(model, codebook=model.codebook.shifted(np.array([0, 9.0, 2])))
+    again = train(table_of(*mixed(200, 5)), recipe(name if method == "own" else method, start=model, epochs=0))
+    assert [feature.name for feature in again.unused.features] == UNUSED
+    if name != "lvq1":
+        assert np.mean(again.predict(rows) == model.predict(rows)) > 0.97
+    again = train(table_of(*mixed(240, 0)), recipe(name if method == "own" else method, start=model, epochs=0))
+    assert again.predict(rows).tolist() == model.predict(rows).tolist()
+
+
 def test_edits_that_make_no_sense_are_refused(model):
     with pytest.raises(InputError, match=r"runs from 32\.1"):
         editing.with_value(model, 0, 1, 500)
@@ -54,7 +100,9 @@ def test_edits_that_make_no_sense_are_refused(model):
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name not in ("som", "knn")])
 def test_retraining_moves_all_but_the_pinned(name):
     first = train(PENGUINS, recipe("multipass" if name == "hierarchical" else name, prototypes_per_class=2))
-    edited = editing.pinned(editing.with_value(editing.renamed(first, 1, "Mine"), 1, 1, 47.123456789), 1, True)
+    bill = [feature.name for feature in first.encoding.features].index("bill length (mm)")
+    edited = editing.pinned(editing.with_value(editing.renamed(first, 1, "Mine"), 1, bill, 47.123456789), 1, True)
+    edited = editing.with_value(edited, 0, bill, 45)  # LVQ2 moves nothing that makes no mistake
     method = method_of(edited)
     again = train(PENGUINS, replace(method, start=edited))
     np.testing.assert_array_equal(again.codebook.prototypes[1], edited.codebook.prototypes[1])

@@ -22,24 +22,33 @@ def classify(sheets, rows, prototypes=None):
     points, cases = reader(sheets, rule, prototypes, rows)
     if reader is not _rows:
         prototypes = prototypes.drop_duplicates("prototype").reset_index()
-    owners, results = sheets["Prototypes"].drop_duplicates("prototype").reset_index().get("uses metric"), []
+    whole, results = sheets["Prototypes"].drop_duplicates("prototype").reset_index(), []
+    owners, offsets = whole.get("uses metric"), np.asarray(whole.get("distance offset", 0))
     for x in cases:
         distances = np.array([_distance(x, point, owners, at, rule, sheets) for at, point in enumerate(points)])
+        distances += offsets
         if "class column" not in rule:
             results.append((prototypes["prototype"][distances.argmin()], []))
             continue
         if "refines prototype" in prototypes:
             distances = _refined(distances, prototypes["refines prototype"].to_numpy(float) - 1)
         labels = prototypes[rule["class column"]].to_numpy()
-        if "neighbours" in rule:
+        plain, nearest = labels[distances.argmin()], pd.Series(distances).groupby(labels).min()
+        if rule["scores from"] == "votes":
             voters, votes = distances.argsort(kind="stable")[: rule["neighbours"]], np.zeros(len(labels))
             votes[voters] = 1 + 0.0001 / 2 ** np.arange(len(voters))
-            odds = pd.Series(votes * prototypes.get("vote weight", 1)).groupby(labels).sum() + 0.25
+            votes = pd.Series(votes * prototypes.get("vote weight", 1)).groupby(labels).sum() + 0.25
+            plain, scores = votes.idxmax(), (votes / votes.max()) ** rule["sharpness"]
+        elif rule["scores from"] == "ratios":
+            scores = (nearest.min() / nearest) ** rule["sharpness"]
         else:
-            nearest = pd.Series(distances).groupby(labels).min()
-            odds = nearest.min() / nearest
-        odds = (odds / odds.max()) ** rule["sharpness"]
-        results.append((_answer(odds / odds.sum(), rule, sheets), odds / odds.sum()))
+            scores = np.exp((nearest.min() - nearest) * rule["sharpness"])
+        odds = scores
+        if "Intercepts" in sheets:
+            odds = scores * np.exp(sheets["Intercepts"].set_index("Class")["Intercept"][scores.index])
+        by_risk = "Costs" in sheets or "threshold" in rule
+        answer, certainty = _by_risk(odds / odds.sum(), rule, sheets) if by_risk else (plain, _certainty(scores))
+        results.append(("(undecided)" if certainty < rule.get("least certainty", 0) else answer, odds / odds.sum()))
     answers, probabilities = zip(*results, strict=True)
     return list(answers), pd.DataFrame(probabilities)
 
@@ -50,8 +59,8 @@ def _rows(sheets, rule, prototypes, rows):
         if "correction" in rule:
             bands = (scaling["Kind"] == "band").to_numpy()
             values[bands] = _corrected(values[bands], rule, sheets)
-        cases.append(_scaled(np.where(np.isnan(values), scaling["Fill"].to_numpy(float), values), scaling))
-    return _scaled(np.column_stack([_numbers(prototypes[name]) for name in scaling["Value"]]), scaling), cases
+        cases.append(_scaled(np.where(np.isnan(values), scaling["Fill"].to_numpy(float), values), sheets))
+    return _scaled(np.column_stack([_numbers(prototypes[name]) for name in scaling["Value"]]), sheets), cases
 
 
 def _named(sheets):
@@ -106,9 +115,15 @@ def _values(rows, scaling):
     return np.hstack(blocks)
 
 
-def _scaled(values, scaling):
-    gain = scaling["Gain"].to_numpy(float)
-    return np.where(gain > 0, (values - scaling["Centre"].to_numpy(float)) * gain, 0)
+def _scaled(values, sheets):
+    scaling, scaled = sheets["Scaling"], values.copy()
+    if "Gain" in scaling:
+        gain = scaling["Gain"].to_numpy(float)
+        scaled = np.where(gain > 0, (values - scaling["Centre"].to_numpy(float)) * gain, 0)
+    for name, lines in sheets["Knots"].groupby("Value") if "Knots" in sheets else ():
+        at, heights = scaling["Value"].tolist().index(name), lines["Scaled value"].to_numpy(float)
+        scaled[..., at] = np.interp(values[..., at], lines["Knot"], heights) if len(lines) > 1 else heights[0]
+    return scaled
 
 
 def _corrected(bands, rule, sheets):
@@ -152,7 +167,12 @@ def _refined(distances, parents):
     return shown
 
 
-def _answer(probabilities, rule, sheets):
+def _certainty(scores):
+    rests = 1 - (scores / scores.sum()).nlargest(2)
+    return rests.max() / rests.sum()
+
+
+def _by_risk(probabilities, rule, sheets):
     risks = 1 - probabilities
     if "Costs" in sheets:
         costs = sheets["Costs"].set_index("True class").rename(columns=lambda name: name.removeprefix("Answer "))
@@ -164,4 +184,4 @@ def _answer(probabilities, rule, sheets):
         sides = [(1 - t) * p, t * (1 - p)]
         clear = max(sides) / sum(sides) if sum(sides) else 0.5
         answer, certainty = (rule["positive class"], clear) if p >= t else (answer, min(clear, certainty))
-    return "(undecided)" if certainty < rule.get("least certainty", 0) else answer
+    return answer, certainty

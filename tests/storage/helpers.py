@@ -11,7 +11,7 @@ from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.from_pandas import from_frame
 from lvqstudio.model.decision import DecisionRule, OperatingPoint
 from lvqstudio.model.training.pipeline import train
-from tests.tables import recipe, table_of
+from tests.tables import recipe, table_of, with_unused
 
 CLASSES = ("=1+1", 'a,"b', "<b>x</b>")
 RECIPES = [
@@ -20,6 +20,8 @@ RECIPES = [
     *(("glvq", {"scaling": name}) for name in ("none", "range", "robust")),
     *(("grlvq", {"spectrum": name}) for name in ("snv", "derivative", "second_derivative", "snv_derivative")),
     ("lgmlvq", {"local": "prototype", "rank": 2, "prototypes_per_class": 2}),
+    ("glvq", {"scaling": "standard", "class_weights": {CLASSES[0]: 5}}),
+    ("mrslvq", {"class_departure": 1, "class_weights": {CLASSES[0]: 5}, "prototypes_per_class": 2}),
     ("knn", {"distance": "manhattan", "neighbours": 4}),
     ("hierarchical", {"prototypes_per_class": 1, "distance": "manhattan"}),
 ]
@@ -42,8 +44,20 @@ def mixed(count, seed, sites=("north", "South", "007")):
 
 @cache
 def trained(at):
-    name, settings = RECIPES[at]
+    """By a position in RECIPES, or by a method's name."""
+    name, settings = (at, {}) if isinstance(at, str) else RECIPES[at]
     return train(table_of(*mixed(240, 0)), recipe(name, epochs=8, **settings))
+
+
+UNUSED = ["site", "910 nm", "day", "empty"]
+
+
+@cache
+def narrowed(name="mrslvq"):
+    """As Automatic makes one, whatever it would choose: with unused columns, offsets, learned scales and intercepts."""
+    frame, y = mixed(240, 0)
+    method = recipe(name, class_weights={CLASSES[1]: 5}, prototypes_per_class=2)
+    return with_unused(train(table_of(frame.drop(columns=UNUSED), y), method), table_of(frame, y))
 
 
 def new_rows(seed, count=40):

@@ -26,7 +26,7 @@ def contents(folder):
 
 @pytest.mark.parametrize("suffix", [".csv", ".arff", ".cod"])
 def test_the_pair_alone_gives_our_answers(suffix, tmp_path):
-    model = with_rule(trained(2), 1 + np.tri(3) - 2 * np.eye(3), positive=0, threshold=0.4, certainty=0.6)
+    model = with_rule(trained("lgmlvq"), 1 + np.tri(3) - 2 * np.eye(3), positive=0, threshold=0.4, certainty=0.6)
     path, rows = tmp_path / f"c{suffix}", new_rows(0)
     [note] = export_codebook(model, path)
     assert f"c{suffix}.rule.xlsx" in note
@@ -49,7 +49,7 @@ def test_categories_alone_need_a_companion(tmp_path):
 
 
 def test_an_earlier_companion_is_replaced_or_removed(plain, tmp_path):
-    for at in (1, 3):
+    for at in ("gmlvq", "grlvq"):
         export_codebook(trained(at), tmp_path / "c.csv")
     assert "Weight" in by_hand.sheets_of(tmp_path / "c.csv.rule.xlsx")["Metric"]
     assert "was removed" in export_codebook(plain, tmp_path / "c.csv")[0]
@@ -57,7 +57,7 @@ def test_an_earlier_companion_is_replaced_or_removed(plain, tmp_path):
 
 
 def annotated(path):
-    export_codebook(trained(1), path.with_name("other.csv"))
+    export_codebook(trained("gmlvq"), path.with_name("other.csv"))
     book = openpyxl.load_workbook(path.with_name("other.csv.rule.xlsx"))
     book["Rule"]["F1"] = "my remark"
     book.properties.created -= timedelta(minutes=1)  # as if it took that long to type
@@ -71,7 +71,7 @@ def test_a_users_own_file_is_never_replaced_or_removed(plain, make, tmp_path):
     make(tmp_path / "c.csv.rule.xlsx")
     before = contents(tmp_path)
     with pytest.raises(InputError, match="a file of yours"):
-        export_codebook(trained(1), tmp_path / "c.csv")
+        export_codebook(trained("gmlvq"), tmp_path / "c.csv")
     assert contents(tmp_path) == before
     assert "does not belong" in export_codebook(plain, tmp_path / "c.csv")[0]
     assert contents(tmp_path).items() > before.items()
@@ -79,7 +79,7 @@ def test_a_users_own_file_is_never_replaced_or_removed(plain, make, tmp_path):
 
 @pytest.mark.parametrize("locked", ["c.csv", "c.csv.rule.xlsx"])
 def test_if_either_file_is_open_elsewhere_both_stay_as_they_were(locked, tmp_path, monkeypatch):
-    export_codebook(trained(1), tmp_path / "c.csv")
+    export_codebook(trained("gmlvq"), tmp_path / "c.csv")
     before, rename = contents(tmp_path), Path.replace
 
     def as_on_windows(source, target):
@@ -89,13 +89,13 @@ def test_if_either_file_is_open_elsewhere_both_stay_as_they_were(locked, tmp_pat
 
     monkeypatch.setattr(Path, "replace", as_on_windows)
     with pytest.raises(InputError, match=f"{locked} could not be written"):
-        export_codebook(trained(3), tmp_path / "c.csv")
+        export_codebook(trained("grlvq"), tmp_path / "c.csv")
     assert contents(tmp_path) == before
 
 
 @needs_weka
 def test_weka_loads_an_exported_arff(tmp_path):
-    export_codebook(trained(2), tmp_path / "c.arff")
+    export_codebook(trained("lgmlvq"), tmp_path / "c.arff")
     command = ["java", "-cp", WEKA_JAR, "weka.core.Instances", tmp_path / "c.arff"]
     summary = subprocess.run(command, capture_output=True, check=True, text=True).stdout
-    assert f"Num Instances:  {len(trained(2).codebook)}\n" in summary
+    assert f"Num Instances:  {len(trained('lgmlvq').codebook)}\n" in summary

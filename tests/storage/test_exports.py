@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,8 +8,11 @@ import pytest
 from lvqstudio import InputError, export_codebook, read_table
 from lvqstudio.data.column import Role
 from lvqstudio.data.roles.assignment import assign_roles, set_role
+from lvqstudio.model.codebook_table import offered_values
 from lvqstudio.model.training.pipeline import train
+from lvqstudio.storage.model_file import load_codebook
 from lvqstudio.storage.tables import save_cleaned
+from tests.storage.helpers import UNUSED, mixed, narrowed
 from tests.tables import blobs, recipe, sample, table_of
 
 PENGUINS = sample("penguins")
@@ -33,6 +37,19 @@ def test_an_export_can_be_the_start_of_a_training(suffix, tmp_path):
     again = train(table, recipe("lvq3", start=read_table(tmp_path / f"c{suffix}"), epochs=0))
     np.testing.assert_allclose(again.codebook.prototypes, model.codebook.prototypes, rtol=1e-6, atol=2e-6)
     assert (again.codebook.labels == model.codebook.labels).all()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".arff", ".cod", ".xlsx"])
+def test_an_export_keeps_the_unused_columns_and_so_is_a_start_for_the_whole_table(suffix, tmp_path):
+    model, path = narrowed(), tmp_path / f"c{suffix}"
+    notes = " ".join(export_codebook(model, path))
+    if suffix != ".xlsx":
+        assert all(words in notes for words in ("leaves some columns out", "an offset", "only 11 of the 15 columns"))
+    if suffix in (".arff", ".cod"):
+        assert re.findall('unused column: "(.*)"', path.read_text()) == UNUSED
+    again = train(table_of(*mixed(240, 0)), recipe("mrslvq", start=load_codebook(path), epochs=0))
+    assert again.unused is None
+    np.testing.assert_allclose(again.codebook.prototypes, offered_values(model), rtol=1e-4, atol=1e-4)
 
 
 def test_an_unscaled_plain_codebook_classifies_alone(tmp_path):

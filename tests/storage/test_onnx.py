@@ -12,14 +12,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lvqstudio import export_codebook
+from lvqstudio import export_codebook, load_model
 from lvqstudio.data.column import Kind
 from lvqstudio.data.from_pandas import from_frame
 from lvqstudio.data.values.convert import days
 from lvqstudio.model.encoding.features import MOST_LEVELS
 from lvqstudio.model.training.pipeline import train
-from tests.storage.helpers import every_recipe, new_rows, rules, trained, with_rule
-from tests.tables import blobs, recipe, table_of
+from tests.storage.helpers import UNUSED, every_recipe, narrowed, new_rows, rules, trained, with_rule
+from tests.tables import blobs, recipe, sample, spectra, table_of
 
 
 def run(path, table):
@@ -50,6 +50,26 @@ def test_onnxruntime_gives_our_predictions(at, tmp_path_factory, rule, seed):
     assert_same(replace(trained(at), rule=rule), tmp_path_factory.mktemp("onnx") / "m.onnx", new_rows(seed))
 
 
+@settings(max_examples=10)
+@given(rule=rules())
+def test_unused_columns_are_no_inputs_and_a_weighted_answer_survives_any_rule(tmp_path_factory, rule):
+    rows = from_frame(new_rows(0, 200).to_frame().drop(columns=UNUSED))
+    assert_same(replace(narrowed(), rule=rule), tmp_path_factory.mktemp("onnx") / "m.onnx", rows)
+
+
+def test_a_spectrum_in_one_unit_beside_a_skewed_column_with_a_wild_value(tmp_path):
+    frame = spectra().to_frame().assign(dose=np.append(np.exp(np.linspace(-9, 9, 119)), 1e30))
+    model = train(table_of(frame.drop(columns="label"), frame["label"]), recipe("mrslvq"))
+    assert len(model.encoding.blocks) == 2
+    assert_same(model, tmp_path / "m.onnx", from_frame(frame.drop(columns="label") * np.linspace(-3, 30, 120)[:, None]))
+
+
+@pytest.mark.parametrize("name", ["1-local", "2-rule", "2-neighbours"])
+def test_a_released_model_keeps_its_rule(name, tmp_path):
+    model = load_model(Path(__file__).parent / f"released/{name}.lvq.json")
+    assert_same(model, tmp_path / "m.onnx", sample("penguins"))
+
+
 def test_two_classes_a_threshold_and_doubt(tmp_path):
     table = table_of(*blobs(width=1, classes=2, gap=1.5))
     model = with_rule(train(table, recipe("gmlvq")), positive=1, threshold=0.3, certainty=0.7)
@@ -58,7 +78,7 @@ def test_two_classes_a_threshold_and_doubt(tmp_path):
 
 
 def test_a_class_without_a_prototype_is_never_the_answer(tmp_path):
-    model = with_rule(trained(2), certainty=0.6)
+    model = with_rule(trained("lgmlvq"), certainty=0.6)
     model = replace(model, codebook=model.codebook.take(np.flatnonzero(model.codebook.labels != 1)))
     assert model.classes[1] not in assert_same(model, tmp_path / "m.onnx", new_rows(0))
 
@@ -98,7 +118,7 @@ def test_rare_categories_other_spellings_and_names_that_clash(tmp_path):
 
 
 def test_the_inputs_and_versions_are_as_documented(tmp_path):
-    [note] = export_codebook(trained(0), tmp_path / "m.onnx")
+    [note] = export_codebook(trained("gmlvq"), tmp_path / "m.onnx")
     model = onnx.load(tmp_path / "m.onnx")
     assert [each.name for each in model.graph.input] == ["numbers", "site", "day", "numbers (2)"]
     assert (model.ir_version, [each.version for each in model.opset_import]) == (7, [13, 2])

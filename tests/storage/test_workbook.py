@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lvqstudio import InputError, export_codebook, read_table
+from lvqstudio import InputError, export_codebook, load_model, read_table
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.from_pandas import from_frame
 from lvqstudio.data.table import Table
@@ -17,8 +18,8 @@ from lvqstudio.storage import workbook
 from lvqstudio.storage.model_file import load_codebook
 from lvqstudio.storage.tables import save_results, save_table
 from tests.storage import by_hand
-from tests.storage.helpers import RECIPES, every_recipe, mixed, new_rows, rules, trained
-from tests.tables import blobs, recipe, sample, table_of
+from tests.storage.helpers import RECIPES, UNUSED, every_recipe, mixed, narrowed, new_rows, rules, trained, with_rule
+from tests.tables import blobs, recipe, sample, spectra, table_of
 
 TEXTS = ["=1+1", "<b>x</b>", 'a,"b', "https://example.org", "007", "-5", "+", "{=A1}", "<r>x</r>", "é\n字"]
 
@@ -38,7 +39,42 @@ def test_the_workbook_alone_gives_our_answers(at, tmp_path):
 @settings(max_examples=12)
 @given(rules())
 def test_the_workbook_carries_any_rule(tmp_path_factory, rule):
-    assert_complete(replace(trained(1), rule=rule), tmp_path_factory.mktemp("rule") / "c.xlsx", new_rows(1, 20))
+    assert_complete(replace(narrowed(), rule=rule), tmp_path_factory.mktemp("rule") / "c.xlsx", new_rows(1, 20))
+
+
+def test_a_weighted_answer_is_followed_by_hand_without_the_unused_columns(tmp_path):
+    model, rows = with_rule(narrowed(), certainty=0.55), from_frame(new_rows(0, 300).to_frame().drop(columns=UNUSED))
+    answers, likeliest = model.predict(rows), np.array(model.classes)[model.predict_proba(rows).argmax(axis=1)]
+    assert ((answers != likeliest) & (answers != "(undecided)")).any()
+    assert_complete(model, tmp_path / "c.xlsx", rows)
+
+
+def test_knots_hold_for_a_spectrum_beside_a_skewed_column_with_a_wild_value(tmp_path):
+    frame = spectra().to_frame().assign(dose=np.append(np.exp(np.linspace(-9, 9, 119)), 1e30))
+    model = train(table_of(frame.drop(columns="label"), frame["label"]), recipe("mrslvq"))
+    rows = frame.drop(columns="label") * np.linspace(-3, 30, 120)[:, None]
+    assert_complete(model, tmp_path / "c.xlsx", from_frame(rows[::7]))
+
+
+@pytest.mark.parametrize("name", ["1-local", "2-rule", "2-neighbours"])
+def test_a_released_model_keeps_its_rule(name, tmp_path):
+    model = load_model(Path(__file__).parent / f"released/{name}.lvq.json")
+    assert_complete(model, tmp_path / "c.xlsx", sample("penguins").take(slice(0, None, 20)))
+
+
+@pytest.mark.parametrize("name", ["mrslvq", "lvq1"])
+def test_unused_columns_are_shown_and_marked(name, tmp_path):
+    export_codebook(narrowed(name), tmp_path / "c.xlsx")
+    sheets, header = (
+        by_hand.sheets_of(tmp_path / "c.xlsx"),
+        openpyxl.load_workbook(tmp_path / "c.xlsx")["Prototypes"][1],
+    )
+    grey = {cell.value.split("=")[0] for cell in header if cell.fill.fgColor.rgb != header[0].fill.fgColor.rgb}
+    assert grey == set(UNUSED)
+    unused = sheets["Relevances"].query("Use == 'unused'")
+    assert unused["Column"].tolist() == sheets["Relevances"]["Column"].tolist()[-4:] == UNUSED
+    assert name == "lvq1" or not unused["Relevance"].any()
+    assert not set(sheets["Scaling"]["Column"]) & set(UNUSED)
 
 
 def test_the_trials_include_real_hierarchies():
@@ -49,7 +85,14 @@ def test_the_sheets_are_in_the_tables_own_terms(tmp_path):
     model = train(sample("penguins"), recipe("gmlvq", prototypes_per_class=1))
     export_codebook(replace(model, names=("=1+1", "b", "c")), tmp_path / "c.xlsx")
     sheets = by_hand.sheets_of(tmp_path / "c.xlsx")
-    assert list(sheets) == ["Prototypes", "Relevances", "Scaling", "Metric", "Rule"]
+    assert [name for name in sheets if name != "Intercepts"] == [
+        "Prototypes",
+        "Relevances",
+        "Scaling",
+        "Knots",
+        "Metric",
+        "Rule",
+    ]
     assert sheets["Prototypes"]["prototype"].tolist() == ["=1+1", "b", "c"]
     assert sheets["Prototypes"]["body mass (g)"].tolist() == pytest.approx([3700, 3730, 5080], abs=200)
     assert sheets["Relevances"]["Relevance"].tolist() == pytest.approx(sorted(model.relevances())[::-1])
@@ -61,7 +104,7 @@ def test_the_sheets_are_in_the_tables_own_terms(tmp_path):
 @pytest.mark.parametrize("most_columns", [workbook.MOST_COLUMNS, 8])
 def test_a_workbook_is_a_start_however_many_sheets_its_prototypes_need(most_columns, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MOST_COLUMNS", most_columns)
-    model = trained(2)
+    model = trained("lgmlvq")
     export_codebook(model, tmp_path / "c.xlsx")
     assert max(sheet.shape[1] for sheet in by_hand.sheets_of(tmp_path / "c.xlsx").values()) <= most_columns
     again = train(table_of(*mixed(240, 0)), recipe("lvq1", start=load_codebook(tmp_path / "c.xlsx"), epochs=0))
@@ -70,9 +113,9 @@ def test_a_workbook_is_a_start_however_many_sheets_its_prototypes_need(most_colu
 
 
 def test_a_long_sheet_goes_on_in_another(tmp_path, monkeypatch):
-    export_codebook(trained(2), tmp_path / "whole.xlsx")
+    export_codebook(trained("lgmlvq"), tmp_path / "whole.xlsx")
     monkeypatch.setattr(workbook, "MOST_ROWS", 40)
-    export_codebook(trained(2), tmp_path / "split.xlsx")
+    export_codebook(trained("lgmlvq"), tmp_path / "split.xlsx")
     whole, split = (by_hand.sheets_of(tmp_path / name) for name in ("whole.xlsx", "split.xlsx"))
     assert len(split["Metric"]) == 39
     assert [*split["Metric"].to_numpy().tolist(), *split["Metric 2"].to_numpy().tolist()] == (

@@ -138,8 +138,8 @@ def prediction_summary(model: Model, table: Table, predictions: Table, training:
 
 
 def _score(model: Model, known: LabelledCases, predicted: Indices, training: Table | None) -> Iterator[str]:
-    inputs = model.encoding.inputs
-    known = known.unseen(model.fingerprints if training is None else Fingerprints.of(Task.of(training), inputs), inputs)
+    columns = model.encoding.inputs, model.offered
+    known = known.unseen(model.fingerprints if training is None else Fingerprints.of(Task.of(training), *columns))
     judged = known.truth < len(model.classes)
     rows = known.rows[judged]
     if len(rows):

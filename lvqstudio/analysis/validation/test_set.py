@@ -1,6 +1,5 @@
 """A second table whose classes are known, as a test of a model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.errors import InputError
-from lvqstudio.model.encoding.features import Feature, positions
+from lvqstudio.model.encoding.features import positions
 from lvqstudio.model.fingerprints import Fingerprints
 
 
@@ -48,9 +47,9 @@ class LabelledCases:
         classes = known + tuple(column.levels[code] for code in unseen)
         return cls(replace(table, columns=tuple(roles)), classes, rows, codes[column.values[rows]])
 
-    def unseen(self, fingerprints: Fingerprints | None, inputs: Sequence[Feature]) -> "LabelledCases":
+    def unseen(self, fingerprints: Fingerprints | None) -> "LabelledCases":
         """Without the rows that were trained on, unless no other is left."""
-        seen = fingerprints.trained_on(self.table, inputs, self.rows) if fingerprints else None
+        seen = fingerprints.trained_on(self.table, self.rows) if fingerprints else None
         if seen is None or seen.all():
             return replace(self, is_training_data=None if seen is None else True)
         return replace(self, rows=self.rows[~seen], truth=self.truth[~seen], left_out=int(seen.sum()))

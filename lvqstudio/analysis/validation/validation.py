@@ -47,11 +47,18 @@ class Validation:
         self.second: LabelledCases | None = None  # the test file, without the cases that are trained on
         if isinstance(plan, WholeModel) and plan.table is not None:
             whole = LabelledCases.of(task.cases(plan.table), task.class_name, task.classes)
-            self.second = whole.unseen(Fingerprints.of(task, self._inputs), self._inputs)
+            self.second = whole.unseen(Fingerprints.of(task, self._inputs, self._offered))
+
+    @cached_property
+    def _offered(self) -> list[Feature]:
+        return [Feature(column.name, column.kind, column.unit) for column in self.task.features]
 
     @cached_property
     def _inputs(self) -> list[Feature]:
-        return [Feature(column.name, column.kind, column.unit) for column in self.task.features]
+        """Those that training may use. It leaves out the unused columns of a model that it goes on from."""
+        start = self.recipe.start
+        unused = {each.name for each in start.unused.features} if isinstance(start, Model) and start.unused else set()
+        return [feature for feature in self._offered if feature.name not in unused] or self._offered
 
     def __iter__(self) -> Iterator[int]:
         """Train and test the folds, yielding how many are done."""

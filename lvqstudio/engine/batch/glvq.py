@@ -105,7 +105,8 @@ def _descend(
         rows = replace(rows, bounds=typical_bounds(rows, start))
         confine(anchor.prototypes, rows.bounds)
     first = replace(anchor, metric=_continued(start.metric, metric))
-    yield Snapshot(first)
+    keeps_distance = first.metric is not metric or start.metric == metric  # offsets are in its unit
+    yield Snapshot(replace(first, offsets=start.offsets) if keeps_distance else first)
     epochs = _EPOCHS if settings.epochs is None else settings.epochs
     attraction = np.full(rows.width, settings.typicality / (float(rows.variances.sum()) or 1.0), rows.x.dtype)
     for first_share, stop in rows.bounds.shares:

@@ -148,8 +148,9 @@ class NumberBlock(ColumnBlock):
             return None
         shape = (count, np.shape(entry["knots"])[-1])
         knots, heights = (json_values.numbers(entry[key], shape).T.copy() for key in ("knots", "heights"))
-        if not 1 < len(knots) <= _MOST_KNOTS or (np.diff([knots, heights], axis=1) < 0).any():
-            raise ValueError("a column's spline does not rise")
+        widths, rises = np.diff([knots, heights], axis=1)
+        if not 1 < len(knots) <= _MOST_KNOTS or ((widths < 0) | (rises < 0) | ((widths == 0) & (rises > 0))).any():
+            raise ValueError("a column's spline does not rise steadily")
         return Spline(knots, heights)
 
     def entry(self) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def starting_codebook(source: Model | Table, encoding: Encoding, class_name: str
         return codebook
     if _correction(source.encoding) != _correction(encoding):
         raise InputError("The starting model corrects its spectra in another way. Give the setting spectrum its value.")
-    codebook = replace(codebook, pinned=source.codebook.pinned)
+    codebook = replace(codebook, pinned=source.codebook.pinned, offsets=source.codebook.offsets)
     if isinstance(source.codebook.metric, LearnedDistance):
         return replace(codebook, metric=_rescaled(source.codebook.metric, source.encoding, encoding))
     return codebook

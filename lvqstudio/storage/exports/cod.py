@@ -10,7 +10,9 @@ import numpy as np
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.io.read_lvq_pak import COLUMNS_COMMENT, ONE_COLUMN_COMMENT
 from lvqstudio.data.values.numbers import number_text
+from lvqstudio.engine.arrays import Floats
 from lvqstudio.errors import InputError
+from lvqstudio.model.codebook_table import offered_values
 from lvqstudio.model.model import Model
 from lvqstudio.storage.files import as_text
 
@@ -22,29 +24,30 @@ _LARGEST_NUMBER = float(np.finfo(np.float32).max)
 def write_cod(model: Model, stream: BinaryIO, comments: list[str]) -> None:
     if model.codebook.parents is not None:
         raise InputError("A .cod file cannot hold the levels of a hierarchical codebook. Choose another format.")
-    if (np.abs(model.codebook.prototypes) > _LARGEST_NUMBER).any():
+    prototypes = offered_values(model)
+    if (np.abs(prototypes) > _LARGEST_NUMBER).any():
         raise InputError(f"LVQ_PAK cannot read numbers beyond {_LARGEST_NUMBER:.2g}. Export CSV or ARFF.")
     with as_text(stream) as text:
-        for line in _lines(model, comments):
+        for line in _lines(model, prototypes, comments):
             if (length := len(line.encode(errors="backslashreplace"))) > LONGEST_LINE:
                 raise InputError(
                     f"LVQ_PAK reads lines of up to {LONGEST_LINE:,} characters, and this codebook of "
-                    f"{model.codebook.prototypes.shape[1]:,} columns needs one of {length:,}. "
+                    f"{prototypes.shape[1]:,} columns needs one of {length:,}. "
                     "Export CSV or ARFF, or train on fewer columns."
                 )
             text.write(f"{line}\n")
 
 
-def _lines(model: Model, comments: list[str]) -> Iterator[str]:
+def _lines(model: Model, prototypes: Floats, comments: list[str]) -> Iterator[str]:
     labels, topology = _labels(model.classes), "lvq"
     if grid := model.codebook.lattice:  # SOM_PAK numbers and shifts its units as we do
         neighbourhood = model.settings.get("neighbourhood", Settings.neighbourhood)
         topology = f"{'hexa' if grid.hexagonal else 'rect'} {grid.width} {grid.height} {neighbourhood}"
-    yield f"{model.codebook.prototypes.shape[1]} {topology}"
-    names = list(model.encoding.dimension_names)
+    yield f"{prototypes.shape[1]} {topology}"
+    names = [name for feature in model.offered for name in feature.dimension_names]
     yield from _name_comments([*names, model.class_name] if model.has_classes else names)
     yield from (f"# {line}" for comment in comments for line in comment.splitlines())
-    for values, label in zip(model.codebook.prototypes.tolist(), model.codebook.labels, strict=True):
+    for values, label in zip(prototypes.tolist(), model.codebook.labels, strict=True):
         cells = ("x" if np.isnan(value) else number_text(value) for value in values)
         yield " ".join([*cells, labels[label]] if model.has_classes else cells)
 

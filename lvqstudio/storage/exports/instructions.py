@@ -9,7 +9,7 @@ from lvqstudio.data.column import Kind
 from lvqstudio.data.sequences import SERIES_CHANNEL
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.voting import SPARE_VOTE
-from lvqstudio.model.codebook_table import OWNER_COLUMN, PARENT_COLUMN, PLACE_COLUMNS, VOTE_COLUMN
+from lvqstudio.model.codebook_table import OFFSET_COLUMN, OWNER_COLUMN, PARENT_COLUMN, PLACE_COLUMNS, VOTE_COLUMN
 from lvqstudio.model.decision import UNDECIDED_NAME
 from lvqstudio.model.encoding.block import Block
 from lvqstudio.model.encoding.encoding import Encoding
@@ -18,6 +18,7 @@ from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
+from lvqstudio.storage.exports.splines import has_spline
 
 DISTANCES = {
     "euclidean": "Square the differences between the scaled values, and add them up.",
@@ -31,6 +32,13 @@ DISTANCES = {
     "warping": "Pair the first frames of the two, and go on to pair their last ones, moving on at each step by one "
     "frame in either or in both. A pair costs the sum of the squared differences between its scaled values. Take the "
     "pairing of least total cost (dynamic time warping), and divide that cost by the mean of the two lengths.",
+}
+_SCORES = {
+    "differences": "subtract the distance of its nearest prototype from the least distance of all, multiply by the "
+    "sharpness, and raise e to that power",
+    "ratios": "divide the least distance of all by that of its nearest prototype, and raise the result to the power "
+    "of the sharpness",
+    "votes": f"add {SPARE_VOTE} to its votes, and raise the result to the power of the sharpness",
 }
 _TERMS = {
     "words": "Each word is a term.",
@@ -58,7 +66,20 @@ def privacy_notes(model: Model) -> list[str]:
     return [] if model.kind.condenses else [said]
 
 
+def unused_notes(model: Model) -> list[str]:
+    if model.unused is None:
+        return []
+    used = [feature.name for feature in model.encoding.inputs]
+    return [f"The model uses only {len(used):,} of the {len(model.offered):,} columns: {listed(used)}."]
+
+
 def instructions(model: Model) -> Iterator[Instruction]:
+    if model.unused:
+        yield Instruction(
+            "Leave out",
+            "The columns that are marked as unused on the Relevances sheet play no part, and a row need not have them. "
+            "On the Prototypes sheet they are grey, and show what is typical of each prototype's training rows.",
+        )
     for block in model.encoding.blocks:
         yield from _for_block(block)
     if model.encoding.kind.has_columns:
@@ -147,11 +168,27 @@ def _for_scaling(encoding: Encoding, whose: str) -> Iterator[Instruction]:
             " A column of categories has 1 on the line that fits and 0 on its other lines; if none fits, all are gaps."
         )
     yield Instruction("List the values", text + " In a gap, put the line's fill.")
-    yield Instruction(
-        "Scale",
-        "From each value subtract its centre, and multiply by its gain. Do the same for every prototype. "
-        "Leave out a line whose gain is 0.",
-    )
+    ways = []
+    if has_spline(encoding).any():
+        ways.append(
+            "For a value that has lines on the Knots sheet, find the two knots between which it lies, and go the same "
+            "part of the way from the one's scaled value to the other's. Beyond the first or last knot, or if there "
+            "is only one, take that knot's scaled value."
+        )
+    if needs_gains(encoding):
+        ways.append(
+            f"From {'any other' if ways else 'each'} value subtract its centre, and multiply by its gain. "
+            "Leave out a line whose gain is 0."
+        )
+    elif encoding.is_share.any():
+        ways.append("Categories stay as they are.")
+    yield Instruction("Scale", " ".join([*ways, "Do the same for every prototype."]))
+
+
+def needs_gains(encoding: Encoding) -> bool:
+    """Whether the Scaling sheet has centres and gains. Where knots scale all the numbers, it has none."""
+    by_knots = has_spline(encoding)
+    return not (by_knots.any() and (by_knots | encoding.is_share).all())
 
 
 def _for_distance(model: Model) -> Iterator[Instruction]:
@@ -164,6 +201,12 @@ def _for_distance(model: Model) -> Iterator[Instruction]:
     if is_local:
         text += f" Use only the lines of the metric that the prototype has under “{OWNER_COLUMN}”."
     yield Instruction("Measure", text, "distance", kind)
+    if model.codebook.offsets is not None:
+        yield Instruction(
+            "Add the offset",
+            f"Add each prototype's “{OFFSET_COLUMN}” to its distance. From here on, the distance is this sum, and the "
+            "nearest prototype is the one with the least.",
+        )
     if model.codebook.parents is not None:
         yield Instruction(
             "Refine",
@@ -174,9 +217,7 @@ def _for_distance(model: Model) -> Iterator[Instruction]:
 
 
 def _for_decision(model: Model) -> Iterator[Instruction]:
-    rule, point = model.rule, model.rule.point
-    answer = "the class of the nearest prototype; of equally near ones, the first"
-    odds = "divide the least distance of all by that of the class's nearest prototype"
+    rule, answer = model.rule, "the class of the nearest prototype; of equally near ones, the first"
     if voting := model.codebook.voting:
         weight = "1" if voting.weights is None else f"its “{VOTE_COLUMN}”"
         yield Instruction(
@@ -187,18 +228,43 @@ def _for_decision(model: Model) -> Iterator[Instruction]:
             "neighbours",
             voting.count,
         )
-        answer, odds = "the class with the most votes", f"add {SPARE_VOTE} to its votes"
-    if rule.is_plain:
+        answer = "the class with the most votes"
+    if not rule.uses_probabilities:
         yield Instruction("Answer", f"The answer is {answer}.")
-    yield Instruction(
-        "Probabilities",
-        f"For each class, {odds}, and raise the result to the power of the sharpness. A class's probability is its "
-        "share in the sum of these.",
-        "sharpness",
-        model.calibration.fit().inverse_temperature,
-    )
-    if rule.is_plain:
-        return
+    yield from _for_probabilities(model)
+    if rule.uses_probabilities:
+        yield from _for_costs_and_threshold(model)
+    elif rule.point.certainty is not None:
+        yield _for_doubt(
+            "Take the two highest scores as shares of the sum of all scores, and subtract each share from 1. The "
+            "certainty is the greater result's share in the sum of the two.",
+            rule.point.certainty,
+        )
+
+
+def _for_probabilities(model: Model) -> Iterator[Instruction]:
+    softmax = model.calibration.fit()
+    source = "votes" if model.codebook.voting else "ratios" if softmax.of_logarithms else "differences"
+    text = f"For each class that has a prototype, {_SCORES[source]}. This is its score."
+    yield Instruction("Score", text, "sharpness", softmax.inverse_temperature)
+    text = "A class's probability is its score's share in the sum of the scores."
+    if softmax.intercepts is not None:
+        text = (
+            "Multiply each score by e to the power of its class's number on the Intercepts sheet. A class's "
+            "probability is its share in the sum of these products."
+        )
+        if not model.rule.uses_probabilities:
+            text += " So the answer is not always the likeliest class."
+    yield Instruction("Probabilities", text, "scores from", source)
+
+
+def _for_doubt(certainty: str, least: float) -> Instruction:
+    text = f"{certainty} If it is under the least certainty, the answer is “{UNDECIDED_NAME}”."
+    return Instruction("Doubt", text, "least certainty", least)
+
+
+def _for_costs_and_threshold(model: Model) -> Iterator[Instruction]:
+    rule, point = model.rule, model.rule.point
     risk = "1 minus its probability"
     if rule.costs is not None:
         risk = "the sum down its column on the Costs sheet, each cost times the probability of the true class"
@@ -218,5 +284,4 @@ def _for_decision(model: Model) -> Iterator[Instruction]:
             "do the same with the two least risks of the other classes, if there are two, and keep the lower share."
         )
     if point.certainty is not None:
-        text = f"{certainty} If it is under the least certainty, the answer is “{UNDECIDED_NAME}”."
-        yield Instruction("Doubt", text, "least certainty", point.certainty)
+        yield _for_doubt(certainty, point.certainty)

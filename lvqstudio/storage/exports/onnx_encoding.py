@@ -7,14 +7,18 @@ import numpy as np
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import distinct_names
 from lvqstudio.data.values.cell_text import MISSING_WORDS
+from lvqstudio.engine.spline import Spline
 from lvqstudio.errors import InputError
+from lvqstudio.model.encoding.columns import CategoryBlock, NumberBlock, SharedUnitBlock
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature, positions
 from lvqstudio.model.encoding.scaling import LIMIT
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.storage.exports.onnx_graph import DOUBLE, INTEGER, STRING, Graph
+from lvqstudio.storage.exports.splines import has_spline, splines_of
 
 NUMBERS = "numbers"
+_KNOWN_BLOCKS = {NumberBlock, SharedUnitBlock, SpectrumBlock, CategoryBlock}
 
 
 def input_columns(encoding: Encoding, taken: Sequence[str]) -> dict[str, list[int]]:
@@ -27,7 +31,7 @@ def input_columns(encoding: Encoding, taken: Sequence[str]) -> dict[str, list[in
 
 
 def encode(graph: Graph, encoding: Encoding, inputs: dict[str, list[int]]) -> str:
-    if not encoding.is_affine:
+    if not all(block.is_affine or type(block) in _KNOWN_BLOCKS for block in encoding.blocks):
         raise InputError("This model's encoding cannot be written as ONNX. Choose another format.")
     spectrum = encoding.find(SpectrumBlock)
     matrices, places, codes = [], [], []
@@ -47,8 +51,28 @@ def encode(graph: Graph, encoding: Encoding, inputs: dict[str, list[int]]) -> st
         matrices.append(_one_hot(graph, encoding, graph("Concat", *codes, axis=1)))
     values = graph.joined(matrices, [*places, *np.flatnonzero(encoding.is_share)])
     scaled = graph("Mul", graph("Sub", values, np.nan_to_num(encoding.scaling.centre)), encoding.scaling.gain)
-    fill = encoding.scale(np.full(encoding.width, np.nan))
-    return graph("Clip", graph("Where", graph.is_finite(values), scaled, fill), -LIMIT, LIMIT)
+    fill = encoding.scaling.scale(np.full(encoding.width, np.nan))
+    scaled = graph("Clip", graph("Where", graph.is_finite(values), scaled, fill), -LIMIT, LIMIT)
+    return _through_splines(graph, encoding, scaled)
+
+
+def _through_splines(graph: Graph, encoding: Encoding, scaled: str) -> str:
+    splines, others = splines_of(encoding), np.flatnonzero(~has_spline(encoding))
+    if not splines:
+        return scaled
+    parts = [_heights(graph, each.spline, graph.columns(scaled, each.dimensions)) for each in splines]
+    if len(others):
+        parts.append(graph.columns(scaled, others))
+    return graph.joined(parts, np.concatenate([*(each.dimensions for each in splines), others]))
+
+
+def _heights(graph: Graph, spline: Spline, x: str) -> str:
+    """The first height, plus the rise over as much of each piece as lies below the value."""
+    total = graph("Identity", spline.heights[0])
+    for start, stop, slope in zip(spline.knots[:-1], spline.knots[1:], spline.slopes, strict=True):
+        covered = graph("Sub", graph("Min", graph("Max", x, start), stop), start)
+        total = graph("Add", total, graph("Mul", covered, slope))
+    return total
 
 
 def _category_codes(graph: Graph, feature: Feature, texts: str) -> str:

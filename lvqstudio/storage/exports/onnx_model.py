@@ -1,6 +1,7 @@
 """A whole model as an ONNX file, in float64. Each function follows its namesake in `engine` or `model`."""
 
 import json
+from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
@@ -11,9 +12,9 @@ from lvqstudio.engine.distances import LearnedDistance, squared_norms
 from lvqstudio.engine.voting import SPARE_VOTE, Voting
 from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule
 from lvqstudio.model.model import Model
-from lvqstudio.model.softmax import LEAST_PROBABILITY
+from lvqstudio.model.softmax import LEAST_DISTANCE, LEAST_PROBABILITY, Softmax
 from lvqstudio.phrases import listed
-from lvqstudio.storage.exports.instructions import describe_origin
+from lvqstudio.storage.exports.instructions import describe_origin, unused_notes
 from lvqstudio.storage.exports.onnx_encoding import NUMBERS, encode, input_columns
 from lvqstudio.storage.exports.onnx_graph import DOUBLE, STRING, Graph
 from lvqstudio.storage.files import AnyPath, write_bytes
@@ -26,21 +27,19 @@ def export_onnx(model: Model, path: AnyPath) -> list[str]:
     inputs = input_columns(model.encoding, taken=(LABEL, PROBABILITIES))
     graph = Graph(inputs)
     distances = graph("Max", _distances(graph, codebook, encode(graph, model.encoding, inputs)), 0.0)
+    if codebook.offsets is not None:
+        distances = graph("Add", distances, codebook.offsets)
     if codebook.parents is not None:
         distances = _through_hierarchy(graph, distances, codebook.parents)
     if codebook.voting:
         class_distances = _vote(graph, distances, codebook.voting, codebook.labels, class_count)
     else:
         class_distances = _class_distances(graph, distances, codebook.labels, class_count)
-    probabilities = _probabilities(graph, class_distances, model.calibration.fit().inverse_temperature)
-    if not model.has_classes:
-        answers = graph("ArgMin", distances, axis=1)
-    elif model.answers_by_nearest:
-        answers = graph("Gather", codebook.labels, graph("ArgMin", distances, axis=1))
-    elif model.rule.is_plain:
-        answers = graph("ArgMin", class_distances, axis=1)
+    probabilities = _probabilities(graph, class_distances, model.calibration.fit())
+    if model.has_classes:
+        answers = _answers(graph, model, distances, class_distances, probabilities)
     else:
-        answers = _answers(graph, model.rule, probabilities, class_count)
+        answers = graph("ArgMin", distances, axis=1)
     labels = np.array([*model.classes, UNDECIDED_NAME] if model.has_classes else model.names, object)
     graph.output(LABEL, STRING, [], graph("Gather", labels, graph("Squeeze", answers, [1])))
     if model.has_classes:
@@ -53,7 +52,7 @@ def export_onnx(model: Model, path: AnyPath) -> list[str]:
     note = f"It takes raw values as {listed(columns)}, and gives {listed(outputs)}."
     if NUMBERS in columns:
         note += f" The columns of “{NUMBERS}” are {listed(columns[NUMBERS])}."
-    return [note]
+    return [note, *unused_notes(model)]
 
 
 def _distances(graph: Graph, codebook: Codebook, x: str) -> str:
@@ -116,30 +115,50 @@ def _vote(graph: Graph, distances: str, voting: Voting, labels: Indices, class_c
     return graph("Where", np.bincount(labels, minlength=class_count) > 0, graph("Div", 1.0, votes), np.inf)
 
 
-def _probabilities(graph: Graph, class_distances: str, inverse_temperature: float) -> str:
-    logs = graph("Log", graph("Add", class_distances, 1e-30))
-    odds = graph(
-        "Exp", graph("Mul", graph("Sub", logs, graph("ReduceMin", logs, axes=[1])), -float(inverse_temperature))
-    )
+def _probabilities(graph: Graph, class_distances: str, softmax: Softmax) -> str:
+    values = graph("Log", graph("Add", class_distances, LEAST_DISTANCE)) if softmax.of_logarithms else class_distances
+    margins = graph("Sub", values, graph("ReduceMin", values, axes=[1]))
+    logits = graph("Mul", margins, -float(softmax.inverse_temperature))
+    if softmax.intercepts is not None:
+        logits = graph("Add", logits, softmax.intercepts)
+    odds = graph("Exp", graph("Sub", logits, graph("ReduceMax", logits, axes=[1])))
     shares = graph("Max", graph("Div", odds, graph.row_sums(odds)), LEAST_PROBABILITY)
     return graph("Where", graph.is_finite(class_distances), shares, 0.0)
 
 
-def _answers(graph: Graph, rule: DecisionRule, probabilities: str, class_count: int) -> str:
+def _answers(graph: Graph, model: Model, distances: str, class_distances: str, probabilities: str) -> str:
     """Indices into the classes, with one past the last for an undecided row."""
-    positive, threshold = rule.point.positive, rule.point.threshold
-    costs = graph("Sub", 1.0, probabilities) if rule.costs is None else graph("MatMul", probabilities, rule.costs)
-    expected = graph("Where", graph("Greater", probabilities, 0.0), costs, np.inf)
-    if positive is None or threshold is None:
-        answers, certainty = graph("ArgMin", expected, axis=1), _certainty(graph, expected)
+    rule, class_count = model.rule, len(model.classes)
+    if rule.uses_probabilities:
+        answers, certainty = _judge(graph, rule, probabilities, class_count)
     else:
-        p = graph.columns(probabilities, [positive])
-        expected = graph("Where", np.arange(class_count) == positive, np.inf, expected)
-        sides = graph("Mul", graph("Concat", p, graph("Sub", 1.0, p), axis=1), [1.0 - threshold, threshold])
-        clear, called = _certainty(graph, sides), graph("GreaterOrEqual", p, float(threshold))
-        answers = graph("Where", called, positive, graph("ArgMin", expected, axis=1))
-        certainty = graph("Where", called, clear, graph("Min", clear, _certainty(graph, expected)))
+        if model.codebook.voting:
+            answers = graph("ArgMin", class_distances, axis=1)
+        else:
+            answers = graph("Gather", model.codebook.labels, graph("ArgMin", distances, axis=1))
+        if rule.is_plain:
+            return answers
+        weighted = _probabilities(graph, class_distances, replace(model.calibration.fit(), intercepts=None))
+        certainty = _certainty(graph, _expected_costs(graph, weighted, None))
     return graph("Where", graph("Less", certainty, float(rule.point.certainty or 0)), class_count, answers)
+
+
+def _judge(graph: Graph, rule: DecisionRule, probabilities: str, class_count: int) -> tuple[str, str]:
+    positive, threshold = rule.point.positive, rule.point.threshold
+    expected = _expected_costs(graph, probabilities, rule.costs)
+    if positive is None or threshold is None:
+        return graph("ArgMin", expected, axis=1), _certainty(graph, expected)
+    p = graph.columns(probabilities, [positive])
+    expected = graph("Where", np.arange(class_count) == positive, np.inf, expected)
+    sides = graph("Mul", graph("Concat", p, graph("Sub", 1.0, p), axis=1), [1.0 - threshold, threshold])
+    clear, called = _certainty(graph, sides), graph("GreaterOrEqual", p, float(threshold))
+    answers = graph("Where", called, positive, graph("ArgMin", expected, axis=1))
+    return answers, graph("Where", called, clear, graph("Min", clear, _certainty(graph, expected)))
+
+
+def _expected_costs(graph: Graph, probabilities: str, costs: Floats | None) -> str:
+    expected = graph("Sub", 1.0, probabilities) if costs is None else graph("MatMul", probabilities, costs)
+    return graph("Where", graph("Greater", probabilities, 0.0), expected, np.inf)
 
 
 def _certainty(graph: Graph, costs: str) -> str:

@@ -1,5 +1,6 @@
 """CSV, ARFF and LVQ_PAK's .cod hold only prototypes. Where those are not enough, a workbook goes beside them."""
 
+import json
 import re
 import zipfile
 from functools import partial
@@ -15,7 +16,7 @@ from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import joined
 from lvqstudio.storage.exports.cod import write_cod
-from lvqstudio.storage.exports.instructions import describe_origin
+from lvqstudio.storage.exports.instructions import describe_origin, unused_notes
 from lvqstudio.storage.exports.sheets import codebook_sheets
 from lvqstudio.storage.files import AnyPath, replacing, write_pair
 from lvqstudio.storage.tables import as_results, write_table
@@ -40,7 +41,7 @@ def export_plain(model: Model, path: AnyPath, suffix: str) -> list[str]:
         )
         write_companion = partial(write_workbook, codebook_sheets(model), author=_COMPANION_AUTHOR)
         write_pair(path, partial(_write, model, suffix, [note]), companion, write_companion)
-        return [note]
+        return [note, *unused_notes(model)]
     write = partial(_write, model, suffix, [])
     if replaceable:
         write_pair(path, write, companion, None)
@@ -66,12 +67,14 @@ def _what_is_lost(model: Model) -> str:
     """What the model does that its prototypes alone do not tell, to follow “The model”. It may be nothing."""
     gains, metric, point = model.encoding.scaling.gain, model.codebook.metric, model.rule.point
     distance = "a learned" if isinstance(metric, LearnedDistance) else f"the {metric.name}"
-    kind, voting = model.encoding.kind, model.codebook.voting
+    kind, voting, offsets = model.encoding.kind, model.codebook.voting, model.codebook.offsets
     scaled = len(np.unique(gains[gains > 0])) > 1 or model.settings.get("scaling") != "none"
     parts = {
         "turns a document into weights of terms": kind.is_text,
         "scales the columns": scaled and not kind.is_text,
+        "leaves some columns out": model.unused is not None,
         f"uses {distance} distance": metric != EUCLIDEAN,
+        "adds an offset to each prototype's distance": offsets is not None and bool(np.ptp(offsets)),
         "corrects each spectrum first": model.encoding.find(SpectrumBlock) is not None,
         "has two levels of prototypes": model.codebook.parents is not None,
         "lets several neighbours vote": voting is not None and voting.count > 1,
@@ -87,6 +90,8 @@ def _what_is_lost(model: Model) -> str:
 
 def _write(model: Model, suffix: str, notes: list[str], stream: BinaryIO) -> None:
     comments = [describe_origin(model), *notes]
+    if model.unused:  # each on a line of its own, since LVQ_PAK's lines are limited
+        comments += [f"unused column: {json.dumps(feature.name)}" for feature in model.unused.features]
     if suffix == ".cod":
         write_cod(model, stream, comments)
     else:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,8 @@ from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.encoding.text import TERM_COLUMN, TextBlock
 from lvqstudio.model.model import Model
-from lvqstudio.storage.exports.instructions import DISTANCES, Instruction, describe_origin, instructions
+from lvqstudio.storage.exports.instructions import DISTANCES, Instruction, describe_origin, instructions, needs_gains
+from lvqstudio.storage.exports.splines import has_spline, knots_in_own_units
 from lvqstudio.storage.files import AnyPath
 from lvqstudio.storage.workbook import Field, Sheet, field_of, kept
 
@@ -34,22 +36,26 @@ _AS_WRITTEN = ReadOptions(kinds={NAME_COLUMN: Kind.TEXT, TERM_COLUMN: Kind.TEXT}
 
 def codebook_sheets(model: Model) -> list[Sheet]:
     table, encoding = exported_table(model, whole=True), model.encoding
+    unused = _unused_names(model, table)
     if text := encoding.find(TextBlock):
         dimensions = _texts("Term", encoding.dimension_names)
-        encoded = Sheet("Vocabulary", [dimensions, _numbers("idf", text.idf)])
+        encoded = [Sheet("Vocabulary", [dimensions, _numbers("idf", text.idf)])]
     else:
-        dimensions = _texts(
-            "Value", (each.name for each in table.with_role(Role.FEATURE) if each.kind is not Kind.NOMINAL)
-        )
+        values = (each for each in table.with_role(Role.FEATURE) if each.kind is not Kind.NOMINAL)
+        dimensions = _texts("Value", (each.name for each in values if each.name not in unused))
         sequences = encoding.find(SequenceBlock)
-        encoded = Sheet("Scaling", [dimensions, *_scaling(sequences.frame if sequences else encoding)])
+        encoded = [Sheet("Scaling", [dimensions, *_scaling(sequences.frame if sequences else encoding)])]
+        if has_spline(encoding).any():
+            encoded.append(Sheet("Knots", _knots(encoding, dimensions)))
     sheets = [
-        Sheet(PROTOTYPES, list(map(_prototype_field, table.columns))),
+        Sheet(PROTOTYPES, [replace(_prototype_field(each), is_grey=each.name in unused) for each in table.columns]),
         Sheet("Relevances", _relevances(model)),
-        encoded,
+        *encoded,
         Sheet("Metric", _metric(model, dimensions)),
         Sheet("Rule", _rule(model)),
     ]
+    if model.has_classes and (intercepts := model.calibration.fit().intercepts) is not None:
+        sheets.append(Sheet("Intercepts", [_texts("Class", model.classes), Field("Intercept", intercepts, "0.0000")]))
     if model.rule.costs is not None:
         costs = [Field(f"Answer {label}", model.rule.costs[:, at]) for at, label in enumerate(model.classes)]
         sheets.append(Sheet("Costs", [_texts("True class", model.classes), *costs]))
@@ -78,6 +84,15 @@ def read_prototypes(path: AnyPath) -> Table:
     )
 
 
+def _unused_names(model: Model, table: Table) -> set[str]:
+    """Among the exported table's columns, whose names may have been made distinct."""
+    if model.unused is None:
+        return set()
+    flags = model.unused.merge([False] * len(model.encoding.inputs), [True] * len(model.unused.features))
+    by_column = np.repeat(flags, [1 + len(feature.categories) for feature in model.offered])
+    return {column.name for column in compress(table.with_role(Role.FEATURE), by_column)}
+
+
 def _prototype_field(column: Column) -> Field:
     if column.kind is Kind.NUMERIC:
         return _numbers(kept(column.name), column.values)
@@ -85,26 +100,46 @@ def _prototype_field(column: Column) -> Field:
 
 
 def _relevances(model: Model) -> list[Field]:
-    metric, labels = model.codebook.metric, model.codebook.labels
-    if not isinstance(metric, LearnedDistance):
+    """The unused columns come last."""
+    unused = [feature.name for feature in model.unused.features] if model.unused else []
+    used, shares = [feature.name for feature in model.encoding.features], {}
+    if isinstance(metric := model.codebook.metric, LearnedDistance):
+        used, shares = _ranked(model, metric)
+    elif not unused:
         return [_prose("Relevance", ["This model's distance is fixed, so it learned no relevances."])]
+    fields = [_texts("Column", used + unused)]
+    fields += [Field(name, np.pad(values, (0, len(unused))), "0.00%") for name, values in shares.items()]
+    return [*fields, _texts("Use", ["used"] * len(used) + ["unused"] * len(unused))] if unused else fields
+
+
+def _ranked(model: Model, metric: LearnedDistance) -> tuple[list[str], dict[str, Floats]]:
+    labels = model.codebook.labels
     shares = {"Relevance": np.asarray(model.relevances())}
     if len(metric.omegas) > 1:
         for label in np.unique(labels):
             shares[f"For {model.classes[label]}"] = np.asarray(model.relevances(*np.flatnonzero(labels == label)))
     order = np.argsort(-shares["Relevance"], kind="stable")
-    names = _texts("Column", (model.encoding.features[at].name for at in order))
-    return [names, *(Field(name, values[order], "0.00%") for name, values in shares.items())]
+    return [model.encoding.features[at].name for at in order], {name: values[order] for name, values in shares.items()}
 
 
 def _scaling(encoding: Encoding) -> list[Field]:
     columns, kinds, categories, units = zip(*_dimensions(encoding), strict=True)
     texts = {"Column": columns, "Kind": kinds, "Category": categories, "Unit": units}
-    numbers = {"Centre": encoding.scaling.centre, "Gain": encoding.scaling.gain, "Fill": encoding.scaling.fill}
+    scaling, numbers = encoding.scaling, {}
+    if needs_gains(encoding):
+        centres, gains = np.where(has_spline(encoding), np.nan, [scaling.centre, scaling.gain])
+        numbers = {"Centre": centres, "Gain": gains}
+    numbers["Fill"] = scaling.fill
     return [
         *(_texts(name, cells) for name, cells in texts.items() if any(cells)),
         *(_numbers_in_mixed_units(name, values) for name, values in numbers.items()),
     ]
+
+
+def _knots(encoding: Encoding, dimensions: Field) -> list[Field]:
+    owners, knots, heights = knots_in_own_units(encoding)
+    lines = replace(dimensions, cells=dimensions.cells[owners])
+    return [lines, _numbers_in_mixed_units("Knot", knots), Field("Scaled value", heights, "0.0000")]
 
 
 def _dimensions(encoding: Encoding) -> Iterator[tuple[str, str, str | None, str | None]]:

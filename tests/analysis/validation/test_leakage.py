@@ -23,9 +23,10 @@ from lvqstudio.data.hashes import row_hashes
 from lvqstudio.engine.splits import assign_folds, hold_out
 from lvqstudio.errors import InputError
 from lvqstudio.model.task import Task
+from lvqstudio.model.training.pipeline import train
 from lvqstudio.storage.model_file import load_model, save_model
 from tests.data.roles.test_subjects import study, with_column
-from tests.tables import blobs, documents, gestures, read_frame, recipe, run_of, sample, spectra, table_of
+from tests.tables import blobs, documents, gestures, read_frame, recipe, run_of, sample, spectra, table_of, with_unused
 
 MEMORISER = recipe("knn", neighbours=1)
 RNG = np.random.default_rng(0)
@@ -191,6 +192,36 @@ def test_a_model_of_few_columns_keeps_nothing_from_which_a_row_could_be_guessed(
     assert "cannot tell" in summary(model, penguins)
     assert "cannot tell" in summary(replace(model, fingerprints=None), own)
     assert "leaving out the 172" in summary(model, penguins, own)
+
+
+def narrow_model():
+    """It uses two coarse columns of twelve, and has seen the first 80 rows."""
+    x, y = blobs(120, 12, classes=2)
+    frame = pd.DataFrame(np.column_stack([x[:, :2] > 1.5, x[:, 2:]]))
+    table, used = table_of(frame, y), table_of(frame[[0, 1]], y)
+    model = with_unused(train(used.take(slice(80)), recipe("mrslvq")), table.take(slice(80)))
+    return model.with_fingerprints(Task.of(table.take(slice(80)))), table, used
+
+
+def test_the_unused_columns_help_to_recognise_training_rows_where_a_file_has_them(tmp_path):
+    model, table, used = narrow_model()
+    save_model(model, tmp_path / "m.lvq.json")
+    model = load_model(tmp_path / "m.lvq.json")
+    assert model.fingerprints.hashes is None
+    for training in (None, table.take(slice(80))):
+        assert "of 40 rows, leaving out the 80 that" in summary(model, table, training)
+        assert "trained" not in summary(model, table.take(slice(80, None)), training)
+        assert "optimistic" in summary(model, used.take(slice(80)), training)
+    assert "cannot tell" in summary(model, used)
+    emptied = table_of(table.to_frame().drop(columns="label").assign(x5=np.nan), table.to_frame()["label"])
+    assert "cannot tell" in summary(model, emptied)
+
+
+def test_a_second_file_need_not_have_the_columns_that_the_start_leaves_out():
+    model, table, used = narrow_model()
+    run = run_of(table.take(slice(80)), recipe("auto", start=model), WholeModel(used.take(slice(80, None))))
+    assert len(run.evaluation.rows) == 40
+    assert run.evaluation.accuracy > 0.8
 
 
 def test_the_hashes_in_saved_models_never_change():
