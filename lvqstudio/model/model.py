@@ -82,6 +82,12 @@ class Model:
         return self.rule.is_plain and self.kind.condenses
 
     @property
+    def is_of_earlier_release(self) -> bool:
+        """Whether it has the probabilities of 0.2.0 and before. Automatic searched in another way then, too."""
+        softmax = self.calibration.softmax
+        return softmax is not None and softmax.of_logarithms and self.kind.condenses
+
+    @property
     def used_algorithm(self) -> str:
         """The variant that made the codebook, which for Automatic is the one that it chose."""
         return str(self.chosen["algorithm"]) if self.chosen else self.algorithm
@@ -106,8 +112,10 @@ class Model:
 
         Nothing in an unused column may stop the reading, but `fingerprints` need its categories as spelt.
         """
-        kinds = {feature.name: feature.kind for feature in self.offered if feature.kind is Kind.NOMINAL}
-        kinds |= {feature.name: feature.kind for feature in self.encoding.inputs} | {self.class_name: Kind.NOMINAL}
+        nominal = [feature for feature in self.offered if feature.kind is Kind.NOMINAL]
+        kinds = {feature.name: feature.kind for feature in (*nominal, *self.encoding.inputs)} | {
+            self.class_name: Kind.NOMINAL
+        }
         return ReadOptions(kinds=kinds, detection_limit=self.detection_limit, lowest=self.encoding.lowest())
 
     def with_fingerprints(self, task: Task) -> "Model":

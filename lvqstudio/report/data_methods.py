@@ -9,6 +9,7 @@ from lvqstudio.catalogue.kinds import CaseKind
 from lvqstudio.data.column import Kind
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.block import Block
+from lvqstudio.model.encoding.columns import NumberBlock
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import MOST_LEVELS, Feature
 from lvqstudio.model.encoding.sequences import SequenceBlock
@@ -27,6 +28,12 @@ _SCALINGS = {
     "robust": "were centred on their median and scaled by their interquartile range",
     "none": "were not scaled",
 }
+_SPLINE = (
+    "were each brought to a mean of about 0 and a variance of about 1 by a monotone linear spline with knots at their "
+    "quantiles, which reduces skew, limits the influence of outliers and is flat far beyond the range of the data"
+)
+_ONE_UNIT = "were centred on their medians and divided by one common factor, with extreme values compressed"
+_MOST_NAMED = 30
 _TERMS = {
     "words": "words",
     "pairs": "words and pairs of successive words",
@@ -39,7 +46,7 @@ def has_feature_selection(model: Model, task: Task | None) -> bool:
 
 
 def data_sentences(model: Model, task: Task | None) -> Iterator[str]:
-    kind, inputs = model.encoding.kind, task.features if task else model.encoding.inputs
+    kind, inputs = model.encoding.kind, task.features if task else model.offered
     if kind.is_text:
         described = f"the text in {listed(each.name for each in inputs)}"
     else:
@@ -147,10 +154,12 @@ def _has_missing_frames(task: Task) -> bool:
 def _columns(model: Model, encoding: Encoding, task: Task | None) -> Iterator[str]:
     features, noun = encoding.features, _input_noun(model.encoding.kind)
     numeric = [each for each in features if each.kind is not Kind.NOMINAL]
-    if numeric and (scaling := _SCALINGS.get(model.settings.get("scaling", ""))):
-        raw = (each for each in compress(features, encoding.raw_features) if each.kind is not Kind.NOMINAL)
-        filled = ", and missing values were replaced by the median" if _has_missing(raw, task) else ""
-        yield f"Numeric {noun} {scaling}{filled}."
+    if numeric:
+        yield from _scaling(model, encoding, noun)
+    if _has_missing(
+        (each for each in compress(features, encoding.raw_features) if each.kind is not Kind.NOMINAL), task
+    ):
+        yield "Missing numbers were replaced by the median."
     if len(numeric) < len(features):
         sentence = f"Categorical {noun} were one-hot encoded"
         if any(each.has_missing for each in features):
@@ -158,5 +167,22 @@ def _columns(model: Model, encoding: Encoding, task: Task | None) -> Iterator[st
         if any(each.has_other for each in features):
             sentence += f"; all but the {MOST_LEVELS} commonest categories were pooled"
         yield f"{sentence}."
-    if has_feature_selection(model, task):
+    if model.unused:
+        how = "Automatic kept" if model.chosen else "Like the model that it started from, training used"
+        names = listed((each.name for each in features), _MOST_NAMED)
+        yield f"{how} {len(features):,} of the {len(model.offered):,} features: {names}."
+    elif has_feature_selection(model, task):
         yield f"Only the most relevant features in a first training were kept, {len(features):,} in all."
+
+
+def _scaling(model: Model, encoding: Encoding, noun: str) -> Iterator[str]:
+    with_splines = [block for block in encoding.blocks if isinstance(block, NumberBlock) and block.spline]
+    for block in with_splines:
+        if block.shares_a_unit:
+            yield f"The {len(block.features):,} features that form a spectrum or an image {_ONE_UNIT}."
+        else:
+            yield f"{'The other numeric' if len(with_splines) > 1 else 'Numeric'} {noun} {_SPLINE}."
+    name = model.settings.get("scaling", "")
+    # The channels of sequences have no splines.
+    if not with_splines and (scaling := _SCALINGS.get("standard" if name == "spline" else name)):
+        yield f"Numeric {noun} {scaling}."

@@ -10,6 +10,8 @@ _TWO_PASSES = "two passes of learning vector quantization [kohonen1995]: OLVQ1, 
 VARIANT_TEXTS = {
     "auto": "The variant and its settings were left to the program's Automatic method, which compares candidates "
     "on rows held out from the training rows.",
+    "mrslvq": "matrix robust soft learning vector quantization (Matrix RSLVQ) [schneider_rslvq], a form of RSLVQ [seo] "
+    "which learns a quadratic distance together with the prototypes by maximising the likelihood of the true classes",
     "gmlvq": f"{_MATRIX} (GMLVQ) [schneider], which learns one quadratic distance together with the prototypes by "
     "minimising the GLVQ cost [sato]",
     "lgmlvq": f"localised {_MATRIX} (LGMLVQ) [schneider], which learns local quadratic distances together with "
@@ -58,6 +60,8 @@ WORKS = {
     "procedures. Analytical Chemistry 36(8), 1627–1639.",
     "schneider": "Schneider P, Biehl M, Hammer B (2009). Adaptive relevance matrices in learning vector "
     "quantization. Neural Computation 21(12), 3532–3561.",
+    "schneider_rslvq": "Schneider P, Biehl M, Hammer B (2009). Distance learning in discriminative vector "
+    "quantization. Neural Computation 21(10), 2942–2969.",
     "seo": "Seo S, Obermayer K (2003). Soft learning vector quantization. Neural Computation 15(7), 1589–1604.",
     "somervuo": "Somervuo P, Kohonen T (1999). Self-organizing maps and learning vector quantization for feature "
     "sequences. Neural Processing Letters 10(2), 151–159.",

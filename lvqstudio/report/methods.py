@@ -12,9 +12,9 @@ from lvqstudio.analysis.validation import plans
 from lvqstudio.catalogue.domains import OneOf
 from lvqstudio.catalogue.kinds import CaseKind
 from lvqstudio.catalogue.settings import SETTINGS, Settings, as_text
-from lvqstudio.catalogue.variants import VARIANTS, Variant
+from lvqstudio.catalogue.variants import MRSLVQ, VARIANTS, Variant
 from lvqstudio.data.column import Role
-from lvqstudio.engine.distances import EUCLIDEAN, FixedDistance
+from lvqstudio.engine.distances import EUCLIDEAN, FixedDistance, LearnedDistance
 from lvqstudio.engine.lattice import Lattice
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.model import Model
@@ -22,6 +22,7 @@ from lvqstudio.model.task import Task
 from lvqstudio.phrases import amount, joined
 from lvqstudio.report.data_methods import data_sentences, has_feature_selection, preparation_sentences, range_text
 from lvqstudio.report.literature import VARIANT_TEXTS, Citations
+from lvqstudio.report.rule_methods import rule_sentences
 
 _STARTS = {
     "kmeans": "k-means centres of each class",
@@ -32,12 +33,13 @@ _STARTS = {
 }
 _SWITCHES = {
     "keep_in_range": ("prototypes free to leave the range of the data", "prototypes kept within the range of the data"),
+    "keep_typical": ("prototypes free to lie anywhere in their class", "a class's only prototype kept near its middle"),
     "shuffle": ("rows not shuffled", "rows shuffled in each epoch"),
 }
 _PROPER_NAMES = {"euclidean", "manhattan", "cosine", "gaussian", "lvq1", "lvq2.1", "lvq3"}  # they keep their capitals
 # These have sentences of their own, and are left out of the list of settings.
 _SAID_IN_WORDS = {"prototypes_per_class", "class_weights", "epochs", "scaling", "spectrum", "start", "top_columns"}
-_SAID_IN_WORDS |= {"terms", "frames", "neighbours", "map_width", "map_height", "grid", "fine_tuning"}
+_SAID_IN_WORDS |= {"terms", "frames", "neighbours", "map_width", "map_height", "grid", "fine_tuning", "learn_scale"}
 _FOR_FINE_TUNING = {"fine_learning_rate", "window", "epsilon"}
 
 
@@ -48,14 +50,17 @@ def methods_paragraph(run: Run, cite: Citations) -> str:
     sentences += data_sentences(run.model, task)
     sentences += preparation_sentences(run.model, task, cite)
     sentences += _training(run, cite)
-    sentences += run.model.rule.sentences(run.model.classes)
+    sentences += rule_sentences(run.model)
     if run.evaluation:
         sentences += _test(run, run.evaluation, task, cite)
     elif run.model.has_classes:
         sentences.append("No test of this model is reported.")
-    if run.table is None:  # a file does not say which version trained it
-        return " ".join([*sentences, f"The model was trained in LVQ Studio, with the random seed {run.model.seed}."])
-    return " ".join([*sentences, f"The analysis used LVQ Studio {__version__}, with the random seed {run.model.seed}."])
+    program = f"The analysis used LVQ Studio {__version__}"
+    if run.model.is_of_earlier_release:
+        program = "The model was trained in LVQ Studio 0.2.0 or earlier"
+    elif run.table is None:  # a file does not say which version trained it
+        program = "The model was trained in LVQ Studio"
+    return " ".join([*sentences, f"{program}, with the random seed {run.model.seed}."])
 
 
 def is_repeated(evaluation: Evaluation) -> bool:
@@ -67,8 +72,12 @@ def _training(run: Run, cite: Citations) -> Iterator[str]:
     codebook, kind, unsaid = model.codebook, model.encoding.kind, _SAID_IN_WORDS
     if model.chosen:
         yield VARIANT_TEXTS["auto"]
+        if not model.is_of_earlier_release:
+            yield from _search(model)
     method = cite(VARIANT_TEXTS[algorithm]) if algorithm in VARIANT_TEXTS else algorithm
     yield f"The {'classifier' if model.has_classes else 'model'} was {method}."
+    if algorithm == MRSLVQ.name and isinstance(codebook.metric, LearnedDistance):
+        yield from _likelihood(model, codebook.metric)
     if codebook.voting:
         yield (
             f"It keeps all {kind.count(len(codebook))} of its training, and answers by a vote of the nearest "
@@ -102,6 +111,47 @@ def _training(run: Run, cite: Citations) -> Iterator[str]:
         yield model.remark
     if model.stopped:
         yield "Training was stopped by hand before its end."
+
+
+def _search(model: Model) -> Iterator[str]:
+    kind = model.encoding.kind
+    candidates = {
+        "Matrix RSLVQ with a shared distance and with a distance for each class": MRSLVQ.takes(kind),
+        "other strengths of regularisation": kind.is_vector,
+        "the GLVQ family" if kind.is_vector else "GLVQ": True,
+        "larger codebooks": model.settings.get("prototypes_per_class") is None,
+    }
+    yield (
+        f"Its search covers {joined(part for part, applies in candidates.items() if applies)}. Candidates are compared "
+        "by their Brier score on inner folds, and a more complex one is taken only if it is clearly better."
+    )
+    if _eliminates_columns(model):
+        yield "Features are then eliminated backwards, for as long as the score stays about as good."
+
+
+def _eliminates_columns(model: Model) -> bool:
+    is_free = model.encoding.kind.has_columns and model.settings.get("top_columns") is None
+    return bool(model.chosen) and is_free and not model.is_of_earlier_release
+
+
+def _likelihood(model: Model, metric: LearnedDistance) -> Iterator[str]:
+    yield (
+        "Unlike the published method, it learned a prior for each class, took a class's likelihood from its nearest "
+        "prototype alone, and penalised departures of the distance from the Euclidean one and of the prototypes from "
+        "their start."
+    )
+    form = "a weight for each dimension, with no matrix" if metric.diagonal else "a full matrix"
+    if len(metric.omegas) > 1:
+        yield f"Each class had its own distance ({form}), as a penalised departure from a shared one."
+    else:
+        yield f"All classes shared one distance ({form})."
+    if _learns_scales(model):
+        yield "The shapes of the features' splines were learned with it, under a penalty, and stayed monotone."
+
+
+def _learns_scales(model: Model) -> bool:
+    settings = model.used_settings
+    return bool(settings.get("learn_scale") and settings.get("epochs") != 0 and model.encoding.scales())
 
 
 def _map(model: Model, lattice: Lattice, tuning: str) -> Iterator[str]:
@@ -196,7 +246,7 @@ def _test(run: Run, evaluation: Evaluation, task: Task | None, cite: Citations) 
             yield f"To keep class sizes equal across folds, up to one training {unit} per class was left out at random."
         candidates = {
             "The vocabulary with its weights" if kind.is_text else "The encoding of the features": True,
-            "their selection": has_feature_selection(run.model, task),
+            "their selection": _selects_in_folds(run, task),
             "Automatic's choices": bool(run.model.chosen),
             "the prototypes": run.model.kind.condenses,
             "the distance": run.model.relevances() is not None,
@@ -206,10 +256,19 @@ def _test(run: Run, evaluation: Evaluation, task: Task | None, cite: Citations) 
         scope = "without the held-out" if isinstance(plan, plans.Split) else "in each fold from its training"
         verb = "were" if len(learned) > 1 else "was"
         yield f"{joined(learned)} {verb} learned {scope} {kind}; the model described here was trained on all {kind}."
+        if _eliminates_columns(run.model):
+            who = "The tested model" if isinstance(plan, plans.Split) else "Each fold"
+            yield f"{who} thus chose its own method and features, which need not be those described here."
         if run.stopped:
             yield f"The test was stopped early, with {len(np.unique(evaluation.folds)):,} of its folds done."
     yield from (caution.text for caution in evaluation.all_cautions if caution.is_optimistic)
     yield from _intervals(run, evaluation, cite)
+
+
+def _selects_in_folds(run: Run, task: Task | None) -> bool:
+    """A start from a file brings its own features."""
+    is_given = run.recipe is not None and isinstance(run.recipe.start, Model) and run.recipe.earlier is None
+    return _eliminates_columns(run.model) or (has_feature_selection(run.model, task) and not is_given)
 
 
 def _kept_together(evaluation: Evaluation, folds_were_given: bool, kind: CaseKind) -> Iterator[str]:

@@ -80,12 +80,12 @@ def test_with_no_epochs_a_model_gives_its_own_answers(name, method):
     model, rows = narrowed(name), new_rows(0, 300)
     if name in ("gmlvq", "lgmlvq", "grlvq"):  # as after Automatic
         model = replace(model, codebook=model.codebook.shifted(np.array([0, 9.0, 2])))
-    again = train(table_of(*mixed(200, 5)), recipe(name if method == "own" else method, start=model, epochs=0))
+    method = recipe(name if method == "own" else method, start=model, epochs=0)
+    again = train(table_of(*mixed(240, 0)), method)
     assert [feature.name for feature in again.unused.features] == UNUSED
-    if name != "lvq1":
-        assert np.mean(again.predict(rows) == model.predict(rows)) > 0.97
-    again = train(table_of(*mixed(240, 0)), recipe(name if method == "own" else method, start=model, epochs=0))
     assert again.predict(rows).tolist() == model.predict(rows).tolist()
+    whole = mixed(400, 1)[0].drop(columns=UNUSED).dropna()  # another table fills gaps in its own way
+    assert train(table_of(*mixed(200, 5)), method).predict(whole).tolist() == model.predict(whole).tolist()
 
 
 def test_edits_that_make_no_sense_are_refused(model):

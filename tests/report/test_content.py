@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,13 +22,14 @@ from lvqstudio.data.table import Note
 from lvqstudio.model import editing
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.training.pipeline import train
+from lvqstudio.phrases import listed
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Card
 from lvqstudio.report.literature import VARIANT_TEXTS, WORKS, Citations
 from lvqstudio.report.methods import methods_paragraph
 from lvqstudio.report.model_section import MOST_CARDS
 from lvqstudio.storage.model_file import load_model, model_from_document, model_to_document, save_model
-from tests.tables import blobs, recipe, sample, spectra, table_of
+from tests.tables import blobs, gestures, read_frame, recipe, sample, spectra, table_of
 
 
 def methods(run):
@@ -99,6 +101,46 @@ def test_methods_say_what_was_done_and_nothing_else(run_of):
 def test_methods_follow_the_plan(run_of, plan, said, unsaid):
     text = methods(run_of(patients(), "lvq1", plan, epochs=1))
     assert [each for each in said + unsaid if each in text] == said
+
+
+def test_methods_describe_the_scale_that_was_used(run_of):
+    text = methods(run_of(table_of(*blobs()), "mrslvq"))
+    for said in ("monotone linear spline", "splines were learned", "All classes shared one distance (a full matrix)"):
+        assert said in text
+    text = methods(run_of(table_of(*blobs()), "mrslvq", scaling="standard", class_departure=1))
+    assert ("spline" in text, "standardised" in text, "Each class had its own distance" in text) == (False, True, True)
+    assert "splines were learned" not in methods(run_of(table_of(*blobs()), "mrslvq", learn_scale=False))
+    text = methods(run_of(spectra(), "mrslvq"))
+    assert ("spline" in text, "40 features that form a spectrum" in text) == (False, True)
+    text = methods(run_of(read_frame(gestures(12), sequence="take", time="step"), "auto", epochs=1))
+    assert "channels were standardised" in text
+    for unsaid in ("spline", "RSLVQ", "eliminated"):
+        assert unsaid not in text
+
+
+def test_methods_give_each_models_own_rule_for_probabilities(run_of):
+    weighted = run_of(table_of(*blobs(gap=1)), "mrslvq", class_weights={"0": 5})
+    for said in ("exp(−βD + b)", "offset included", "not always the likeliest"):
+        assert said in methods(weighted)
+    assert "not always the likeliest" not in methods(at_point(weighted, OperatingPoint(1, 0.2)))
+    assert "exp(β ln V" in methods(run_of(table_of(*blobs()), "knn"))
+    old = methods(Run(load_model(Path(__file__).parents[1] / "storage/released/1-automatic.lvq.json")))
+    for said in ("exp(−β ln D)", "standardised", "0.2.0 or earlier"):
+        assert said in old
+    for unsaid in ("Brier", "offset", "spline", "intercept"):
+        assert unsaid not in old
+
+
+def test_methods_name_the_columns_that_were_kept(run_of):
+    run = run_of(table_of(*blobs(150, 30, classes=2, gap=4)), "auto")
+    kept = [feature.name for feature in run.model.encoding.features]
+    for text in (methods(run), methods(Run(run.model))):
+        assert "described by 30 features" in text
+        assert f"Automatic kept {len(kept)} of the 30 features: {listed(kept, 30)}." in text
+    assert "Each fold thus chose its own method and features" in methods(run)
+    continued = methods(run_of(run.table, "auto", start=run.model))
+    assert f"training used {len(kept)} of the 30" in continued
+    assert "their selection" not in continued
 
 
 def test_what_is_absent_is_said(run_of):

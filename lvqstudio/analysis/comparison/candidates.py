@@ -12,7 +12,7 @@ from lvqstudio.catalogue.variants import VARIANTS, Variant
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed
 
-USUAL_METHODS = ("auto", "gmlvq", "glvq", "lvq1")
+USUAL_METHODS = ("auto", "mrslvq", "gmlvq", "glvq", "lvq1")
 BASELINE_VARIANT = "knn"  # the one variant that comes with the baselines
 MOST_CANDIDATES = 60
 

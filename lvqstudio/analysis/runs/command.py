@@ -40,6 +40,11 @@ def command(run: Run, files: Mapping[Table, Path], start: Path | None, progress:
         raise InputError("A command can repeat only a run that was trained to its end and not edited. Train again.")
     if run.recipe.start is not None and not start:
         raise InputError("This run went on from another run, which a command cannot do. Save the project instead.")
+    if run.model.is_of_earlier_release and (run.recipe.variant.is_automatic or not run.model.rule.is_plain):
+        raise InputError(
+            "This run is from an earlier LVQ Studio, whose Automatic and probabilities were different, so a command "
+            "would not give its answers. Train again."
+        )
     options = _roles(run.table, files.get(run.table), progress) + _method(run.recipe, run.model.classes)
     options += [("start", start and start.resolve()), *_test(run.plan, run.table, files, progress)]
     options += [("prevalence", run.prevalence and f"{100 * run.prevalence:.12g}")]

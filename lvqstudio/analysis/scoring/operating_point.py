@@ -63,6 +63,20 @@ class OperatingCharacteristics:
         assert self.evaluation.probabilities is not None
         return self.evaluation.classes[: self.evaluation.probabilities.shape[1]]
 
+    @property
+    def threshold_in_effect(self) -> float:
+        """The chosen one. Without one, a half; or, if answers are weighted, the one that finds as many of the class."""
+        evaluation, threshold = self.evaluation, self.point.threshold
+        assert evaluation.probabilities is not None
+        if threshold is not None:
+            return threshold
+        labels = evaluation.rule.judge(evaluation.probabilities, evaluation.plain).labels
+        if not self.roc_curve.possible or (labels == evaluation.probabilities.argmax(axis=1)).all():
+            return 0.5
+        own = evaluation.truth == self.positive
+        found = np.average(labels[own] == self.positive, weights=evaluation.weights[own])
+        return self.roc_curve.threshold_for(found) if found else 0.5
+
     def for_sensitivity(self, share: float | None) -> OperatingPoint:
         if share is None:
             return replace(self.point, threshold=None)

@@ -93,12 +93,21 @@ def fit_and_predict(
         for piece in chunks(len(fold.tested), int(np.clip(len(codebook), 1000, 20_000)), _DISTANCES_IN_A_STEP):
             predicted[piece] = model.classify(fold.test_table, fold.tested[piece])
             yield None
-    size = codebook.prototypes.size
-    if isinstance(codebook.metric, LearnedDistance):
-        size += codebook.metric.omegas.size
+    size = _size(model)
     return FoldResult(
         predicted, probabilities, size, len(codebook), watch.seconds, _relevances(fold.task, model), plain=plain
     )
+
+
+def _size(model: Model) -> int:
+    """How many numbers were trained: the prototypes, their offsets, the distance and the heights of learned scales."""
+    codebook = model.codebook
+    size = codebook.prototypes.size + (0 if codebook.offsets is None else len(codebook))
+    if isinstance(codebook.metric, LearnedDistance):
+        size += codebook.metric.omegas.size
+    if model.used_settings.get("learn_scale") and (scales := model.encoding.scales()):
+        size += np.count_nonzero(scales.spline.slopes)
+    return int(size)
 
 
 def _fit(fold: Fold, recipe: Recipe, with_probabilities: bool, rows: Indices | None) -> Generator[object, None, Model]:

@@ -102,7 +102,8 @@ def _prototype_field(column: Column) -> Field:
 def _relevances(model: Model) -> list[Field]:
     """The unused columns come last."""
     unused = [feature.name for feature in model.unused.features] if model.unused else []
-    used, shares = [feature.name for feature in model.encoding.features], {}
+    used = [feature.name for feature in model.encoding.features]
+    shares: dict[str, Floats] = {}
     if isinstance(metric := model.codebook.metric, LearnedDistance):
         used, shares = _ranked(model, metric)
     elif not unused:

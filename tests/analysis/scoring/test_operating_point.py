@@ -114,6 +114,15 @@ def test_folds_keep_their_plain_answers_whatever_rule_they_were_tested_under():
     np.testing.assert_array_equal(plain.at(point).predicted, ruled.predicted)
 
 
+def test_the_line_of_the_threshold_starts_where_the_answers_change():
+    table = table_of(*blobs(300, classes=2, gap=1))
+    weighted = run_of(table, recipe("mrslvq", class_weights={"1": 5}), CrossValidation(3)).evaluation
+    threshold = OperatingCharacteristics(weighted.at(OperatingPoint(1))).threshold_in_effect
+    assert threshold < 0.35
+    assert weighted.at(OperatingPoint(1, threshold)).recall[1] == pytest.approx(weighted.recall[1])
+    assert OperatingCharacteristics(replace(weighted, plain=None).at(OperatingPoint(1))).threshold_in_effect == 0.5
+
+
 def test_a_weighted_answer_is_least_certain_on_its_own_border():
     model = train(table_of(*blobs(400, width=1, classes=2, gap=1.5)), recipe("mrslvq", class_weights={"1": 6}))
     _, probabilities, plain = model.assess(model.encoding.scale(np.linspace(-1, 3.5, 500)[:, None]))

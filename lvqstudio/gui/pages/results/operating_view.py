@@ -36,13 +36,15 @@ class _Display:
     classes: tuple[str, ...]
     charts: tuple[Chart, Chart]
     sentences: list[str]
+    threshold: float
 
     @classmethod
     def of(cls, outcome: Outcome) -> "_Display":
         assert outcome.evaluation
         operating = OperatingCharacteristics(outcome.evaluation)
         charts = operating.threshold_chart(), operating.coverage_chart()
-        return cls(operating.positive, operating.classes, charts, operating.sentences(outcome.prevalence))
+        sentences = operating.sentences(outcome.prevalence)
+        return cls(operating.positive, operating.classes, charts, sentences, operating.threshold_in_effect)
 
 
 class OperatingView(ResultsView):
@@ -179,7 +181,7 @@ class OperatingView(ResultsView):
         for figure, chart in zip(self._figures, display.charts, strict=True):
             figure.show_chart(chart)
         if not self._waiting:
-            self.threshold_plot.mark(50 if point.threshold is None else 100 * point.threshold)
+            self.threshold_plot.mark(100 * display.threshold)
             self.coverage_plot.mark(100 * evaluation.coverage)
         for box, share in (
             (self.threshold, point.threshold),

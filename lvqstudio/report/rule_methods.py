@@ -1,0 +1,42 @@
+"""The sentences of the methods paragraph on how distances became answers and probabilities."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lvqstudio.engine.voting import SPARE_VOTE
+from lvqstudio.model.model import Model
+
+
+def rule_sentences(model: Model) -> Iterator[str]:
+    offsets = model.codebook.offsets
+    has_offsets = offsets is not None and bool(np.ptp(offsets))
+    if has_offsets:
+        yield (
+            "An offset, which plays the part of a class's prior, was added to the squared distance of each prototype, "
+            "so the prototype that wins a case is not always the nearest."
+        )
+    if model.has_classes:
+        yield from _probabilities(model, has_offsets)
+    yield from model.rule.sentences(model.classes)
+
+
+def _probabilities(model: Model, has_offsets: bool) -> Iterator[str]:
+    softmax, kind = model.calibration.fit(), model.encoding.kind
+    squared = "squared " if kind.is_vector else ""
+    meaning = f"D the least {squared}distance{', offset included,' if has_offsets else ''} to one of its prototypes"
+    if model.codebook.voting:
+        exponent, meaning = "β ln V", f"V its votes plus {SPARE_VOTE}"
+    else:
+        exponent = "−β ln D" if softmax.of_logarithms else "−βD"
+    if softmax.intercepts is not None:
+        exponent += " + b"
+    yield (
+        f"The probability of a class was proportional to exp({exponent}), "
+        f"with {meaning}; β = {softmax.inverse_temperature:.3g} was fitted to {kind} held out from the training {kind}."
+    )
+    if softmax.intercepts is not None:
+        sentence = "The intercepts b make the probabilities describe the classes as common as they were in the data"
+        if not model.rule.uses_probabilities:
+            sentence += "; they do not affect the answer, which is therefore not always the likeliest class"
+        yield f"{sentence}."
