@@ -26,6 +26,7 @@ from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule, Decisions
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.fingerprints import Fingerprints
+from lvqstudio.model.novelty.novelty import Novelty, Reasons
 from lvqstudio.model.task import Task
 from lvqstudio.model.unused import UnusedColumns
 
@@ -57,7 +58,7 @@ class Model:
     settings: Mapping[str, Any]
     seed: int
     names: tuple[str, ...]  # of the prototypes
-    novelty_radius: float  # a row is unusual beyond this plain squared distance from every prototype
+    novelty: Novelty
     chosen: Mapping[str, Any] | None = None  # the algorithm and the settings that Automatic came to
     detection_limit: DetectionLimit = DetectionLimit.LIMIT
     stopped: bool = False
@@ -173,6 +174,15 @@ class Model:
         if not (is_large and self.encoding.is_affine):
             return self._by_pieces(table, rows, codebook.winners if is_large else codebook.exact_winners)
         return self._by_pieces(table, rows, partial(codebook.winners, scaling=self.encoding.scaling), scaled=False)
+
+    def unlike_training(self, table: Table, rows: Indices | None = None) -> Reasons:
+        """Which rows are unlike anything in training, and why. The first call may have to measure the limits."""
+        rows = np.arange(len(table)) if rows is None else rows
+        return self.novelty.limits.reasons(self.encoding, self.encoded_codebook, table, rows)
+
+    def wild_columns(self, table: Table, row: int) -> list[str]:
+        """The columns behind `Reasons.value`."""
+        return self.novelty.limits.wild_parts(self.encoding, table, row)
 
     def relevances(self, *prototypes: int) -> Floats | None:
         """Each feature's share in the learned distance of these prototypes, or of all; None for a fixed one."""

@@ -30,6 +30,7 @@ from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.json_values import for_json, indices, numbers, whole
 from lvqstudio.model.model import Model, default_names
+from lvqstudio.model.novelty.novelty import Limits, Novelty
 from lvqstudio.model.softmax import Softmax
 from lvqstudio.model.unused import UnusedColumns
 from lvqstudio.phrases import listed
@@ -121,10 +122,11 @@ def model_to_document(model: Model) -> dict[str, Any]:
             "sharpness": softmax.inverse_temperature,
             "intercepts": None if softmax.intercepts is None else softmax.intercepts.tolist(),
             "logarithms": softmax.of_logarithms,
-            "reach": model.novelty_radius,
+            "reach": model.novelty.limits.radius,
             "costs": None if model.rule.costs is None else model.rule.costs.tolist(),
             **asdict(model.rule.point),
         },
+        "novelty": model.novelty.limits.entry(),
         "fingerprints": _fingerprints_entry(model.fingerprints) if model.fingerprints else None,
     }
 
@@ -164,7 +166,7 @@ def model_from_document(document: dict[str, Any]) -> Model:
         settings=_read_settings(training["settings"]),
         seed=_read_seed(training["seed"]),
         names=names,
-        novelty_radius=float(numbers(decision["reach"], ())),
+        novelty=Novelty(Limits.from_entry(float(numbers(decision["reach"], ())), document.get("novelty"), encoding)),
         chosen=_read_chosen(training["chosen"]),
         detection_limit=DetectionLimit[document["detection_limit"].upper()],
         stopped=bool(training["stopped"]),

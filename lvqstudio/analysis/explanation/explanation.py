@@ -6,7 +6,7 @@ import numpy as np
 
 from lvqstudio.analysis.explanation.counterfactuals import Counterfactual, smallest_change
 from lvqstudio.analysis.explanation.passages import Passage, marked
-from lvqstudio.analysis.explanation.prediction import Predictions, cell_marks, out_of_range, pooled_in
+from lvqstudio.analysis.explanation.prediction import Predictions, cell_marks, pooled_in
 from lvqstudio.analysis.prototypes import documents, sequences
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.channels import ChannelCurves
@@ -159,9 +159,9 @@ _DETAILS = {ROWS: _of_row, DOCUMENTS: _of_document, SEQUENCES: _of_sequence}
 def _cautions(model: Model, table: Table, row: int, answer: Predictions) -> tuple[str, ...]:
     encoding, rows = model.encoding, np.array([row])
     cautions = []
-    if answer.unusual[0]:
+    if model.unlike_training(table, rows).flagged[0]:
         cautions.append("This case is unlike anything in training, so the answer may mean little.")
-        if outside := out_of_range(model, table.take(rows)):
+        if outside := model.wild_columns(table, row):
             cautions.append(f"Outside the training range: {listed(outside)}.")
     if answer.close[0]:
         cautions.append("It is too close to call.")

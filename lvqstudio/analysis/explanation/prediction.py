@@ -21,7 +21,6 @@ from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
-from lvqstudio.model.novelty import unusual
 from lvqstudio.model.task import Task
 from lvqstudio.parallel.progress import Progress, no_progress
 from lvqstudio.phrases import listed
@@ -43,16 +42,13 @@ class Predictions(NamedTuple):
     nearest: Indices
     probabilities: Floats
     close: NDArray[np.bool_]
-    unusual: NDArray[np.bool_]
 
     @classmethod
     def of(cls, model: Model, x: Points) -> "Predictions":
-        codebook = model.encoded_codebook
         nearest, probabilities, plain = model.assess(x)
         preferred, certainties = model.rule.judge(probabilities, plain)
-        is_unusual = unusual(x, codebook, model.novelty_radius, model.encoding)
         labels = model.rule.reject_uncertain(preferred, certainties)
-        return cls(labels, preferred, nearest, probabilities, certainties < _CLOSE, is_unusual)
+        return cls(labels, preferred, nearest, probabilities, certainties < _CLOSE)
 
 
 def _inputs(model: Model, cases: Table) -> list[tuple[Feature, Column]]:
@@ -87,7 +83,7 @@ def prediction_table(model: Model, table: Table, progress: Progress = no_progres
     filled, unseen = cell_marks(model, table)
     probabilities = answers.probabilities.round(_PROBABILITY_DECIMALS).T
     flags = [
-        Column(UNUSUAL, Kind.NOMINAL, answers.unusual.astype(np.int8), ("no", "yes")),
+        Column(UNUSUAL, Kind.NOMINAL, model.unlike_training(table).flagged.astype(np.int8), ("no", "yes")),
         Column(FILLED, Kind.TEXT, np.where(filled == "", np.array(None), filled)),
         Column(UNSEEN, Kind.TEXT, np.where(unseen == "", np.array(None), unseen)),
     ]

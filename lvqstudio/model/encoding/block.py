@@ -103,10 +103,14 @@ class Block(ABC):
         return {}
 
     def is_strange(self, x: Points) -> NDArray[np.bool_]:
-        """Whether each encoded case is unlike all training, whatever the prototypes. Here, far outside the range."""
+        """Whether each encoded case is unlike all training, whatever the prototypes."""
+        return np.asarray(self.far_outside(dense(x)).any(axis=1))
+
+    def far_outside(self, x: Floats) -> NDArray[np.bool_]:
+        """Whether each encoded value lies far outside the training range. Under a spline none does."""
         low, high = self.scale(np.stack([self.scaling.low, self.scaling.high]))
-        values, room = dense(x), _BEYOND_RANGE * (high - low)
-        return np.asarray(((values < low - room) | (values > high + room)).any(axis=1))
+        room = _BEYOND_RANGE * (high - low)
+        return np.asarray((x < low - room) | (x > high + room))
 
     @property
     def cases_per_piece(self) -> int:

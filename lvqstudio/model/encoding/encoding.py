@@ -278,6 +278,9 @@ class Encoding:
             return self.blocks[0].is_strange(x)
         return np.asarray(np.any([block.is_strange(own) for block, own in self._split(dense(x))], axis=0))
 
+    def far_outside(self, x: Floats) -> NDArray[np.bool_]:
+        return self._joined([block.far_outside(own).astype(float) for block, own in self._split(x)]) > 0
+
     def to_columns(self, prototypes: Floats, lengths: Indices | None = None) -> tuple[Indices, list[Column]]:
         """Prototypes in the table's units as columns, with the prototype to which each row belongs."""
         owners, columns = zip(*(block.to_columns(own, lengths) for block, own in self._split(prototypes)), strict=True)

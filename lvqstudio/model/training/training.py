@@ -1,6 +1,5 @@
 """Training a model on a table. The window, the command line and the estimators all come through here."""
 
-import math
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +16,6 @@ from lvqstudio.engine.bounds import confine
 from lvqstudio.engine.codebook import Codebook, Snapshot
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.distances import LearnedDistance
-from lvqstudio.engine.points import dense
 from lvqstudio.engine.pruning import members_by_prototype
 from lvqstudio.engine.starts import place
 from lvqstudio.engine.training import ALGORITHMS
@@ -28,7 +26,7 @@ from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import dimensions_at, pooling_remark
 from lvqstudio.model.encoding.kinds import fit_encoding
 from lvqstudio.model.model import Model, default_names
-from lvqstudio.model.novelty import novelty_radius
+from lvqstudio.model.novelty.novelty import Novelty
 from lvqstudio.model.softmax import Softmax
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.automatic import Search
@@ -109,7 +107,7 @@ class Training:
 
     def model(self) -> Model:
         recipe, settings = self.recipe, self.recipe.settings
-        encoding, encoded, rows = self._with_learned_scales()
+        encoding, encoded = self._with_learned_scales()
         extent = np.abs(encoding.encoded_range).max(initial=1)
         if np.abs(encoded.prototypes).max() > _DIVERGED * float(extent):
             raise InputError(
@@ -143,7 +141,7 @@ class Training:
             settings=recipe.variant.values(settings, self.task.kind),
             seed=recipe.seed,
             names=names,
-            novelty_radius=novelty_radius(encoded, rows),
+            novelty=Novelty.of(encoding, encoded, self.rows, self.task.table, self._index),
             chosen=choice.record if choice else self._provisional,
             detection_limit=(self.task.table.options or ReadOptions()).detection_limit,
             stopped=not self.finished,
@@ -154,14 +152,13 @@ class Training:
             class_shares=self._class_shares,
         )
 
-    def _with_learned_scales(self) -> tuple[Encoding, Codebook, Dataset]:
-        """The encoding, the latest codebook and some rows, with any spline moved from the metric into the encoding."""
+    def _with_learned_scales(self) -> tuple[Encoding, Codebook]:
+        """The encoding and the latest codebook, with any spline moved from the metric into the encoding."""
         codebook, metric = self.latest.codebook, self.latest.codebook.metric
         if not (isinstance(metric, LearnedDistance) and metric.spline):
-            return self.encoding, codebook, self.rows
-        rows = self.rows.take(slice(None, None, math.ceil(len(self.rows) / CALIBRATION_ROWS)))
+            return self.encoding, codebook
         codebook = replace(codebook, prototypes=metric.spline(codebook.prototypes), metric=replace(metric, spline=None))
-        return self.encoding.reshaped(metric.spline), codebook, replace(rows, x=metric.spline(dense(rows.x)))
+        return self.encoding.reshaped(metric.spline), codebook
 
     def _follow(self, start: Model) -> None:
         """A training that goes on from a model keeps that model's columns and their scales."""
