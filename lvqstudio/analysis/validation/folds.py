@@ -106,8 +106,8 @@ def _size(model: Model) -> int:
     if isinstance(codebook.metric, LearnedDistance):
         size += codebook.metric.omegas.size
     if model.used_settings.get("learn_scale") and (scales := model.encoding.scales()):
-        size += np.count_nonzero(scales.spline.slopes)
-    return int(size)
+        size += int(np.count_nonzero(scales.spline.slopes))
+    return size
 
 
 def _fit(fold: Fold, recipe: Recipe, with_probabilities: bool, rows: Indices | None) -> Generator[object, None, Model]:
