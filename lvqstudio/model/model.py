@@ -180,6 +180,11 @@ class Model:
         rows = np.arange(len(table)) if rows is None else rows
         return self.novelty.limits.reasons(self.encoding, self.encoded_codebook, table, rows)
 
+    def usual_range(self) -> Floats:
+        """Each dimension's least and greatest training value that is not wild. Older files know only the extremes."""
+        ranges, scaling = self.novelty.limits.ranges, self.encoding.scaling
+        return np.stack([scaling.low, scaling.high]) if ranges is None else ranges
+
     def wild_columns(self, table: Table, row: int) -> list[str]:
         """The columns behind `Reasons.value`."""
         return self.novelty.limits.wild_parts(self.encoding, table, row)

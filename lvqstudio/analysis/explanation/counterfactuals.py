@@ -1,19 +1,26 @@
-"""A small change to a case that would alter its class. Every suggestion has been put to the model."""
+"""A small change to a case that would alter its class. Every suggestion could occur, and has been put to the model."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from lvqstudio.analysis.explanation.case import Case
 from lvqstudio.data.column import Kind
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.engine.points import Points, sparse
 from lvqstudio.model.decision import UNDECIDED
+from lvqstudio.model.encoding.features import dimensions_at
 from lvqstudio.model.model import Model
+from lvqstudio.phrases import joined, listed
 
-_FEATURES_TRIED_ALONE = 12
+_COLUMNS_TRIED_ALONE = 12
 _WIDE = 500  # where one column alone hardly ever decides
+_MANY = 50
 _STEPS = 40
+_FARTHEST = 2  # times the way to the rival prototype, which with offsets or costs need not get its own class
 _MOST_NAMED = 4
 _SHOWN_DIGITS = 2
+_MOST_REMOVED = 8
 
 
 @dataclass(frozen=True)
@@ -25,82 +32,106 @@ class Counterfactual:
     sentence: str
 
 
-def smallest_change(model: Model, x: Floats, label: int, rival: int, shares: Floats) -> Counterfactual | None:
-    """One column if that is enough; or else as few as will do, moved part of the way to the rival prototype."""
-    encoding = model.encoding
+def smallest_change(case: Case, label: int, rival: int, pushes: Floats) -> Counterfactual | None:
+    """One column if that is enough; or else as few as will do, moved toward the rival prototype."""
+    encoding = case.model.encoding
     varies = np.maximum.reduceat(encoding.scaling.gain, encoding.starts[:-1]) > 0
-    free = np.flatnonzero(varies & encoding.raw_features)
-    ranked = free[np.argsort(-shares[free], kind="stable")]
-    case = encoding.unscale(x[None], keep_in_range=False)[0]
-    if not len(ranked):
-        return None
-    alone = [
-        _nearest_flip(model, x, label, case, _varied_alone(model, case, at), np.array([at]))
-        for at in ranked[: _FEATURES_TRIED_ALONE if len(x) < _WIDE else 3]
-    ]
+    free = np.flatnonzero(varies & encoding.raw_features & ~case.is_filled)
+    ranked = free[np.argsort(-pushes[free], kind="stable")]
+    tried = ranked[: _COLUMNS_TRIED_ALONE if encoding.width < _WIDE else 3]
+    alone = [_nearest_flip(case, label, np.array([at]), _across_range(case, at)) for at in tried.tolist()]
     if found := [flip for flip in alone if flip]:
         return min(found, key=lambda flip: flip[0])[1]
-    for count in np.unique(np.geomspace(2, max(len(ranked), 2), 12).round().astype(int)):
-        if flip := _nearest_flip(
-            model, x, label, case, _moved_toward(model, case, rival, ranked[:count]), ranked[:count]
-        ):
+    if len(ranked) < 2:
+        return None
+    path = _toward(case, rival)
+    for count in np.unique(np.geomspace(2, len(ranked), 12).round().astype(int)):
+        columns = ranked[:count]
+        values = _real(case, columns, path[:, dimensions_at(columns, encoding.starts)])
+        if flip := _nearest_flip(case, label, columns, values):
             return flip[1]
     return None
 
 
-def _varied_alone(model: Model, case: Floats, feature: int) -> Floats:
-    """Copies of the case with other values of one column, from across its range."""
-    encoding = model.encoding
-    start, stop = encoding.starts[feature : feature + 2]
-    if encoding.features[feature].kind is Kind.NOMINAL:
-        options = np.eye(stop - start)[: len(encoding.features[feature].levels)]
-    else:
-        options = np.linspace(encoding.scaling.low[start], encoding.scaling.high[start], 2 * _STEPS)[:, None]
-    cases = np.tile(case, (len(options), 1))
-    cases[:, start:stop] = options
-    return cases
+def _across_range(case: Case, column: int) -> Floats:
+    """Values for one column, a line for each."""
+    feature = case.feature(column)
+    if feature.kind is Kind.NOMINAL:
+        return np.eye(len(feature.levels), len(feature.categories))
+    scale = case.scale(column)
+    values = np.array(feature.codes)
+    if not feature.codes:
+        spread = scale.values(np.linspace(*scale.ends, 2 * _STEPS))[:, None]
+        values = case.model.encoding.take(np.array([column])).rounded(spread, _SHOWN_DIGITS)[:, 0]
+    return np.unique(_real(case, np.array([column]), values.clip(scale.low, scale.high)[:, None]), axis=0)
 
 
-def _moved_toward(model: Model, case: Floats, rival: int, features: Indices) -> Floats:
-    encoding, target = model.encoding, model.codebook.prototypes[rival]
-    cases, steps = np.tile(case, (_STEPS, 1)), np.arange(1, _STEPS + 1) / _STEPS
-    for at in features.tolist():
-        start, stop = encoding.starts[at : at + 2]
-        if encoding.features[at].kind is not Kind.NOMINAL:
-            cases[:, start] += steps * (target[start] - case[start])
-        elif levels := len(encoding.features[at].levels):
-            cases[:, start:stop] = np.arange(stop - start) == target[start : start + levels].argmax()
-    return cases
+def _toward(case: Case, rival: int) -> Floats:
+    """Ever nearer to a prototype and then beyond it, in the table's units and within the usual range."""
+    encoding, target = case.model.encoding, case.model.encoded_codebook.prototypes[rival]
+    steps = np.linspace(0, _FARTHEST, _STEPS + 1)[1:, None]
+    encoded = np.where(encoding.is_share, target, case.x + steps * (target - case.x))
+    values = encoding.rounded(encoding.unscale(encoded, keep_in_range=True), _SHOWN_DIGITS)
+    return np.asarray(values.clip(*case.model.usual_range()))
 
 
-def _nearest_flip(
-    model: Model, x: Floats, label: int, case: Floats, cases: Floats, features: Indices
-) -> tuple[float, Counterfactual] | None:
-    """Of the cases, rounded as they would be shown, the nearest that gets another class; with its distance."""
-    encoding = model.encoding
-    changed = np.repeat(np.isin(np.arange(len(encoding.features)), features), np.diff(encoding.starts))
-    cases = np.where(changed, encoding.rounded(cases, _SHOWN_DIGITS), case)
-    encoded = np.where(changed, encoding.scale(cases), x)
-    labels, sizes = model.decide(encoded, may_reject=False), ((encoded - x) ** 2).sum(axis=1)
+def _real(case: Case, columns: Indices, values: Floats) -> Floats:
+    """For the dimensions of these columns, the nearest values that a case could have."""
+    features, start, values = case.model.encoding.features, 0, values.copy()
+    for at in columns.tolist():
+        feature = features[at]
+        own = values[:, start : start + (len(feature.categories) or 1)]
+        start += own.shape[1]
+        if feature.levels:
+            own[:] = own[:, : len(feature.levels)].argmax(axis=1)[:, None] == np.arange(own.shape[1])
+        elif feature.kind is not Kind.NOMINAL:
+            # Looking through the training rows for each of thousands of columns would be slow.
+            own[:] = case.real_values(at, own) if len(columns) < _MANY else feature.real_values(own)
+    return values
+
+
+def _nearest_flip(case: Case, label: int, columns: Indices, values: Floats) -> tuple[float, Counterfactual] | None:
+    """Of these values for the columns, the nearest that get another class; with their distance."""
+    model, encoding = case.model, case.model.encoding
+    if not len(values):
+        return None
+    rows = np.tile(case.values, (len(values), 1))
+    rows[:, dimensions_at(columns, encoding.starts)] = values
+    encoded = encoding.scale(rows)
+    labels, sizes = model.decide(encoded, may_reject=False), ((encoded - case.x) ** 2).sum(axis=1)
     if (labels == label).all():
         return None
     best = int(np.where(labels != label, sizes, np.inf).argmin())
-    values: dict[str, float | str] = {}
+    changes: dict[str, float | str] = {}
     phrases = []
-    for at in features.tolist():
-        feature, own = encoding.features[at], slice(*encoding.starts[at : at + 2])
-        if np.allclose(encoded[best, own], x[own], rtol=0, atol=1e-12):
+    for at in columns.tolist():
+        feature, own = encoding.features[at], rows[best, case.dimensions(at)]
+        if (own == case.values[case.dimensions(at)]).all():
             continue
         if feature.kind is Kind.NOMINAL:
-            values[feature.name] = category = feature.levels[cases[best, own].argmax()]
+            changes[feature.name] = category = feature.levels[own.argmax()]
             phrases.append(f"{feature.name} were “{category}”")
         else:
-            values[feature.name] = number = float(cases[best, own][0])
-            phrases.append(
-                f"{feature.bare_name} were {feature.text(number, exact=True)} instead of {feature.text(case[own][0])}"
-            )
+            changes[feature.name] = number = float(own[0])
+            phrases.append(f"{feature.bare_name} were {feature.text(number, exact=True)} instead of {case.text(at)}")
     if len(phrases) > _MOST_NAMED:
         phrases[_MOST_NAMED - 1 :] = [f"{len(phrases) - _MOST_NAMED + 1:,} more columns changed too"]
     would = "lean to" if model.decide(encoded[[best]])[0] == UNDECIDED else "be called"
-    sentence = f"It would {would} “{model.classes[labels[best]]}” if {' and '.join(phrases)}."
-    return float(sizes[best]), Counterfactual(values, int(labels[best]), sentence)
+    sentence = f"It would {would} “{model.classes[labels[best]]}” if {joined(phrases)}."
+    return float(sizes[best]), Counterfactual(changes, int(labels[best]), sentence)
+
+
+def fewest_words(model: Model, case: Points, label: int, parts: Floats) -> Counterfactual | None:
+    """The strongest words without which the model gives another class."""
+    x = sparse(case)
+    strongest = np.argsort(-parts[x.indices], kind="stable")[: min(_MOST_REMOVED, np.sum(parts > 0), x.nnz - 1)]
+    left = x.copy()
+    for count, at in enumerate(strongest.tolist(), start=1):
+        left.data[at] = 0
+        left.data /= np.linalg.norm(left.data)
+        other = int(model.decide(left, may_reject=False)[0])
+        if other != label:
+            words = [model.encoding.dimension_names[dimension] for dimension in x.indices[strongest[:count]]]
+            sentence = f"Without {listed(words)}, it would lean to “{model.classes[other]}”."
+            return Counterfactual(dict.fromkeys(words, 0.0), other, sentence)
+    return None

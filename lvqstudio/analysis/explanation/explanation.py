@@ -1,76 +1,105 @@
 """Why a case got its class."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from lvqstudio.analysis.explanation.counterfactuals import Counterfactual, smallest_change
+from lvqstudio.analysis.explanation.case import Case
+from lvqstudio.analysis.explanation.cautions import cautions_for
+from lvqstudio.analysis.explanation.counterfactuals import Counterfactual, fewest_words, smallest_change
 from lvqstudio.analysis.explanation.passages import Passage, marked
-from lvqstudio.analysis.explanation.prediction import Predictions, cell_marks, pooled_in
-from lvqstudio.analysis.prototypes import documents, sequences
+from lvqstudio.analysis.explanation.prediction import Predictions
+from lvqstudio.analysis.explanation.pushes import Pushes, dimension_pushes, lead, vote_pushes
+from lvqstudio.analysis.explanation.waterfall import Waterfall, probability_text
+from lvqstudio.analysis.prototypes import sequences
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.channels import ChannelCurves
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.catalogue.kinds import DOCUMENTS, ROWS, SEQUENCES
-from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
-from lvqstudio.engine.arrays import Floats
-from lvqstudio.engine.points import Points, dense, sparse
+from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.engine.points import Points, sparse
 from lvqstudio.model.decision import UNDECIDED
-from lvqstudio.model.encoding.features import OTHER, matching_columns
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.model import Model
-from lvqstudio.phrases import listed, percent
+from lvqstudio.phrases import percent
 
 _SIMILAR_CASES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """Why one case got its answer: in sentences, and as each part's share in the decision."""
+    """Why one case got its answer: in sentences, and as the steps from how common the class is to its probability."""
 
     label: int
     headline: str
     reason: str
     cautions: tuple[str, ...]
-    nearest: int
-    rival: int
-    distances: tuple[float, float]  # squared, to the nearest prototype and to its rival
-    bars: Bars  # they sum to the rival's distance less the nearest's
+    context: str  # the winning prototype and the similar cases
     similar: tuple[str, ...]
+    waterfall: Waterfall | None
+    bars: Bars | None  # instead, on a map with no classes: each part's share in the lead over the next unit
     advice: str = ""
     change: Counterfactual | None = None
+    case: Case | None = None  # of a row
+    columns: tuple[int, ...] = ()  # those of the case for which a curve can be drawn
     passage: Passage | None = None  # of a document
     alignment: ChannelCurves | None = None  # of a sequence
 
 
 @dataclass(frozen=True, eq=False)
 class _Decision:
-    """One case between its nearest prototype and that one's rival."""
+    """One case with its answer."""
 
     model: Model
     table: Table
     row: int
+    known: TrainingRows | None
     x: Points
     label: int
-    nearest: int
-    rival: int
-    lead: Floats  # by dimension: the squared distance to the rival less that to the nearest
+    distances: Floats  # by prototype, with any offsets
 
-    @property
-    def is_overruled(self) -> bool:
-        """Whether costs or a threshold gave the answer to the rival."""
-        return bool(self.label != self.model.codebook.labels[self.nearest])
+    @cached_property
+    def own(self) -> int:
+        """The foremost prototype of the answer's class."""
+        return int(np.where(self.model.codebook.labels == self.label, self.distances, np.inf).argmin())
+
+    @cached_property
+    def rival(self) -> int:
+        """The foremost of another class, or where there is none, the next."""
+        others = self.model.codebook.labels != self.label
+        others = others if others.any() else np.arange(len(others)) != self.own
+        return int(np.where(others, self.distances, np.inf).argmin())
+
+    @cached_property
+    def voters(self) -> Indices | None:
+        voting = self.model.codebook.voting
+        return voting.voters(self.distances[:, None])[:, 0] if voting else None
+
+    @cached_property
+    def pushes(self) -> Pushes | None:
+        """By dimension. Votes have none, and a map with no classes has no probabilities."""
+        has_pushes = self.model.has_classes and self.voters is None
+        return dimension_pushes(self.model, self.x, self.label) if has_pushes else None
+
+    @cached_property
+    def support(self) -> Floats:
+        """How much each dimension speaks for the answer."""
+        return self.pushes.values if self.pushes else lead(self.model, self.x, self.own, self.rival)
 
 
 @dataclass(frozen=True, eq=False)
 class _Details:
     """What depends on the kind of case."""
 
-    names: list[str]
-    parts: Floats
+    name: Callable[[int], str]  # of a part
+    support: Floats  # by part
+    gaps: tuple[int, ...] = ()
     change: Counterfactual | None = None
     was_searched: bool = False  # for a change
+    case: Case | None = None
     passage: Passage | None = None
     alignment: ChannelCurves | None = None
 
@@ -80,123 +109,119 @@ def explain(model: Model, table: Table, row: int, known: TrainingRows | None = N
     if model.encoding.kind.is_text:  # or the terms of all documents would be counted
         table, row = table.take(np.array([row])), 0
     x = model.encoding.encode(table, np.array([row]), float)
-    answer, distances = Predictions.of(model, x), model.encoded_codebook.distances(x).ravel()
-    label = int(answer.labels_without_reject[0])
-    nearest, rival = _nearest_and_rival(model, distances, label, int(answer.nearest[0]))
-    near, far = (model.encoded_codebook.contributions(at, x)[0] for at in (nearest, rival))
-    decision = _Decision(model, table, row, x, label, nearest, rival, far - near)
-    reason = _votes(model, distances, label) + _reason(model, nearest, rival, near.sum(), far.sum())
-    if decision.is_overruled:
-        cause = "the costs of mistakes" if model.rule.point.threshold is None else "the threshold"
-        reason += f" But given {cause}, “{model.classes[label]}” is the safer answer, and overrules it."
-    headline = f"“{model.classes[label]}” is {_likelihood(answer.probabilities[0, label])}"
-    if answer.labels[0] == UNDECIDED:
-        headline = f"Undecided: {headline}"
-    details, labels = _DETAILS[model.encoding.kind](decision), model.codebook.labels
-    sides = (f"for {model.names[rival]}", int(labels[rival])), (f"for {model.names[nearest]}", int(labels[nearest]))
+    answer = Predictions.of(model, x)
+    label, winner = int(answer.labels_without_reject[0]), int(answer.nearest[0])
+    decision = _Decision(model, table, row, known, x, label, model.encoded_codebook.distances(x).ravel())
+    details = _DETAILS[model.encoding.kind](decision)
+    waterfall = _waterfall(decision, details) if model.has_classes else None
+    headline, reason = f"It lies at “{model.names[winner]}”", f"The next nearest is “{model.names[decision.rival]}”."
+    if waterfall:
+        undecided = "Undecided: " if answer.labels[0] == UNDECIDED else ""
+        headline = f"{undecided}“{model.classes[label]}” is {probability_text(answer.probabilities[0, label])} likely"
+        reason = f"{_votes(decision)}{waterfall.sentence} {_verdict(decision, answer.probabilities[0])}".strip()
     advice = details.change.sentence if details.change else ""
     if not advice and details.was_searched and model.has_classes:
-        advice = "No small change would alter the answer."
+        advice = "No small change was found that would alter the answer."
+    similar = tuple(known.similar(x, winner, _SIMILAR_CASES)) if known else ()
     return Explanation(
         label,
-        headline if model.has_classes else f"It lies at “{model.names[nearest]}”",
+        headline,
         reason,
-        _cautions(model, table, row, answer),
-        nearest,
-        rival,
-        (float(near.sum()), float(far.sum())),
-        Bars.of_parts(details.names, details.parts, sides, model.classes),
-        tuple(known.similar(x, nearest, _SIMILAR_CASES)) if known else (),
+        cautions_for(model, table, row, answer),
+        _context(model, winner, similar),
+        similar,
+        waterfall,
+        None if waterfall else _bars(decision, details),
         advice,
         details.change,
+        details.case,
+        tuple(np.flatnonzero(model.encoding.raw_features).tolist()) if waterfall and details.case else (),
         details.passage,
         details.alignment,
     )
 
 
-def _nearest_and_rival(model: Model, distances: Floats, label: int, nearest: int) -> tuple[int, int]:
-    """Where the rule overrules the nearest prototype, its rival is one of the class that was answered."""
-    labels = model.codebook.labels
-    if not model.kind.condenses:
-        nearest = int(np.where(labels == label, distances, np.inf).argmin())
-    rivals = labels == label if labels[nearest] != label else labels != label
-    rivals = rivals if rivals.any() else np.arange(len(labels)) != nearest
-    return nearest, int(np.where(rivals, distances, np.inf).argmin())
-
-
 def _of_row(decision: _Decision) -> _Details:
     model, encoding = decision.model, decision.model.encoding
-    columns, parts = matching_columns(encoding.features, decision.table), encoding.by_part(decision.lead)
-    names = [f"{column.name} = {cell_text(column, decision.row) or '?'}" for column in columns]
-    target, shares = (decision.nearest, np.abs(parts)) if decision.is_overruled else (decision.rival, parts)
-    change = smallest_change(model, dense(decision.x)[0], decision.label, target, shares)
-    return _Details(names, parts, change, was_searched=encoding.is_raw)
+    case, support = Case.of(model, decision.table, decision.row, decision.known), encoding.by_part(decision.support)
+    change = smallest_change(case, decision.label, decision.rival, support) if model.has_classes else None
+    gaps = tuple(np.flatnonzero(case.is_filled).tolist())
+    return _Details(case.described, support, gaps, change, encoding.is_raw, case)
 
 
 def _of_document(decision: _Decision) -> _Details:
     model, x, block = decision.model, sparse(decision.x), decision.model.encoding.block(TextBlock)
-    by_term = documents.word_parts(model, x, decision.nearest, decision.rival)
-    words, labels = by_term[x.indices], model.codebook.labels
-    pieces = marked(block, block.text_of(decision.table, decision.row), by_term)
+    pieces = marked(block, block.text_of(decision.table, decision.row), decision.support)
     return _Details(
-        [*(model.encoding.dimension_names[dimension] for dimension in x.indices), documents.BEFORE_ANY_WORD],
-        np.append(words, decision.lead.sum() - words.sum()),
-        documents.fewest_words(model, x, decision.label, -by_term if decision.is_overruled else by_term),
+        lambda at: f"“{model.encoding.dimension_names[x.indices[at]]}”",
+        decision.support[x.indices],
+        change=fewest_words(model, x, decision.label, decision.support),
         was_searched=True,
-        passage=Passage("", pieces, (int(labels[decision.rival]), int(labels[decision.nearest])), model.classes),
+        passage=Passage("", pieces, (int(model.codebook.labels[decision.rival]), decision.label), model.classes),
     )
 
 
 def _of_sequence(decision: _Decision) -> _Details:
     encoding = decision.model.encoding
-    alignment = sequences.alignment(decision.model, decision.x, decision.nearest, decision.lead)
-    return _Details([part.name for part in encoding.parts], encoding.by_part(decision.lead), alignment=alignment)
+    alignment = sequences.alignment(decision.model, decision.x, decision.own, decision.support)
+    return _Details(lambda at: encoding.parts[at].name, encoding.by_part(decision.support), alignment=alignment)
 
 
 _DETAILS = {ROWS: _of_row, DOCUMENTS: _of_document, SEQUENCES: _of_sequence}
 
 
-def _cautions(model: Model, table: Table, row: int, answer: Predictions) -> tuple[str, ...]:
-    encoding, rows = model.encoding, np.array([row])
-    cautions = []
-    if model.unlike_training(table, rows).flagged[0]:
-        cautions.append("This case is unlike anything in training, so the answer may mean little.")
-        if outside := model.wild_columns(table, row):
-            cautions.append(f"Outside the training range: {listed(outside)}.")
-    if answer.close[0]:
-        cautions.append("It is too close to call.")
-    # A look at the row's numbers spares a wide table the search column by column.
-    if not encoding.is_raw or np.isnan(next(encoding.dimension_values(table, rows))[1]).any():
-        [filled], [unseen] = cell_marks(model, table.take(rows))
-        if filled:
-            cautions.append(f"Gaps were filled with typical values: {filled}.")
-        if unseen:
-            cautions.append(f"Training never saw the category in: {unseen}.")
-    if any(feature.has_other for feature in encoding.inputs) and (pooled := pooled_in(model, table.take(rows))):
-        cautions.append(
-            f"The category is not among the commonest of training, and counts as “{OTHER}” in: {', '.join(pooled)}."
-        )
-    return tuple(cautions)
+def _waterfall(decision: _Decision, details: _Details) -> Waterfall:
+    model, label, known, voters = decision.model, decision.label, decision.known, decision.voters
+    if voters is None:
+        assert decision.pushes
+        pushes = replace(decision.pushes, values=details.support)
+        return Waterfall.of(model, label, pushes, model.encoding.kind.part, details.name, details.gaps)
+
+    def name(at: int) -> str:
+        return known.described(int(known.task.rows[voters[at]])) if known else model.names[voters[at]]
+
+    return Waterfall.of(model, label, vote_pushes(model, decision.x, voters, label), "vote", name, are_parts=False)
 
 
-def _likelihood(probability: float) -> str:
-    return "over 99\N{NO-BREAK SPACE}% likely" if probability > 0.99 else f"{percent(probability, 0)} likely"
+def _bars(decision: _Decision, details: _Details) -> Bars:
+    model, names = decision.model, [details.name(at) for at in range(len(details.support))]
+    rival, own = ((f"for {model.names[at]}", decision.label) for at in (decision.rival, decision.own))
+    return Bars.of_parts(names, details.support, (rival, own), model.classes)
 
 
-def _votes(model: Model, distances: Floats, label: int) -> str:
-    voting = model.codebook.voting
-    if not voting:
+def _votes(decision: _Decision) -> str:
+    model, voters = decision.model, decision.voters
+    if voters is None:
         return ""
-    votes = model.codebook.labels[voting.voters(distances[:, None])]
-    return f"“{model.classes[label]}” has {np.sum(votes == label)} of the {len(votes)} nearest training rows. "
+    count = np.sum(model.codebook.labels[voters] == decision.label)
+    return f"It has {count} of the votes of the {len(voters)} nearest training {model.encoding.kind}. "
 
 
-def _reason(model: Model, nearest: int, rival: int, near: float, far: float) -> str:
-    subject = "The nearest prototype" if model.kind.condenses else "The nearest of them"
-    text = f"{subject} is “{model.names[nearest]}”."
-    if rival == nearest:
-        return text
-    ratio = np.sqrt(max(far, 0) / near) if near > 0 else np.inf
-    farther = "far" if ratio > 50 else f"{ratio:.{2 if ratio < 1.2 else 1}f} times as far"
-    margin = (far - near) / (far + near) if far + near > 0 else 0
-    return f"{text} Its rival, “{model.names[rival]}”, is {farther} away (margin {margin:.2f}, on a scale of 0 to 1)."
+def _verdict(decision: _Decision, probabilities: Floats) -> str:
+    """Why the answer is what it is, where the probabilities and the prototypes do not both point to it."""
+    model, label, point = decision.model, decision.label, decision.model.rule.point
+    plain, likeliest = int(model.encoded_codebook.classify(decision.x)[0]), int(probabilities.argmax())
+    answer, basis = f"“{model.classes[label]}”", "the winning prototype" if decision.voters is None else "the vote"
+    if probabilities[likeliest] > probabilities[label]:
+        opening = f"“{model.classes[likeliest]}” is likelier, at {probability_text(probabilities[likeliest])}, but"
+    elif plain != label:
+        opening = f"By {basis} alone it would be “{model.classes[plain]}”, but"
+    else:
+        return ""
+    if not model.rule.uses_probabilities:
+        is_rarer = model.class_shares is not None and model.class_shares[label] < model.class_shares[likeliest]
+        return f"{opening} the answer goes by {basis}{', which here favours the rarer class' if is_rarer else ''}."
+    if point.threshold is not None and point.positive == label:
+        return f"{opening} {answer} reaches its threshold of {percent(point.threshold)}."
+    if point.threshold is not None and point.positive == (plain if likeliest == label else likeliest):
+        return f"{opening} that is under its threshold of {percent(point.threshold)}."
+    if model.rule.costs is None:
+        return f"{opening} with a threshold set, the probabilities decide."
+    return f"{opening} given the costs of mistakes, {answer} is the safer answer."
+
+
+def _context(model: Model, winner: int, similar: tuple[str, ...]) -> str:
+    """A prototype that just bears its class's name goes unsaid."""
+    is_named = model.has_classes and model.kind.condenses and model.names[winner] not in model.classes
+    prototype = f"The winning prototype is “{model.names[winner]}”." if is_named else ""
+    return f"{prototype} Similar known cases: {', '.join(similar)}.".strip() if similar else prototype

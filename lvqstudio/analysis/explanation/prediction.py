@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from lvqstudio.analysis.scoring.evaluation import Evaluation, answer_column
 from lvqstudio.analysis.validation.test_set import LabelledCases
 from lvqstudio.data.column import Column, Kind
-from lvqstudio.data.table import Table, distinct_names
+from lvqstudio.data.table import Note, Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points
 from lvqstudio.errors import InputError
 from lvqstudio.model.batch_prediction import in_pieces
 from lvqstudio.model.decision import UNDECIDED
-from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns
+from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns, positions
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
@@ -152,16 +152,17 @@ def _score(model: Model, known: LabelledCases, predicted: Indices, training: Tab
         yield f"{np.sum(~judged):,} of classes that the model does not know"
 
 
-def out_of_range(model: Model, table: Table, fewest: int = 1) -> list[str]:
-    """The columns in which most values, and at least the `fewest`, lie outside the range of the training rows."""
+def out_of_range(model: Model, table: Table) -> list[str]:
+    """The columns in which most values, and more than a few, lie outside the usual range of the training rows."""
     encoding, names = model.encoding, []
     if not encoding.is_raw:
         return []
+    ranges = model.usual_range()
     for (feature, column), dimension in zip(_inputs(model, table), encoding.starts.tolist(), strict=False):
         if feature.kind is Kind.NUMERIC:
-            low, high = encoding.scaling.low[dimension], encoding.scaling.high[dimension]
+            low, high = ranges[:, dimension]
             outside = np.count_nonzero((column.values < low) | (column.values > high))
-            if outside >= fewest and outside > np.count_nonzero(~column.is_missing()) / 2:
+            if outside >= _FEWEST_FOR_A_UNIT and outside > np.count_nonzero(~column.is_missing()) / 2:
                 names.append(feature.name)
     return names
 
@@ -177,7 +178,7 @@ def pooled_in(model: Model, table: Table) -> list[str]:
 def prediction_notes(model: Model, table: Table) -> list[str]:
     """Sentences on the cells that the model could not take as they are, and then on how the table was read."""
     notes = []
-    if strange := out_of_range(model, table, _FEWEST_FOR_A_UNIT):
+    if strange := out_of_range(model, table):
         outside = f"Most values of {listed(strange)} in {table.name} lie outside the range of the training rows."
         notes.append(f"{outside} Check that the unit is the same.")
     filled = []
@@ -201,5 +202,15 @@ def prediction_notes(model: Model, table: Table) -> list[str]:
         notes.append(
             f"Gaps in {listed(filled)} of {table.name} were filled with typical values from the training rows."
         )
-    # A note that offers an edit is about roles or labels, and here the model decides those.
-    return notes + [f"{table.name}: {note.text}" for note in table.notes if not any(c.edit for c in note.choices)]
+    return notes + [f"{table.name}: {note.text}" for note in table.notes if _matters(note, model, table)]
+
+
+def _matters(note: Note, model: Model, table: Table) -> bool:
+    if any(choice.edit for choice in note.choices):  # it is about roles or labels, and here the model decides those
+        return False
+    # A note on some columns' cells offers to read those columns as another kind.
+    kinds = table.options.kinds if table.options else {}
+    offers = [choice.options.kinds for choice in note.choices if choice.options]
+    about = [name for offer in offers for name, kind in offer.items() if kinds.get(name) is not kind]
+    unused = [feature.name for feature in model.unused.features] if model.unused else []
+    return not about or bool((positions(about, unused) < 0).any())

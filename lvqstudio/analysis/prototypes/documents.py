@@ -1,24 +1,20 @@
-"""Prototypes of documents as their telling words, and the words that decided an answer."""
+"""Prototypes of documents as their telling words."""
 
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from lvqstudio.analysis.explanation.counterfactuals import Counterfactual
 from lvqstudio.analysis.explanation.passages import Passage, marked
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard, PrototypeSummaries
 from lvqstudio.engine.arrays import Floats
-from lvqstudio.engine.points import Points, as_vectors, dense, sparse
+from lvqstudio.engine.points import as_vectors
 from lvqstudio.model.encoding.text import TextBlock
-from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
 
-BEFORE_ANY_WORD = "(before any word)"
 _TELLING, _IN_A_SENTENCE = 40, 6
 _TYPICAL, _EXCERPT = 3, 420
-_MOST_REMOVED = 8
 
 
 class DocumentSummaries(PrototypeSummaries):
@@ -56,30 +52,3 @@ class DocumentSummaries(PrototypeSummaries):
             words=Bars(names, shares, lambda at: f"{shares[at]:.2f}") if names else None,
             passages=tuple(passages),
         )
-
-
-def word_parts(model: Model, x: Points, nearest: int, rival: int) -> Floats:
-    """Each term's part in the rival's distance less the nearest's. What is left over needs no term at all."""
-    codebook, row = model.encoded_codebook, dense(x)[0]
-    near, far = (
-        row
-        * (codebook.apply_relevances(at, row) - 2 * codebook.apply_relevances(at, codebook.prototypes[at], embed=True))
-        for at in (nearest, rival)
-    )
-    return np.asarray(far - near)
-
-
-def fewest_words(model: Model, case: Points, label: int, parts: Floats) -> Counterfactual | None:
-    """The strongest words without which the model gives another class."""
-    x = sparse(case)
-    strongest = np.argsort(-parts[x.indices], kind="stable")[: min(_MOST_REMOVED, np.sum(parts > 0), x.nnz - 1)]
-    left = x.copy()
-    for count, at in enumerate(strongest.tolist(), start=1):
-        left.data[at] = 0
-        left.data /= np.linalg.norm(left.data)
-        other = int(model.decide(left, may_reject=False)[0])
-        if other != label:
-            words = [model.encoding.dimension_names[dimension] for dimension in x.indices[strongest[:count]]]
-            sentence = f"Without {listed(words)}, it would lean to “{model.classes[other]}”."
-            return Counterfactual(dict.fromkeys(words, 0.0), other, sentence)
-    return None

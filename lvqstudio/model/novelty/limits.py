@@ -29,11 +29,11 @@ def usual_limit(squares: Floats) -> float:
     return float(f"{top * allowance ** (1 + _FEW_ROWS / len(ordinary)):.4g}")
 
 
-def value_limits(values: Floats, whole_range: Floats) -> Floats:
-    """The least and the greatest ordinary value of each column, in its own units. `values` may be a sample.
+def value_limits(values: Floats, whole_range: Floats) -> tuple[Floats, Floats]:
+    """Each column's range without its wild values, and the limits for new ones. `values` may be a sample.
 
-    They lie beyond the range by half of it. Where there are many skewed columns, nearly every row sets a record in one
-    of them, so they lie as far out as the training rows go beyond the range of the other rows.
+    The limits lie beyond the range by half of it. Where there are many skewed columns, nearly every row sets a record
+    in one of them, so they lie as far out as the training rows go beyond the range of the other rows.
     """
     ranges, excess = np.empty((2, values.shape[1])), np.zeros(len(values))
     with np.errstate(over="ignore", invalid="ignore"):
@@ -45,7 +45,8 @@ def value_limits(values: Floats, whole_range: Floats) -> Floats:
         low, high = np.where(ranges[1] > ranges[0], ranges, whole_range)
         room = max(_LEAST_REACH, _ALLOWANCE * _nearly_largest(excess)) * (high - low)
         limits = np.stack([low - room, high + room])
-    return np.where(np.isfinite(limits) & (high > low), limits, np.nan)  # a constant column plays no part
+    limits = np.where(np.isfinite(limits) & (high > low), limits, np.nan)  # a constant column plays no part
+    return np.where([whole_range[0] < limits[0], whole_range[1] > limits[1]], [low, high], whole_range), limits
 
 
 def _nearly_largest(values: Floats) -> float:

@@ -47,6 +47,7 @@ class Limits:
     radius: float  # the squared distance to the nearest prototype
     values: Floats | None = None  # the least and the greatest of each dimension, in the table's units; NaN for any
     subspace: Subspace | None = None  # of the dimensions that are not categories
+    ranges: Floats | None = None  # the training range of each dimension, without its wild values
 
     @classmethod
     def from_entry(cls, radius: float, entry: dict[str, Any] | None, encoding: Encoding) -> "Limits":
@@ -56,13 +57,15 @@ class Limits:
             raise ValueError("it has limits for columns, but no columns")
         values = json_values.numbers([entry["low"], entry["high"]], (2, encoding.width), may_be_missing=True)
         subspace, width = entry["subspace"], int(np.sum(~encoding.is_share))
-        return cls(radius, values, None if subspace is None else Subspace.from_entry(subspace, width))
+        ranges = json_values.numbers(entry["ranges"], (2, encoding.width), may_be_missing=True)
+        return cls(radius, values, None if subspace is None else Subspace.from_entry(subspace, width), ranges)
 
     def entry(self) -> dict[str, Any] | None:
-        if self.values is None:
+        if self.values is None or self.ranges is None:
             return None
         low, high = json_values.for_json(self.values)
-        return {"low": low, "high": high, "subspace": self.subspace.entry() if self.subspace else None}
+        subspace = self.subspace.entry() if self.subspace else None
+        return {"low": low, "high": high, "ranges": json_values.for_json(self.ranges), "subspace": subspace}
 
     def reasons(self, encoding: Encoding, codebook: Codebook, cases: Table, rows: Indices) -> Reasons:
         """For these rows, which must ascend, and a codebook of encoded prototypes."""
@@ -147,11 +150,11 @@ class _Sample:
         if not encoding.kind.has_columns:
             return limits
         kept = np.flatnonzero(~are_outlying(distances))
-        values = value_limits(self.values[kept], np.stack([encoding.scaling.low, encoding.scaling.high]))
+        ranges, values = value_limits(self.values[kept], np.stack([encoding.scaling.low, encoding.scaling.high]))
         values[:, encoding.is_share] = np.nan
         kept = kept[:: math.ceil(len(kept) / MOST_ROWS)]
         subspace = Subspace.fit(x[kept][:, ~encoding.is_share], self.groups[self.places[kept]])
-        return replace(limits, values=values, subspace=subspace)
+        return replace(limits, values=values, subspace=subspace, ranges=ranges)
 
     def _distances(self, x: Floats) -> Floats:
         """To the nearest prototype, about as they would be had the row not been trained on."""

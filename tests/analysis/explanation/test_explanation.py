@@ -4,7 +4,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lvqstudio import InputError, load_model, read_table, save_model
@@ -36,21 +36,18 @@ def model_of(kind):
 
 
 @given(KINDS, ROWS)
-def test_the_shares_add_up_to_the_difference_of_the_distances(kind, row):
+def test_the_explanation_is_of_the_answer_and_its_probability(kind, row):
     model = model_of(kind)
-    why, codebook = explain(model, PENGUINS, row), model.encoded_codebook
-    distances = codebook.metric.distances(codebook.prototypes, model.encoding.encode(PENGUINS, np.array([row]), float))
-    assert why.bars.values.sum() == pytest.approx(
-        (distances[why.rival] - distances[why.nearest]).item(), rel=1e-9, abs=1e-9
-    )
+    why = explain(model, PENGUINS, row)
     assert model.classes[why.label] == model.predict(PENGUINS)[row]
-    assert codebook.labels[why.nearest] != codebook.labels[why.rival]
+    assert why.waterfall.pushes.end == pytest.approx(model.predict_proba(PENGUINS)[row, why.label])
 
 
 @given(KINDS, ROWS)
 def test_the_suggested_change_really_alters_the_answer(kind, row):
     model = model_of(kind)
     why = explain(model, PENGUINS, row)
+    assume(why.case.is_filled.sum() < 2)  # no value is suggested for a gap
     assert why.change
     assert why.change.label != why.label
     assert model.predict(FRAME.iloc[[row]].assign(**why.change.values)).item() == model.classes[why.change.label]

@@ -1,10 +1,11 @@
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from lvqstudio import save_model
 from lvqstudio.model.training.pipeline import train
+from tests.analysis.explanation.patients import model_of, with_a_wild_cell, with_unused_columns
 from tests.tables import SAMPLE_PATHS, read_frame, recipe, sample, towns
 
 
@@ -92,10 +93,52 @@ def test_tab_goes_down_the_form_and_then_leaves_it(user, page):
     user.settle()
     page.tabs.tabBar().setFocus()
     visited = []
-    for _ in range(7):
+    for _ in range(8):
         user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
         visited.append(user.window.focusWidget().accessibleName())
-    assert visited == [*(feature.title for feature in page.form.encoding.features), "Copy or save: Why this class?"]
+    columns = [feature.title for feature in page.form.encoding.features]
+    assert visited == [*columns, "Column to vary", "Copy or save: Why this class?"]
+
+
+def one_case(user, model, tmp_path):
+    save_model(model, tmp_path / "patients.lvq.json")
+    page = user.open(tmp_path / "patients.lvq.json").predict
+    user.go_to(page)
+    user.settle()
+    user.go_to(page.tabs.widget(1), page.tabs)
+    user.settle()
+    return page
+
+
+def test_a_click_on_a_step_shows_its_curve_which_follows_the_case(user, tmp_path):
+    page = one_case(user, model_of(), tmp_path)
+    card, names = page.why.reasons, [step.name.split()[0] for step in page.why.reasons.waterfall.steps()]
+    user.click(card.waterfall, pos=card.waterfall.box_of(1 + names.index("bilirubin")).center().toPoint())
+    user.settle()
+    assert card.curve.isVisible()
+    assert not card.waterfall.isVisible()
+    user.type(page.form.cellWidget(0, 1).line, "14")
+    user.settle()
+    assert "14\N{NO-BREAK SPACE}mg/dl" in card.caption.text()
+    assert card.curve.curve.own_probability == pytest.approx(page.why.explanation.waterfall.pushes.end)
+    user.qtbot.keyClick(card.column, Qt.Key.Key_Down)
+    user.settle()
+    assert [text for _, text in card.curve.curve.axis.ticks] == ["0", "0.5", "1"]
+    user.press("Back")
+    assert card.waterfall.isVisible()
+
+
+def test_the_form_asks_only_for_the_columns_that_are_used(user, tmp_path):
+    page = one_case(user, with_unused_columns(), tmp_path)
+    assert page.form.rowCount() == 3
+    assert any("does not need the other 2 columns" in each.text() for each in page.findChildren(QLabel))
+
+
+def test_the_forms_hints_give_the_codes_and_leave_out_a_wild_training_cell(user, tmp_path):
+    page = one_case(user, with_a_wild_cell()[1], tmp_path)
+    bilirubin, edema = (page.form.cellWidget(at, 1).line.placeholderText() for at in range(2))
+    assert bilirubin.split()[-2:] == ["39.2", "mg/dl"]
+    assert edema == "0, 0.5, 1"
 
 
 def test_a_table_is_sorted_both_ways_without_the_mouse(user, page):

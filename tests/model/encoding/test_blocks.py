@@ -66,7 +66,7 @@ def test_a_log_transform_is_one_class(monkeypatch, tmp_path):
 
     save_model(model, tmp_path / "log.lvq.json")
     assert (load_model(tmp_path / "log.lvq.json").predict_proba(table) == model.predict_proba(table)).all()
-    assert explain(model, table, 0).bars.names[0].startswith("load = ")
+    assert explain(model, table, 0).case.described(0).split()[:2] == ["load", "="]
     continued = train(table, recipe("lvq1", start=model, epochs=0))
     assert continued.codebook.prototypes == pytest.approx(model.codebook.prototypes, rel=1e-4, abs=1e-4)
     with pytest.raises(InputError, match="cannot be written as ONNX"):

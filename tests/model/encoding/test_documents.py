@@ -60,7 +60,7 @@ def test_every_method_learns_is_saved_and_explains_itself(name, tmp_path):
     save_model(model, tmp_path / "m.json")
     np.testing.assert_array_equal(load_model(tmp_path / "m.json").predict_proba(NEW), model.predict_proba(NEW))
     why = explain(model, TABLE, 4, TrainingRows.of(model, TABLE))
-    assert why.bars.values.sum() == pytest.approx(why.distances[1] - why.distances[0])
+    assert why.waterfall.pushes.end == pytest.approx(model.predict_proba(TABLE)[4, why.label])
     assert why.passage.text == NOTES["note"][4]
 
 

@@ -42,7 +42,7 @@ def test_every_method_learns_is_saved_and_explains_itself(name, tmp_path):
     np.testing.assert_array_equal(load_model(tmp_path / "m.json").predict_proba(NEW), model.predict_proba(NEW))
     known = TrainingRows.of(model, TABLE)
     why = explain(model, known.task.table, 4, known)
-    assert why.bars.values.sum() == pytest.approx(why.distances[1] - why.distances[0])
+    assert why.waterfall.largest[0].name == ("t4 (dip first)" if model.codebook.voting else "height")
     assert why.alignment.pairs[:, -1].tolist() == [len(curve.frames) - 1 for curve in why.alignment.curves]
     assert why.similar[0] == "t4 (dip first)"
 

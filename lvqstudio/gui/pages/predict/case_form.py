@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
+from lvqstudio.engine.arrays import Floats
 from lvqstudio.gui.widgets.basics import tip
 from lvqstudio.gui.widgets.value_editor import ValueEditor, typed_column
 from lvqstudio.model.encoding.encoding import Encoding
@@ -25,6 +26,14 @@ def typed_case(encoding: Encoding, texts: dict[int, str], columns: Sequence[Colu
         else:
             cells.append(typed_column(feature, texts.get(at, "")))
     return Table("the typed case", tuple(cells))
+
+
+def _usual_values(encoding: Encoding, ranges: Floats, at: int) -> str:
+    feature, (low, high) = encoding.features[at], ranges[:, encoding.starts[at]]
+    if feature.categories or not encoding.raw_features[at]:
+        return ""
+    codes = [feature.text(code, exact=True, with_unit=False) for code in feature.codes if low <= code <= high]
+    return ", ".join(codes) or f"{feature.text(low)} to {feature.text(high)}"
 
 
 class CaseForm(QTableWidget):
@@ -44,14 +53,22 @@ class CaseForm(QTableWidget):
         self.verticalScrollBar().valueChanged.connect(self._fill_view)
         self.encoding: Encoding | None = None
         self._texts: dict[int, str] = {}
+        self._editors: dict[int, ValueEditor] = {}
+        self._ranges: tuple[Encoding, Floats] | None = None
 
     def show_case(self, encoding: Encoding, table: Table, row: int) -> None:
-        self.encoding, self._texts = encoding, {}
+        self.encoding, self._texts, self._editors = encoding, {}, {}
         self._columns, self._row = matching_columns(encoding.features, table), row
         self.setRowCount(0)
         self.setRowCount(len(self._columns))
         self._fill_view()
         self.changed.emit()
+
+    def show_ranges(self, encoding: Encoding, ranges: Floats) -> None:
+        """The usual range of each dimension, which may take a while to measure."""
+        self._ranges = encoding, ranges
+        for at, editor in self._editors.items():
+            self._hint(at, editor)
 
     def case(self) -> partial[Table]:
         """A function that makes the case as it now stands. Any thread may call it."""
@@ -82,20 +99,23 @@ class CaseForm(QTableWidget):
         for at in range(first, last):
             if self.item(at, 0):
                 continue
-            feature, dimension = encoding.features[at], encoding.starts[at]
-            editor = ValueEditor(with_list=feature.kind is Kind.NOMINAL)
+            feature = encoding.features[at]
+            editor = self._editors[at] = ValueEditor(with_list=feature.kind is Kind.NOMINAL)
             name = QTableWidgetItem(feature.title)
             name.setFlags(Qt.ItemFlag.ItemIsEnabled)
             name.setToolTip(tip(feature.title))
             self.setItem(at, 0, name)
-            low, high = feature.text(encoding.scaling.low[dimension]), feature.text(encoding.scaling.high[dimension])
-            usual = f"{low} to {high}" if encoding.is_raw and not feature.categories else ""
-            editor.show_value(feature, cell_text(self._columns[at], self._row), usual, may_be_unknown=True)
-            editor.setToolTip(tip(f"In training: {usual}. Leave it empty if unknown.") if usual else "")
+            editor.show_value(feature, cell_text(self._columns[at], self._row), "", may_be_unknown=True)
+            self._hint(at, editor)
             editor.edited.connect(partial(self._edit, at, editor))
             self.setCellWidget(at, 1, editor)
             above = self.cellWidget(at - 1, 1)
             self.setTabOrder((above and above.focusProxy()) or self, editor.focusProxy() or editor)
+
+    def _hint(self, at: int, editor: ValueEditor) -> None:
+        usual = _usual_values(*self._ranges, at) if self._ranges and self._ranges[0] is self.encoding else ""
+        editor.line.setPlaceholderText(usual)
+        editor.setToolTip(tip(f"In training: {usual}. Leave it empty if unknown.") if usual else "")
 
     def _edit(self, at: int, editor: ValueEditor) -> None:
         self._texts[at] = editor.text()

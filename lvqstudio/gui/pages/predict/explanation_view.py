@@ -4,17 +4,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from lvqstudio.analysis.explanation.explanation import Explanation
+from lvqstudio.gui.pages.predict.reasons_card import ReasonsCard
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.widgets.basics import card, column, label
 from lvqstudio.gui.widgets.plot_card import PlotCard
-from lvqstudio.plots.charts.bars_plot import BarsPlot
 from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
 from lvqstudio.plots.prototypes.passage_view import PassageView
 
-_HELP = "Each column's part in the difference between the squared distances to the two prototypes."
 _ALIGNMENT_HELP = "Time is stretched and squeezed until the two fit best (dynamic time warping)."
-_PASSAGE_KEY = "Marked words speak for the nearest prototype, and underlined ones for its rival."
+_PASSAGE_KEY = "Marked words speak for the answer, and underlined ones against it."
 
 
 class ExplanationView(QWidget):
@@ -23,10 +22,9 @@ class ExplanationView(QWidget):
         self.explanation: Explanation | None = None
         self._parts_first = False
         self.headline, self.reason = label(scale=1.4, bold=True, wrap=True), label(wrap=True)
-        self.advice, self.similar = label(wrap=True), label(muted=True, wrap=True)
-        self.cautions, self.bars = Banner(), BarsPlot()
-        self._words = card(self.headline, self.cautions, self.reason, self.advice, self.similar)
-        self._figure = PlotCard(services, self.bars, "Why this class?", _HELP)
+        self.advice, self.context = label(wrap=True), label(muted=True, wrap=True)
+        self.cautions, self.reasons = Banner(), ReasonsCard(services)
+        self._words = card(self.headline, self.cautions, self.reason, self.advice, self.context)
         self.passage, self.alignment = PassageView(), ChannelPlot()
         self.passage.setAccessibleName("The document")
         self._passage = card(self.passage, label(_PASSAGE_KEY, muted=True, wrap=True, scale=0.9))
@@ -34,7 +32,7 @@ class ExplanationView(QWidget):
         self.tabs = QTabWidget(tabBarAutoHide=True)
         self.tabs.setFocusProxy(None)  # type: ignore[arg-type]  # or the Tab key would stick at a hidden bar
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.tabs.addTab(self._figure, "Parts")
+        self.tabs.addTab(self.reasons, "Step by step")
         for view in (self._passage, self._alignment):
             view.setParent(self)
             view.hide()
@@ -47,19 +45,18 @@ class ExplanationView(QWidget):
         self.explanation = None
         self._words.hide()
         self._lead_with(None, "")
-        self._figure.show_instead(text)
-        self._figure.set_caption("")
+        self.reasons.show_instead(text)
 
     def _lead_with(self, view: QWidget | None, name: str) -> None:
-        """A document or a sequence has a tab of its own before the bars."""
-        if self.tabs.widget(0) is (view or self._figure):
+        """A document or a sequence has a tab of its own before the steps."""
+        if self.tabs.widget(0) is (view or self.reasons):
             return
         if self.tabs.count() > 1:
-            self._parts_first = self.tabs.currentWidget() is self._figure
+            self._parts_first = self.tabs.currentWidget() is self.reasons
             self.tabs.removeTab(0)
         if view:
             self.tabs.insertTab(0, view, name)
-            self.tabs.setCurrentWidget(self._figure if self._parts_first else view)
+            self.tabs.setCurrentWidget(self.reasons if self._parts_first else view)
 
     def show_explanation(self, explanation: Explanation) -> None:
         self.explanation = explanation
@@ -67,8 +64,8 @@ class ExplanationView(QWidget):
         self.cautions.say(" ".join(explanation.cautions), "warning")
         self.reason.setText(explanation.reason)
         self.advice.setText(explanation.advice)
-        self.similar.setText(f"Similar known cases: {', '.join(explanation.similar)}.")
-        self.similar.setVisible(bool(explanation.similar))
+        self.context.setText(explanation.context)
+        self.context.setVisible(bool(explanation.context))
         self.advice.setVisible(bool(explanation.advice))
         self._words.show()
         if explanation.passage:
@@ -80,10 +77,4 @@ class ExplanationView(QWidget):
             self._lead_with(self._alignment, "Alignment")
         else:
             self._lead_with(None, "")
-        self.bars.show_bars(explanation.bars)
-        self._figure.retitle("Why this class?" if len(explanation.bars.classes) > 1 else "Why this unit?", _HELP)
-        self._figure.show_instead("")
-        near, far = explanation.distances
-        squares = f"{max(far, 0) ** 0.5:.3g}² − {max(near, 0) ** 0.5:.3g}²"
-        lead = format(far - near, explanation.bars.sum_layout)
-        self._figure.set_caption(f"The bars add up to the lead in squared distance: {squares} ≈ {lead}.")
+        self.reasons.show_explanation(explanation)

@@ -74,6 +74,13 @@ def _answers_first(table: Table, cases: Table) -> Table:
     return replace(table, columns=(*names, *first, *(each for each in own if each not in names), *last))
 
 
+def _not_needed(model: Model) -> str:
+    if not model.unused:
+        return ""
+    count = len(model.unused.features)
+    return f"The model does not need the other {'column' if count == 1 else f'{count:,} columns'}."
+
+
 class PredictPage(RunPage):
     def __init__(self, services: Services, session: Session) -> None:
         super().__init__(services, session, "There is no model yet. Train one, or open one that you saved.")
@@ -89,7 +96,7 @@ class PredictPage(RunPage):
         self.why, self.form, self.tabs = ExplanationView(self._services), CaseForm(), QTabWidget()
         yield
         self.tabs.addTab(self._file_tab(), "A file")
-        self.typed_text, self._typing_hint = QPlainTextEdit(tabChangesFocus=True), label(muted=True)
+        self.typed_text, self._typing_hint = QPlainTextEdit(tabChangesFocus=True), label(muted=True, wrap=True)
         self.typed_text.setAccessibleName("The document")
         self.typed_text.textChanged.connect(self._explain)
         self.tabs.addTab(card(self._typing_hint, self.form, self.typed_text), "One case")
@@ -126,7 +133,7 @@ class PredictPage(RunPage):
             each.setVisible(kind.is_text)
         self.form.setVisible(kind.has_columns)
         action = "Type or paste a text" if kind.is_text else "Change a value"
-        self._typing_hint.setText(f"{action}, and the answer follows.")
+        self._typing_hint.setText(f"{action}, and the answer follows. {_not_needed(summaries.model)}".strip())
         self._predict()
         if not kind.has_columns:
             return
@@ -137,6 +144,8 @@ class PredictPage(RunPage):
             self.form.show_case(encoding, known.task.table, int(known.task.rows[0]))
         else:
             self.form.show_case(encoding, typical_case(encoding), 0)
+        show_ranges = partial(self.form.show_ranges, encoding)
+        self._services.jobs.start("usual range", lambda _: summaries.model.usual_range(), show_ranges)
 
     def take(self, source: Source) -> None:
         self.source = source
