@@ -8,6 +8,7 @@ from lvqstudio.analysis.scoring.metrics import text_column
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.summary.checks import warnings
 from lvqstudio.data.summary.columns import ClassBalance, class_balance, summarise
+from lvqstudio.data.summary.wild_values import wild_value_notes
 from lvqstudio.data.table import Note, Table
 from lvqstudio.errors import InputError
 from lvqstudio.model.task import Task
@@ -35,6 +36,7 @@ class Overview:
     balance: ClassBalance | None
     warnings: tuple[Note, ...]
     obstacle: str  # why the table cannot be trained on, if so
+    wild_values: tuple[Note, ...]
 
     @classmethod
     def of(cls, table: Table, progress: Progress) -> "Overview":
@@ -50,7 +52,7 @@ class Overview:
             text_column("Range", [summary.extent for summary in summaries]),
         )
         cases, obstacle = _cases(table)
-        return cls(Table("columns", listing), class_balance(cases), warnings(table), obstacle)
+        return cls(Table("columns", listing), class_balance(cases), warnings(table), obstacle, wild_value_notes(table))
 
     def classes(self) -> Table | None:
         if self.balance is None:

@@ -38,6 +38,11 @@ def data_section(run: Run, progress: Progress) -> Iterator[Element]:
     yield Paragraph(size + _SIZE_ENDINGS[task.kind].format(cases=len(task.table), features=len(task.features)))
     notes = [note.text for note in table.notes]
     yield from (Paragraph(note.text, "caution") for note in overview.warnings)
+    for note in overview.wild_values:
+        if task.kind.has_columns and run.model.settings.get("scaling") != "spline":
+            yield Paragraph(f"{note.text} This model was trained with another scaling.", "caution")
+        else:
+            yield Paragraph(note.text)
     yield _columns(table, overview)
     if run.model.has_classes and (classes := overview.classes()) is not None:
         yield Listing.of("The classes", classes, numeric=(1, 2))

@@ -24,7 +24,7 @@ _CLEAR_GAIN = 1.5  # in the room that the middle half gets
 _ENOUGH_ROOM = 0.2
 _EDGE = 0.08  # how far past the end wild values are drawn, as a share of the axis
 _MOST_TICKS = 7
-_HUGE = 1e300  # so that no difference overflows
+HUGE = 1e300  # so that no difference overflows
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,10 @@ class Scale:
         if self.is_straight and not self.wild:
             return Axis(title, ())
         ticks = self.ticks()
-        return Axis(title if self.is_straight else f"{title}, log scale", ticks, uneven=bool(ticks))
+        return Axis(self.title(title), ticks, uneven=bool(ticks))
+
+    def title(self, name: str) -> str:
+        return name if self.is_straight else f"{name}, log scale"
 
     def ticks(self) -> Ticks:
         """Round values, and at an edge the wild value or the nearest of several."""
@@ -137,10 +140,10 @@ class Scale:
         return list(values.tolist())
 
 
-def tame_part(ordered: Numbers, gap: float = 1) -> tuple[int, int]:
+def tame_part(ordered: Numbers) -> tuple[int, int]:
     """Where the values that are not wild start and stop, among finite values that ascend.
 
-    Wild values are few, and lie apart from the others by over `gap` times the range of those. In a skewed column that
+    Wild values are few, and lie apart from the others by more than the range of those. In a skewed column that
     must hold on the logarithmic scale, where a long tail is ordinary.
     """
     count = len(ordered)
@@ -152,7 +155,7 @@ def tame_part(ordered: Numbers, gap: float = 1) -> tuple[int, int]:
     lowest, highest = _bent(ordered[: few + 1], within), _bent(ordered[-few - 1 :], within)
 
     def beyond_a_gap(tail: Numbers, other_end: float) -> int:
-        gaps = np.flatnonzero((np.diff(tail) / gap > tail[:-1] - other_end) & (tail[:-1] > other_end))
+        gaps = np.flatnonzero((np.diff(tail) > tail[:-1] - other_end) & (tail[:-1] > other_end))
         return few - int(gaps[0]) if len(gaps) else 0
 
     return beyond_a_gap(-lowest[::-1], -highest[0]), count - beyond_a_gap(highest, lowest[-1])
@@ -160,7 +163,7 @@ def tame_part(ordered: Numbers, gap: float = 1) -> tuple[int, int]:
 
 def _ordered(values: ArrayLike) -> Numbers:
     numbers = np.asarray(values, float).ravel()
-    return np.asarray(np.sort(numbers[~np.isnan(numbers)]).clip(-_HUGE, _HUGE))
+    return np.asarray(np.sort(numbers[~np.isnan(numbers)]).clip(-HUGE, HUGE))
 
 
 def _bent(values: Numbers, straight_within: float) -> Numbers:
@@ -177,7 +180,7 @@ def _straight_within(ordered: Numbers, gain: float) -> float:
         return np.inf
     has_both_signs = ordered[0] < 0 < ordered[-1]
     at = len(sizes) // (4 if has_both_signs else 20)
-    within = max(float(np.partition(sizes, at)[at]), float(sizes.max()) / _HUGE)
+    within = max(float(np.partition(sizes, at)[at]), float(sizes.max()) / HUGE)
     # Around zero a logarithm widens the middle of any distribution, so there it must do more.
     return within if _room(ordered, within) > gain * (2 if has_both_signs else 1) * _room(ordered) else np.inf
 

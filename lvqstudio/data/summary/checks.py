@@ -49,7 +49,7 @@ def _comparable(columns: Sequence[Column], rows: RowIndex) -> NDArray[np.float64
     return np.asarray(values)
 
 
-def _in_steps(columns: Sequence[Column], rows: int) -> Iterator[Sequence[Column]]:
+def in_steps(columns: Sequence[Column], rows: int) -> Iterator[Sequence[Column]]:
     step = CELLS_PER_STEP // rows + 1
     return (columns[start : start + step] for start in range(0, len(columns), step))
 
@@ -64,7 +64,7 @@ def giveaways(features: Sequence[Column], classes: Column) -> list[Column]:
     if by_chance < 15 or np.count_nonzero(shares) > len(rows) / 5:
         return []  # with so few rows in a class, a column can sort them by luck
     found: list[Column] = []
-    for columns in _in_steps(features, len(rows)):
+    for columns in in_steps(features, len(rows)):
         values = _comparable(columns, rows)
         order = values.argsort(axis=1, kind="stable")
         values = np.take_along_axis(values, order, axis=1)

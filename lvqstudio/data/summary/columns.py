@@ -109,11 +109,11 @@ def _number_bars(values: NDArray[Any]) -> tuple[Scale, NDArray[np.float64], tupl
     tame = values[(values >= scale.low) & (values <= scale.high)].astype(float)
     if scale.is_straight:
         edges = _edges(tame)
-    elif _are_whole(tame):  # no bar may lie between two whole numbers
-        inner = np.floor(scale.values(_edges(scale.places(tame))[1:-1]))
-        edges = scale.places(np.unique([scale.low - 1, *inner, scale.high]) + 0.5)
     else:
         edges = _edges(scale.places(tame))
+        if step := _step(tame):  # no bar may lie between two values that can occur
+            inner, (first, last) = np.floor(scale.values(edges[1:-1]) / step), np.array([scale.low, scale.high]) / step
+            edges = np.unique(scale.places((np.append([first - 1, last], inner).round() + 0.5) * step))
     if not scale.wild:
         return scale, edges, ()
     low, high = scale.values(edges[[0, -1]]).tolist()
@@ -125,8 +125,10 @@ def _number_bars(values: NDArray[Any]) -> tuple[Scale, NDArray[np.float64], tupl
     return scale, edges, tuple(compress((0, len(edges) - 2), (below, above)))
 
 
-def _are_whole(values: NDArray[np.float64]) -> bool:
-    return bool(np.abs(values).max() < 1e15 and (values == np.round(values)).all())
+def _step(values: NDArray[np.float64]) -> float:
+    """1 for whole numbers, 0.1 for those with one decimal, and so on; 0 if they have many."""
+    is_small = np.abs(values).max() < 1e15
+    return next((10.0**-digits for digits in range(4) if is_small and (values == values.round(digits)).all()), 0.0)
 
 
 def _edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -134,7 +136,7 @@ def _edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
     most = int(np.clip(1.5 * np.sqrt(len(values)), 5, MOST_BARS))
     if low == high:
         return np.asarray(np.array([-0.5, 0.5]) * max(1.0, abs(low) / 1000) + low)
-    if _are_whole(values):
+    if _step(values) == 1:
         # Each bar spans the same number of whole numbers, or the bars would form a comb.
         width = 1 if high - low < MOST_BARS else np.ceil((high - low + 1) / most)
         return np.asarray(low - 0.5 + width * np.arange((high - low) // width + 2))

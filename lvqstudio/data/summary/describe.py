@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.summary.wild_values import wild_value_notes
 from lvqstudio.data.table import Table
 
 
 def describe(table: Table) -> dict[str, Any]:
     weights = {} if table.weights is None else {"weight_sum": float(table.weights.sum())}
     columns = [_describe_column(column) for column in table.columns]
-    return {"rows": len(table), **weights, "columns": columns, "notes": [note.text for note in table.notes]}
+    notes = [note.text for note in (*table.notes, *wild_value_notes(table))]
+    return {"rows": len(table), **weights, "columns": columns, "notes": notes}
 
 
 def _describe_column(column: Column) -> dict[str, Any]:

@@ -103,3 +103,10 @@ def test_a_wild_value_has_a_bar_and_a_point_of_its_own_and_squeezes_nothing(skew
     assert (np.diff(histogram.edges) > 0).all()
     scatter = columns.scatter(table, "a", "a", most_points=20)
     assert scatter.rows[scatter.off.any(axis=1)].tolist() == [7]
+
+
+def test_rounded_values_leave_no_bar_empty_on_a_log_scale():
+    values = np.random.default_rng(0).lognormal(0, 1, 3000).round(1).clip(0.1, 12)
+    histogram = columns.histogram(Table("t", (Column("a", Kind.NUMERIC, values),)), "a")
+    assert histogram.axis.title == "a, log scale"
+    assert histogram.counts.min() > 0

@@ -156,7 +156,8 @@ class DataPage(QStackedWidget):
         class_name = table.class_column.name if table.class_column else ""
         misspelt = [note for note in table.notes if note.about_values and note.about == (class_name,)]
         warnings = [(note, "warning") for note in (*misspelt, *overview.warnings)]
-        self.notes.show_notes([*obstacles, *warnings, *((n, "note") for n in table.notes if n not in misspelt)])
+        notes = [(note, "note") for note in (*overview.wild_values, *table.notes) if note not in misspelt]
+        self.notes.show_notes([*obstacles, *warnings, *notes])
         self.columns.show_columns(table, overview.columns)
         self.classes.show_classes(overview, class_name)
 
