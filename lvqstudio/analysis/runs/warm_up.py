@@ -10,6 +10,9 @@ from lvqstudio.data.samples import SAMPLES
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.training import Recipe
 
+# What Automatic tries, and then Kohonen's rules. The bundle's smoke test waits for the kernels of the last.
+_METHODS = ("mrslvq", "gmlvq", "lvq1")
+
 
 class _Compiling(event.Listener):  # type: ignore[misc]
     """True while any thread compiles a kernel."""
@@ -32,5 +35,5 @@ event.register("numba:compile", compiling)
 
 def warm_up() -> None:
     task = Task.of(read_table(SAMPLES[0].path))
-    for variant in (VARIANTS["gmlvq"], VARIANTS["lvq1"]):
+    for variant in map(VARIANTS.__getitem__, _METHODS):
         list(Validation(task, Recipe(variant, variant.settings({"epochs": 2})), Split()))
