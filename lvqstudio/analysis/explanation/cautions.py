@@ -17,7 +17,7 @@ def cautions_for(model: Model, table: Table, row: int, answer: Predictions) -> t
     if (unlike := model.unlike_training(table, rows)).flagged[0]:
         cautions.append("This case is unlike anything in training, so the answer may mean little.")
         if outside := model.wild_columns(table, row):
-            cautions.append(f"Outside the training range: {listed(outside)}.")
+            cautions.append(f"Far outside the usual range: {listed(outside)}.")
         elif unlike.residual[0]:
             cautions.append("Its values do not go together as those of the training rows do.")
     if answer.close[0]:

@@ -85,7 +85,7 @@ def test_a_column_whose_unit_changed_under_the_same_name_is_pointed_out(user, pa
     new.to_csv(tmp_path / "kg.csv", index=False)
     choose(user, tmp_path / "kg.csv")
     assert page.notes.message.text().startswith("Most values of “body mass (g)” in kg.csv lie outside")
-    assert "Outside the training range: “body mass (g)”." in page.why.cautions.message.text()
+    assert "Far outside the usual range: “body mass (g)”." in page.why.cautions.message.text()
 
 
 def test_tab_goes_down_the_form_and_then_leaves_it(user, page):
