@@ -191,7 +191,7 @@ class EdgeMarks:
     """Arrowheads beside the points that are drawn at the edge. They point to where those really lie."""
 
     def __init__(self, plot: Plot, layer: int) -> None:
-        self._plot, self.item = plot, pg.ScatterPlotItem(size=26, brush=None, antialias=True)
+        self._plot, self.item = plot, pg.ScatterPlotItem(size=26, pen=None, antialias=True)
         self.item.setZValue(layer)
         plot.item.addItem(self.item, ignoreBounds=True)
         plot.recoloured.connect(self._recolour)
@@ -205,14 +205,15 @@ class EdgeMarks:
             self._recolour()
 
     def _recolour(self) -> None:
-        self.item.setPen(self._plot.line_pen(self._plot.ink, 1.5))
+        self.item.setBrush(QBrush(self._plot.ink))
 
 
 @cache
 def _arrowhead(right: int, up: int) -> QPainterPath:
-    path = QPainterPath(QPointF(0.22, -0.18))
-    path.lineTo(0.42, 0)
-    path.lineTo(0.22, 0.18)
+    path = QPainterPath(QPointF(0.2, -0.13))
+    path.lineTo(0.5, 0)
+    path.lineTo(0.2, 0.13)
+    path.closeSubpath()
     return QTransform().rotateRadians(math.atan2(-up, right)).map(path)
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import HalfspaceIntersection
 
+from lvqstudio.analysis.projection.power_diagram import PowerDiagram
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.subspace import leading_directions
 
@@ -57,21 +57,7 @@ class CrossSection:
 
     def cells(self) -> dict[int, Floats]:
         """By prototype, the outline of the area in which it wins, if it has one."""
-        middle, half = self.corners.mean(axis=0), np.ptp(self.corners, axis=0) / 2
-        places, reach = (self.places - middle) / half.max(), half / half.max()
-        # A power diagram. Without the term |x|², each squared distance is linear in x: a flat roof over the plane.
-        # The cells are the faces of the room below all roofs.
-        heights = (places**2).sum(axis=1) + self.depths / half.max() ** 2
-        roofs = np.column_stack([2 * places, np.ones(len(places)), heights.min() - heights])
-        roofs, owners = np.unique(roofs, axis=0, return_index=True)
-        floor = 2 + 4 * np.abs(places).max()
-        walls = np.column_stack([np.vstack([np.eye(3)[:2], -np.eye(3)]), [*-reach, *-reach, -floor]])
-        room = HalfspaceIntersection(np.vstack([roofs, walls]), np.array([0, 0, -floor / 2]), qhull_options="QJ")
-        points, meeting = room.intersections[:, :2] * half.max() + middle, np.array(room.dual_facets)
-        return {
-            int(owners[roof]): _sort_by_angle(points[(meeting == roof).any(axis=1)])
-            for roof in np.unique(meeting[meeting < len(roofs)])
-        }
+        return PowerDiagram.of(self.places, self.depths, self.corners).cells()
 
     def circles(self, first: int, second: int, least_ratio: float) -> list[Floats]:
         """Apollonius's circles around two prototypes, between which the ratio of the squared distances is greater."""
@@ -86,7 +72,3 @@ class CrossSection:
                 turns = _TURNS + np.arctan2(up, across)
                 found.append(centre + np.sqrt(square) * np.column_stack([np.cos(turns), np.sin(turns)]))
         return found
-
-
-def _sort_by_angle(points: Floats) -> Floats:
-    return points[np.argsort(np.arctan2(*(points - points.mean(axis=0)).T))]

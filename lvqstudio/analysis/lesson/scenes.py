@@ -125,7 +125,7 @@ def table_scene(table: Table, progress: Progress) -> Scene:
     sampled = f"a sample of {len(rows):,} of its " if len(rows) < len(task.rows) else ""
     note = (
         f"{table.name}: {sampled}{row_count(len(task.rows))}, encoded as in training. "
-        "Numbers are standardised, and each category is an input."
+        "Numbers are on the default scale, not in their own units, and each category is an input."
     )
     return Scene(rows, drawn + 1, task.classes, inputs, plane, note)
 

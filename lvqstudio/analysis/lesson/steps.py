@@ -78,7 +78,8 @@ class Lesson:
         wanted[wanted == np.bincount(start.labels, minlength=rows.class_count)] = 0
         if wanted.any():
             fresh = place("random_rows", rows, wanted, np.random.default_rng(0))[0]
-            start = start.take(np.flatnonzero(wanted[start.labels] == 0)).joined(fresh)
+            kept = start.take(np.flatnonzero(wanted[start.labels] == 0))
+            start = kept.joined(fresh) if len(kept) else fresh
         return start.take(np.argsort(start.labels, kind="stable"))
 
     @property

@@ -9,8 +9,11 @@ import numpy as np
 from lvqstudio.analysis.projection.som_quality import SomQuality, u_matrix
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.data.column import Kind
+from lvqstudio.data.summary.axes import Scale
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.lattice import Lattice
+from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.phrases import amount, percent
 
@@ -31,11 +34,29 @@ class ComponentPlane:
     values: Floats
     text: Callable[[float], str] = "{:.3g}".format
     most: float = np.inf  # larger values get the same shade
+    scale: Scale | None = None  # of the shades
 
     @classmethod
     def of_u_matrix(cls, distances: Floats) -> "ComponentPlane":
         """The ring around an outlier must not make all other ridges fade."""
         return cls("", distances, most=float(np.quantile(distances, _USUAL_DISTANCE)))
+
+    @classmethod
+    def of_feature(cls, feature: Feature, values: Floats) -> "ComponentPlane":
+        """Shaded as the column's axis would be, so that a long tail or a wild value does not fade the rest."""
+        scale = Scale.of(values) if feature.kind is Kind.NUMERIC else None
+        return cls(feature.bare_name, values, feature.text, scale.high if scale else np.inf, scale)
+
+    @property
+    def heading(self) -> str:
+        return self.scale.title(self.title) if self.scale else self.title
+
+    @property
+    def shades(self) -> Floats:
+        """From 0 to 1."""
+        values = np.nan_to_num(self.values.clip(max=self.most))
+        places = self.scale.places(values) if self.scale else values
+        return np.asarray((places - places.min()) / (np.ptp(places) or 1))
 
     @property
     def ends(self) -> tuple[str, str]:
@@ -167,5 +188,5 @@ def _planes(summaries: PrototypeSummaries) -> tuple[tuple[ComponentPlane, ...], 
                 ComponentPlane(encoding.dimension_names[dimension], values[:, dimension], partial(percent, decimals=0))
             )
         else:
-            planes.append(ComponentPlane(feature.bare_name, values[:, dimension], feature.text))
+            planes.append(ComponentPlane.of_feature(feature, values[:, dimension]))
     return tuple(planes), values.shape[1]

@@ -31,6 +31,8 @@ class EmbeddingPlot(ProjectionPlot):
         self._lasso.setZValue(5)
         self.item.addItem(self._lasso, ignoreBounds=True)
         self._row_rings, self._prototype_ring = Rings(self, size=9, layer=2), Rings(self, size=36, layer=4)
+        self._marked: Indices = np.zeros(0, np.intp)
+        self.rows_placed.connect(self._ring_rows)
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.view.viewport().installEventFilter(self)
 
@@ -39,18 +41,24 @@ class EmbeddingPlot(ProjectionPlot):
         self._lasso.setPen(self.line_pen(self.ink, dashed=True))
 
     def show_embedding(self, embedding: Embedding, classes: Sequence[str]) -> None:
-        self.embedding = embedding
+        self.embedding = None  # until its rows are placed
         self.item.setAspectLocked(embedding.to_scale)
         for side, axis in zip(("bottom", "left"), embedding.axes, strict=True):
             self.set_axis(side, axis)
             self.axes[side].setStyle(showValues=not embedding.to_scale, tickLength=0 if embedding.to_scale else 4)
         self.forget_trails()
         self.show_projection(embedding.map, classes)
+        self.embedding = embedding
 
     def mark(self, rows: Indices, prototype: int) -> None:
         if self.embedding:
-            self._row_rings.show(self.embedding.map.points[np.isin(self.embedding.rows, rows, kind="table")])
+            self._marked = rows
+            self._ring_rows()
             self._prototype_ring.show(self.embedding.map.prototypes[prototype : prototype + 1])
+
+    def _ring_rows(self) -> None:
+        if self.embedding:
+            self._row_rings.show(self.points[np.isin(self.embedding.rows, self._marked, kind="table")])
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if not (self.embedding and isinstance(event, QMouseEvent)):
@@ -72,7 +80,7 @@ class EmbeddingPlot(ProjectionPlot):
         text = ""
         if (prototype := self._near(self.embedding.map.prototypes, place, _NEAR_PROTOTYPE)) is not None:
             text = self._describe_prototype(prototype)
-        elif (point := self._near(self.embedding.map.points, place, _NEAR_ROW)) is not None:
+        elif (point := self._near(self.points, place, _NEAR_ROW)) is not None:
             text = self._describe_row(int(self.embedding.rows[point]))
         return pointer_tip(text)
 
@@ -84,12 +92,10 @@ class EmbeddingPlot(ProjectionPlot):
         outline, self._path = QPolygonF(self._path), []
         self._lasso.clear()
         if outline.size() >= _SHORTEST_LASSO:
-            inside = [
-                outline.containsPoint(QPointF(x, y), Qt.FillRule.WindingFill) for x, y in embedding.map.points.tolist()
-            ]
+            inside = [outline.containsPoint(QPointF(x, y), Qt.FillRule.WindingFill) for x, y in self.points.tolist()]
             self.rows_chosen.emit(embedding.rows[inside])
         elif (prototype := self._near(embedding.map.prototypes, place, _NEAR_PROTOTYPE)) is not None:
             self.prototype_chosen.emit(prototype)
         else:
-            point = self._near(embedding.map.points, place, _NEAR_ROW)
+            point = self._near(self.points, place, _NEAR_ROW)
             self.rows_chosen.emit(embedding.rows[[] if point is None else [point]])

@@ -124,8 +124,7 @@ class LatticePlot(PaletteWidget):
 
     def _fills(self, picture: GridPicture, plane: ComponentPlane | None, shades: list[QBrush]) -> list[QBrush]:
         if plane:
-            values = plane.values.clip(max=plane.most)
-            levels = (values - values.min()) / (np.ptp(values) or 1) * (_SHADES - 1)
+            levels = plane.shades * (_SHADES - 1)
             return [shades[level] for level in levels.round().astype(int).tolist()]
         if picture.labels is None:
             return shades[:1] * len(picture.lattice)
@@ -175,7 +174,7 @@ class LatticePlot(PaletteWidget):
         width = max(grid.width(), font.horizontalAdvance("  ".join(ends)) if len(self.subplots()) == 1 else 0)
         title = QRectF(grid.left(), grid.top() - font.height(), width, font.height())
         painter.setPen(self.ink)
-        draw_fitted(painter, title, LEFT, plane.title)
+        draw_fitted(painter, title, LEFT, plane.heading)
         width = min(width, _WIDEST_SCALE)
         for at, shade in enumerate(shades):
             left = grid.left() + at * width / _SHADES

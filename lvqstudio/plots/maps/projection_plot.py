@@ -6,18 +6,20 @@ from itertools import compress
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from lvqstudio.analysis.projection.projection import PlaneView
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.phrases import row_count
 from lvqstudio.plots.marks import by_colour
-from lvqstudio.plots.plot import ClassScatter, Plot
+from lvqstudio.plots.plot import ClassScatter, EdgeMarks, Plot
 
 _TRAIL_POINTS = 2000
 _MOST_TRAIL_STEPS = 60
 _REGION_OPACITY = 0.11
 _MOST_SMOOTH_ENDS = 2500
+_INSET = 13  # pixels, from the edge to a row that lies off the map
 
 
 class _Regions(pg.GraphicsObject):  # type: ignore[misc]
@@ -42,11 +44,11 @@ class _Regions(pg.GraphicsObject):  # type: ignore[misc]
 
 
 class ProjectionPlot(Plot):
+    rows_placed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.item.setAspectLocked(True)
-        self.label("bottom", "First direction")
-        self.label("left", "Second direction")
         for side in ("left", "bottom"):
             self.axes[side].setStyle(showValues=False, tickLength=0)
             self.axes[side].setTicks([])
@@ -62,7 +64,12 @@ class ProjectionPlot(Plot):
         self._rows = ClassScatter(self, size=7, opacity=0.6, layer=1)
         self._prototypes = ClassScatter(self, size=20, opacity=1, layer=3)
         self._history: deque[Floats] = deque()
-        self._points: Floats | None = None
+        self._shown: tuple[PlaneView, Sequence[str]] | None = None
+        self.points: Floats = np.zeros((0, 2))  # where the rows are drawn
+        self.edge_marks, self.edge_note = EdgeMarks(self, layer=2), pg.TextItem()
+        self.edge_note.setFont(self._tick_font)
+        self.edge_note.setParentItem(self.item)
+        self.item.sigRangeChanged.connect(self._place_rows)
         self._is_net = False
         self._legend = self.add_legend()
         self.recolour()
@@ -74,6 +81,7 @@ class ProjectionPlot(Plot):
         self._borders.setPen(self.line_pen(faint))
         self._trails.setPen(self.line_pen(self.ink))
         self._net.setPen(self.line_pen(self.muted))
+        self.edge_note.setColor(self.muted)
         self._outline_prototypes()
 
     def _outline_prototypes(self) -> None:
@@ -83,9 +91,9 @@ class ProjectionPlot(Plot):
         self._history.clear()
 
     def show_projection(self, view: PlaneView, classes: Sequence[str]) -> None:
-        if self._points is None or not np.array_equal(self._points, view.points):
-            self._points = view.points
-            self._rows.show(view.points, view.point_labels, classes, 1 if len(view.points) < 700 else 0.75)
+        for side, title in zip(("bottom", "left"), view.titles, strict=True):
+            if side not in self._axes and self.axes[side].labelText != title:
+                self.label(side, title)
         if self._is_net != bool(view.lattice):
             self._is_net = bool(view.lattice)
             self._outline_prototypes()
@@ -101,7 +109,25 @@ class ProjectionPlot(Plot):
         self._net.setData(*net.T, antialias=len(net) < _MOST_SMOOTH_ENDS)
         self._extend_trails(view.prototypes if view.regions else view.prototypes[:0])
         self._legend.show_classes(classes if len(classes) > 1 else ())
+        self._shown = view, classes
         self.item.setRange(QRectF(*view.extent), padding=0)
+        self._place_rows()
+
+    def _place_rows(self) -> None:
+        """Rows that lie off the map come to its edge. Where that is depends on the plot's shape."""
+        if self._shown is None:
+            return
+        view, classes = self._shown
+        low, high = np.transpose(self.item.viewRange())
+        inset = (high - low) * _INSET / np.maximum([self.item.width(), self.item.height()], 4 * _INSET)
+        sides = (view.points > high).astype(np.int8) - (view.points < low)
+        points = np.where(sides.any(axis=1, keepdims=True), view.points.clip(low + inset, high - inset), view.points)
+        if not np.array_equal(points, self.points):
+            self.points, off = points, int(sides.any(axis=1).sum())
+            self._rows.show(points, view.point_labels, classes, 1 if len(points) < 700 else 0.75)
+            self.edge_marks.show(points, sides)
+            self.edge_note.setText(f"Off the map, and marked at its edge: {row_count(off)}" if off else "")
+            self.rows_placed.emit()
 
     def _extend_trails(self, prototypes: Floats) -> None:
         if not self._history or self._history[-1].shape != prototypes.shape:

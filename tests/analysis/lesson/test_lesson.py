@@ -165,7 +165,7 @@ def test_a_long_table_is_sampled_and_says_so(width):
     scene = table_scene(table_of(np.tile(x, 2)[:, :width], y), quiet)
     assert MOST_ROWS - 5 < len(scene.rows) <= MOST_ROWS
     assert f"a sample of {len(scene.rows):,} of its 3,000 rows" in scene.note
-    assert np.corrcoef(scene.rows.x[:, 0], x[scene.numbers - 1, 0])[0, 1] > 0.9999
+    assert (np.diff(scene.rows.x[np.argsort(x[scene.numbers - 1, 0]), 0]) >= 0).all()
     slide = slide_at(lesson_on(scene, "lvq3"), 5, quiet)
     assert inside(slide.cells[slide.step.winner], slide.step.x @ scene.plane.axes)
 

@@ -1,10 +1,12 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
+from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Figures
 from lvqstudio.report.views import laid_out
 from lvqstudio.study.project import load_project, save_project
+from tests.tables import blobs
 
 
 def test_a_unit_is_chosen_on_the_grid_by_pointer_and_keys(user):
@@ -41,6 +43,26 @@ def test_a_unit_is_chosen_on_the_grid_by_pointer_and_keys(user):
     user.go_to(page.map, page.tabs)
     user.settle()
     assert page.map.plot.details_at(QPointF(*page.map.plot.embedding.map.points[0])).count("row 1 ") == 1
+
+
+def test_a_wild_row_is_noted_and_then_marked_at_the_edge_of_the_map(user, tmp_path):
+    x, y = blobs(90, width=2, classes=2)
+    x[4, 0] = 9999
+    (path := tmp_path / "wild.csv").write_text(
+        "dose,size,class\n" + "".join(f"{a:.4g},{b:.3f},{'ab'[label]}\n" for (a, b), label in zip(x, y, strict=True))
+    )
+    workspace = user.open(path)
+    assert any("“dose” is 9999 in row 5" in each.message.text() for each in workspace.data.notes.findChildren(Banner))
+    assert len(workspace.data.views.histogram.wild.item.data) == len(workspace.data.views.scatter.wild.item.data) == 1
+    user.train("k-nearest neighbours")
+    user.go_to(page := workspace.prototypes)
+    user.go_to(page.map, page.tabs)
+    user.pick(page.map.projection, "Two columns")
+    user.settle()
+    plot = page.map.plot
+    assert plot.item.viewRect().contains(place := QPointF(*plot.points[4]))
+    assert (plot.edge_marks.item.data["x"].tolist(), plot.edge_note.toPlainText()[-5:]) == ([place.x()], "1 row")
+    assert "dose: 9999" in plot.details_at(place)
 
 
 def test_a_table_with_no_class_is_mapped_in_one_click(user, tmp_path):

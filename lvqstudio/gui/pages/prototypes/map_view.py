@@ -21,7 +21,8 @@ _PROJECTIONS = {
     Projection.COLUMNS: "Two columns",
 }
 _HELP = (
-    "Small markers are rows and large ones prototypes. Point at one for details, or draw around rows to select them."
+    "Small markers are rows and large ones prototypes. Point at one for details, or draw around rows to select them. "
+    "A rare class has a small region, which may not reach its own prototype."
 )
 
 

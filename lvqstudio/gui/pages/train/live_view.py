@@ -84,6 +84,8 @@ class LiveView(QWidget):
         if picture is self.picture:
             return
         earlier, self.picture, curves = self.picture, picture, picture.curves
+        if earlier and earlier.feature_names != picture.feature_names:  # Automatic has dropped columns
+            self.map.forget_trails()
         self._arrange(len(picture.classes) > 1, picture.grid is not None, bool(len(picture.map.prototypes)))
         if picture.stepwise != self._stepwise:
             self._stepwise = picture.stepwise
