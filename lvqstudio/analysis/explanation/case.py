@@ -11,8 +11,8 @@ from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.summary.axes import Scale
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
-from lvqstudio.engine.arrays import Floats
-from lvqstudio.model.encoding.features import Feature, matching_columns, number_features
+from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.model.encoding.features import Feature, dimensions_at, matching_columns, number_features
 from lvqstudio.model.model import Model
 
 _LONGEST_EXACT = 6  # characters
@@ -43,6 +43,14 @@ class Case:
     def is_filled(self) -> NDArray[np.bool_]:
         """Whether the model takes each column as typical, for want of a value that it knows."""
         return np.asarray(np.isnan(self.values[self.model.encoding.starts[:-1]]))
+
+    @cached_property
+    def can_vary(self) -> NDArray[np.bool_]:
+        """Whether each column could be given another value: not one that was constant, nor a corrected band."""
+        encoding = self.model.encoding
+        return np.asarray(
+            encoding.raw_features & (np.maximum.reduceat(encoding.scaling.gain, encoding.starts[:-1]) > 0)
+        )
 
     def dimensions(self, column: int) -> slice:
         return slice(*self.model.encoding.starts[column : column + 2].tolist())
@@ -88,8 +96,9 @@ class Case:
         inner = alone.unscale(np.linspace(first, last, _STAND_INS)[1:-1], keep_in_range=True)
         return Scale.of(np.append(inner, ends).clip(*ends))
 
-    def with_values(self, column: int, values: Floats) -> Floats:
-        """Encoded copies of the case, one for each line of values for this column's dimensions."""
-        copies = np.tile(self.x, (len(values), 1))
-        copies[:, self.dimensions(column)] = self.model.encoding.take(np.array([column])).scale(values)
+    def with_values(self, columns: Indices, values: Floats) -> Floats:
+        """Encoded copies of the case, one for each line of values for these columns' dimensions."""
+        encoding, copies = self.model.encoding, np.tile(self.x, (len(values), 1))
+        dimensions = dimensions_at(columns, encoding.starts)
+        copies[:, np.sort(dimensions)] = encoding.take(np.sort(columns)).scale(values[:, dimensions.argsort()])
         return copies

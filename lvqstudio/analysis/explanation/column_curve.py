@@ -64,7 +64,7 @@ def column_curve(case: Case, label: int, column: int) -> ColumnCurve:
             ticks = np.linspace(*scale.ends, 2 * _DATE_TICKS + 1)[1::2]
             axis = Axis(feature.title, tuple(zip(ticks.tolist(), map(feature.text, scale.values(ticks)), strict=True)))
         options = values[:, None]
-    probabilities = case.model.probabilities(np.vstack([case.with_values(column, options), case.x])).T
+    probabilities = case.model.probabilities(np.vstack([case.with_values(np.array([column]), options), case.x])).T
     labels = (label,) if axis.named else _notable(probabilities, label)
     is_filled = bool(case.is_filled[column])
     return ColumnCurve(

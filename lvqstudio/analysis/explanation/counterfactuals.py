@@ -35,8 +35,7 @@ class Counterfactual:
 def smallest_change(case: Case, label: int, rival: int, pushes: Floats) -> Counterfactual | None:
     """One column if that is enough; or else as few as will do, moved toward the rival prototype."""
     encoding = case.model.encoding
-    varies = np.maximum.reduceat(encoding.scaling.gain, encoding.starts[:-1]) > 0
-    free = np.flatnonzero(varies & encoding.raw_features & ~case.is_filled)
+    free = np.flatnonzero(case.can_vary & ~case.is_filled)
     ranked = free[np.argsort(-pushes[free], kind="stable")]
     tried = ranked[: _COLUMNS_TRIED_ALONE if encoding.width < _WIDE else 3]
     alone = [_nearest_flip(case, label, np.array([at]), _across_range(case, at)) for at in tried.tolist()]
@@ -95,17 +94,17 @@ def _nearest_flip(case: Case, label: int, columns: Indices, values: Floats) -> t
     model, encoding = case.model, case.model.encoding
     if not len(values):
         return None
-    rows = np.tile(case.values, (len(values), 1))
-    rows[:, dimensions_at(columns, encoding.starts)] = values
-    encoded = encoding.scale(rows)
+    encoded = case.with_values(columns, values)
     labels, sizes = model.decide(encoded, may_reject=False), ((encoded - case.x) ** 2).sum(axis=1)
     if (labels == label).all():
         return None
     best = int(np.where(labels != label, sizes, np.inf).argmin())
+    changed = case.values.copy()
+    changed[dimensions_at(columns, encoding.starts)] = values[best]
     changes: dict[str, float | str] = {}
     phrases = []
     for at in columns.tolist():
-        feature, own = encoding.features[at], rows[best, case.dimensions(at)]
+        feature, own = encoding.features[at], changed[case.dimensions(at)]
         if (own == case.values[case.dimensions(at)]).all():
             continue
         if feature.kind is Kind.NOMINAL:

@@ -118,7 +118,7 @@ def explain(model: Model, table: Table, row: int, known: TrainingRows | None = N
     if waterfall:
         undecided = "Undecided: " if answer.labels[0] == UNDECIDED else ""
         headline = f"{undecided}“{model.classes[label]}” is {probability_text(answer.probabilities[0, label])} likely"
-        reason = f"{_votes(decision)}{waterfall.sentence} {_verdict(decision, answer.probabilities[0])}".strip()
+        reason = f"{_steps_told(decision, waterfall)} {_verdict(decision, answer.probabilities[0])}".strip()
     advice = details.change.sentence if details.change else ""
     if not advice and details.was_searched and model.has_classes:
         advice = "No small change was found that would alter the answer."
@@ -135,7 +135,7 @@ def explain(model: Model, table: Table, row: int, known: TrainingRows | None = N
         advice,
         details.change,
         details.case,
-        tuple(np.flatnonzero(model.encoding.raw_features).tolist()) if waterfall and details.case else (),
+        tuple(np.flatnonzero(details.case.can_vary).tolist()) if waterfall and details.case else (),
         details.passage,
         details.alignment,
     )
@@ -189,12 +189,12 @@ def _bars(decision: _Decision, details: _Details) -> Bars:
     return Bars.of_parts(names, details.support, (rival, own), model.classes)
 
 
-def _votes(decision: _Decision) -> str:
+def _steps_told(decision: _Decision, waterfall: Waterfall) -> str:
     model, voters = decision.model, decision.voters
     if voters is None:
-        return ""
+        return waterfall.sentence
     count = np.sum(model.codebook.labels[voters] == decision.label)
-    return f"It has {count} of the votes of the {len(voters)} nearest training {model.encoding.kind}. "
+    return waterfall.in_one_step(f"having {count} of the {len(voters)} nearest {model.encoding.kind} on its side")
 
 
 def _verdict(decision: _Decision, probabilities: Floats) -> str:

@@ -125,24 +125,32 @@ class Waterfall:
         return f"{'about ' if size in (0, self.whole) else ''}{self.figure(size)}\N{NO-BREAK SPACE}%"
 
     @property
-    def sentence(self) -> str:
+    def opening(self) -> str:
         name, start = self.classes[self.label], self.percent(self.start)
-        opening = f"“{name}” is {start} of the {self.cases}."
-        if not self.cases:
-            opening = f"This older model does not record how common “{name}” is, so each class starts at {start}."
+        if self.cases:
+            return f"“{name}” is {start} of the {self.cases}."
+        return f"This older model does not record how common “{name}” is, so each class starts at {start}."
+
+    def in_one_step(self, subject: str) -> str:
+        return self._told([(subject, self.end - self.start, "")])
+
+    @property
+    def sentence(self) -> str:
         told = [step for step in self.largest[:_MOST_TOLD] if step.size]
         clauses = [(step.name, step.size, "") for step in told]
         if self.constant:
             clauses.insert(0, ("the model", self.constant, f" before any {self.noun}"))
         if rest := self.end - self.start - sum(size for _, size, _ in clauses):
-            clauses.append(("the rest" if told else "the whole case", rest, ""))
-        if not clauses:
-            return f"{opening} No {self.noun} moves this case from there."
+            clauses.append(("the rest" if told else f"the sum of all {self.noun}s", rest, ""))
+        return self._told(clauses) if clauses else f"{self.opening} No {self.noun} moves this case from there."
+
+    def _told(self, clauses: list[tuple[str, int, str]]) -> str:
+        """Each clause has a subject, a size and an ending."""
         phrases = [
-            f"{subject} {'adds' if size > 0 else 'takes away'} {self._amount(abs(size), at == 0)}{ending}"
+            f"{subject} {'adds' if size >= 0 else 'takes away'} {self._amount(abs(size), at == 0)}{ending}"
             for at, (subject, size, ending) in enumerate(clauses)
         ]
-        return f"{opening} From there, {joined(phrases)}, which makes {self.percent(self.end)}."
+        return f"{self.opening} From there, {joined(phrases)}, which makes {self.percent(self.end)}."
 
     def _amount(self, size: int, with_unit: bool) -> str:
         unit = " point" if size == 1 and not self.decimals else " points"

@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from lvqstudio.analysis.explanation.column_curve import ColumnCurve
 from lvqstudio.analysis.explanation.waterfall import probability_text
 from lvqstudio.data.summary.axes import Axis
+from lvqstudio.phrases import shown
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.plot import Plot, Stroke
 
@@ -26,7 +27,9 @@ class ColumnCurvePlot(Plot):
         # Bars lie on their sides, where their names have room.
         along, other = ("left", "bottom") if is_named else ("bottom", "left")
         self.set_axis(along, curve.axis)
-        self.set_axis(other, Axis("Probability (%)", _PERCENT_TICKS))
+        is_alone = len(curve.labels) == 1
+        of_class = f" of {shown(curve.classes[curve.labels[0]])}" if is_alone else ""
+        self.set_axis(other, Axis(f"Probability{of_class} (%)", _PERCENT_TICKS))
         self.item.invertY(is_named)
         places = [*curve.places, *(at for at, _ in curve.axis.ticks), *([] if curve.own is None else [curve.own])]
         if is_named:
@@ -34,7 +37,7 @@ class ColumnCurvePlot(Plot):
             self.item.setRange(xRange=(0, 100), yRange=(-room, max(places) + room), padding=0.01)
         else:
             self.item.setRange(xRange=(min(places), max(places)), yRange=(0, 100), padding=0.03)
-        self._legend.show_classes(curve.classes, list(curve.labels))
+        self._legend.show_classes(curve.classes, [] if is_alone else list(curve.labels))
         self.setAccessibleDescription(f"{curve.summary} {curve.caption}")
         self.recolour()
 

@@ -62,6 +62,13 @@ def test_dates_are_shown_and_suggested_as_days():
     assert "if seen were 2020-0" in explain(model, table, 0).advice
 
 
+def test_columns_that_never_varied_have_no_push_and_no_curve():
+    table = table_of(FRAME[["edema"]].assign(site=3.0, blank=np.nan), OUTCOMES, features=("site", "blank"))
+    why = explain(train(table, recipe("gmlvq")), table, 0)
+    assert why.columns == (0,)
+    assert why.waterfall.pushes.values[1:].tolist() == [0, 0]
+
+
 def test_corrected_bands_have_no_curve():
     table = spectra()
     assert explain(train(table, recipe("glvq", spectrum="snv")), table, 0).columns == ()

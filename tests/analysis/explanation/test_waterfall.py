@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lvqstudio import load_model, save_model
+from lvqstudio import load_model, read_table, save_model
 from lvqstudio.analysis.explanation.explanation import explain
 from lvqstudio.analysis.explanation.waterfall import rounded_to_total
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
@@ -48,7 +48,7 @@ def assert_adds_up(model, table, row):
     for room in (1, 4, 20):
         shown = waterfall.start + sum(step.size for step in waterfall.steps(room))
         assert shown == round(waterfall.whole * probability)
-    start, steps, end = told(waterfall.sentence)
+    start, steps, end = told(why.reason.partition(" is likelier")[0])
     assert start + sum(steps) == pytest.approx(end) == pytest.approx(100 * probability, abs=0.5001)
     return why
 
@@ -165,6 +165,13 @@ def test_documents_and_sequences_have_the_same_steps():
     assert why.waterfall.pushes.constant == pytest.approx(0, abs=1e-5)
     assert why.waterfall.largest[0].name == "height"
     assert why.reason.startswith("“rise first” is 33\N{NO-BREAK SPACE}% of the training sequences.")
+
+
+@pytest.mark.parametrize("name", ["documents", "sequences"])
+def test_so_do_those_of_an_older_file(name):
+    model = load_model(RELEASED / f"2-{name}.lvq.json")
+    cases = model.encoding.cases(read_table(RELEASED / f"{name}.csv", model.read_options))
+    assert assert_adds_up(model, cases, 0).waterfall.largest[0].size > 0
 
 
 def test_a_map_with_no_classes_shares_out_its_lead_over_the_next_unit():

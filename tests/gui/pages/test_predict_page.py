@@ -138,7 +138,7 @@ def test_the_forms_hints_give_the_codes_and_leave_out_a_wild_training_cell(user,
     page = one_case(user, with_a_wild_cell()[1], tmp_path)
     bilirubin, edema = (page.form.cellWidget(at, 1).line.placeholderText() for at in range(2))
     assert bilirubin.split()[-2:] == ["39.2", "mg/dl"]
-    assert edema == "0, 0.5, 1"
+    assert edema == "0, 0.5 or 1"
 
 
 def test_a_table_is_sorted_both_ways_without_the_mouse(user, page):

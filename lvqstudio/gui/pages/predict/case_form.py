@@ -33,7 +33,9 @@ def _usual_values(encoding: Encoding, ranges: Floats, at: int) -> str:
     if feature.categories or not encoding.raw_features[at]:
         return ""
     codes = [feature.text(code, exact=True, with_unit=False) for code in feature.codes if low <= code <= high]
-    return ", ".join(codes) or f"{feature.text(low)} to {feature.text(high)}"
+    if len(codes) > 1:
+        return f"{', '.join(codes[:-1])} or {codes[-1]}"
+    return f"{feature.text(low)} to {feature.text(high)}"
 
 
 class CaseForm(QTableWidget):
