@@ -11,7 +11,7 @@ from lvqstudio.data.summary.axes import Axis
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import joined
 
-_POINTS, _DATE_TICKS = 150, 4
+_POINTS, _DATE_TICKS, _MOST_BARS = 150, 4, 14
 _MOST_CLASSES, _NOTABLE = 4, 0.2
 
 
@@ -20,7 +20,7 @@ class ColumnCurve:
     """On a named axis each of its ticks has a bar, and otherwise the places are those of a line."""
 
     axis: Axis
-    values: Floats  # in the column's units; for a category, its position
+    values: Floats | None  # of a line, in the column's units
     places: Floats  # along the axis
     probabilities: Floats  # a line for each of `labels`
     labels: tuple[int, ...]  # the case's answer, and for a line the other classes that come to matter
@@ -40,49 +40,71 @@ class ColumnCurve:
 
 
 def column_curve(case: Case, label: int, column: int) -> ColumnCurve:
-    feature, value = case.feature(column), case.values[case.dimensions(column)]
-    own: float | None
-    options: Floats
+    feature, own = case.feature(column), case.values[case.dimensions(column)]
     if feature.kind is Kind.NOMINAL:
-        values = places = np.arange(len(value), dtype=float)
-        axis, own = _named(feature.title, list(feature.categories)), float(value.argmax())
-        options = np.eye(len(value))
-    elif feature.codes:
-        values = np.union1d(feature.codes, value[~np.isnan(value)])
-        axis = _named(feature.title, [feature.text(each, exact=True, with_unit=False) for each in values.tolist()])
-        places, own, options = (
-            np.arange(len(values), dtype=float),
-            float(values.searchsorted(value[0])),
-            values[:, None],
-        )
-    else:
-        scale = case.scale(column).including(value)
-        on_axis = value[(value >= scale.low) & (value <= scale.high)]
-        values = np.union1d(scale.values(np.linspace(*scale.ends, _POINTS)), on_axis)
-        axis, places, own = scale.axis(feature.title), scale.places(values), float(scale.places(value)[0])
-        if feature.kind is Kind.DATE:
-            ticks = np.linspace(*scale.ends, 2 * _DATE_TICKS + 1)[1::2]
-            axis = Axis(feature.title, tuple(zip(ticks.tolist(), map(feature.text, scale.values(ticks)), strict=True)))
-        options = values[:, None]
-    probabilities = case.model.probabilities(np.vstack([case.with_values(np.array([column]), options), case.x])).T
-    labels = (label,) if axis.named else _notable(probabilities, label)
-    is_filled = bool(case.is_filled[column])
+        return _bars(case, label, column, np.eye(len(own)), list(feature.categories))
+    if feature.codes:
+        codes = np.union1d(feature.codes, own[~np.isnan(own)])
+        names = [feature.text(code, exact=True, with_unit=False) for code in codes.tolist()]
+        return _bars(case, label, column, codes[:, None], names)
+    return _line(case, label, column)
+
+
+def _bars(case: Case, label: int, column: int, options: Floats, names: list[str]) -> ColumnCurve:
+    """Of many categories, the case's own and those with the lowest and the highest probability."""
+    probabilities, own_probability = _probabilities(case, label, column, options)
+    own = np.flatnonzero((options == case.values[case.dimensions(column)]).all(axis=1))
+    kept, caption = np.arange(len(options)), _caption(case, column)
+    if len(options) > _MOST_BARS:
+        order, half = np.argsort(-probabilities[label], kind="stable"), _MOST_BARS // 2
+        kept = order[np.isin(order, [*order[:half], *order[-half:], *own])]
+        caption = f"The {half} highest and lowest of {len(options)} categories. {caption}"
+    places, title = np.arange(len(kept), dtype=float), case.model.encoding.features[column].title
     return ColumnCurve(
-        axis,
-        values,
+        Axis(title, tuple(zip(places.tolist(), [names[at] for at in kept], strict=True)), named=True),
+        None,
         places,
-        probabilities[list(labels), :-1],
-        labels,
+        probabilities[[label]][:, kept],
+        (label,),
         case.model.classes,
-        None if is_filled else own,
-        float(probabilities[label, -1]),
-        f"This case has {case.described(column)}{', taken as typical' if is_filled else ''}. "
-        "Its other columns stay as they are.",
+        float(places[kept == own[0]][0]) if len(own) else None,
+        own_probability,
+        caption,
     )
 
 
-def _named(title: str, names: list[str]) -> Axis:
-    return Axis(title, tuple((float(at), name) for at, name in enumerate(names)), named=True)
+def _line(case: Case, label: int, column: int) -> ColumnCurve:
+    feature, own = case.model.encoding.features[column], case.values[case.dimensions(column)]
+    scale = case.scale(column).including(own)
+    on_axis = own[(own >= scale.low) & (own <= scale.high)]
+    values, axis = np.union1d(scale.values(np.linspace(*scale.ends, _POINTS)), on_axis), scale.axis(feature.title)
+    if feature.kind is Kind.DATE:
+        ticks = np.linspace(*scale.ends, 2 * _DATE_TICKS + 1)[1::2]
+        axis = Axis(feature.title, tuple(zip(ticks.tolist(), map(feature.text, scale.values(ticks)), strict=True)))
+    probabilities, own_probability = _probabilities(case, label, column, values[:, None])
+    labels = _notable(probabilities, label)
+    return ColumnCurve(
+        axis,
+        values,
+        scale.places(values),
+        probabilities[list(labels)],
+        labels,
+        case.model.classes,
+        None if case.is_filled[column] else float(scale.places(own)[0]),
+        own_probability,
+        _caption(case, column),
+    )
+
+
+def _probabilities(case: Case, label: int, column: int, options: Floats) -> tuple[Floats, float]:
+    """A line for each class, with an entry for each option; and the case's own probability of its answer."""
+    probabilities = case.model.probabilities(np.vstack([case.with_values(np.array([column]), options), case.x]))
+    return probabilities[:-1].T, float(probabilities[-1, label])
+
+
+def _caption(case: Case, column: int) -> str:
+    filled = ", taken as typical" if case.is_filled[column] else ""
+    return f"This case has {case.described(column)}{filled}. Its other columns stay as they are."
 
 
 def _notable(probabilities: Floats, label: int) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from lvqstudio.plots.marks import marks
 from lvqstudio.plots.plot import Plot, Stroke
 
 _PERCENT_TICKS = tuple((float(at), str(at)) for at in range(0, 101, 25))
-_FEWEST_LINES, _MOST_FIGURES = 5, 12
+_FEWEST_LINES = 5
 
 
 class ColumnCurvePlot(Plot):
@@ -58,10 +58,9 @@ class ColumnCurvePlot(Plot):
             pg.BarGraphItem(x0=0, y=curve.places, width=100 * shares, height=0.6, brushes=brushes, pen=pg.mkPen(None))
         ]
         for place, share in zip(curve.places.tolist(), shares.tolist(), strict=True):
-            if place == curve.own or len(shares) <= _MOST_FIGURES:
-                text = probability_text(share) + (" (this case)" if place == curve.own else "")
-                items.append(pg.TextItem(text, self.ink, anchor=(int(share > 0.5), 0.5)))
-                items[-1].setPos(100 * share, place)
+            text = probability_text(share) + (" (this case)" if place == curve.own else "")
+            items.append(pg.TextItem(text, self.ink, anchor=(int(share > 0.5), 0.5)))
+            items[-1].setPos(100 * share, place)
         return items
 
     def _lines(self, curve: ColumnCurve) -> list[pg.GraphicsObject]:

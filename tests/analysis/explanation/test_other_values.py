@@ -12,7 +12,7 @@ from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.data.from_pandas import from_frame
 from lvqstudio.model.training.pipeline import train
 from tests.analysis.explanation.patients import FRAME, OUTCOMES, TABLE, model_of, with_a_wild_cell
-from tests.tables import recipe, spectra, table_of
+from tests.tables import read_frame, recipe, spectra, table_of, towns
 
 BILIRUBIN = "bilirubin (mg/dl)"
 
@@ -27,7 +27,7 @@ def curve_of(model, table, row, name, known=None):
 def test_a_curve_is_what_the_model_says_of_those_values(algorithm, name):
     model = model_of(algorithm)
     curve = curve_of(model, TABLE, 5, name)
-    values = [text for _, text in curve.axis.ticks] if name == "ward" else curve.values
+    values = [text for _, text in curve.axis.ticks] if curve.axis.named else curve.values
     expected = model.predict_proba(FRAME.iloc[[5] * len(values)].assign(**{name: values}))
     np.testing.assert_allclose(curve.probabilities, expected[:, curve.labels].T, atol=1e-9)
     assert curve.axis.named == (name != BILIRUBIN)
@@ -52,6 +52,14 @@ def test_a_gap_has_no_mark_and_a_wild_value_is_marked_at_the_edge():
     assert "taken as typical" in gap.caption
     assert wild.values[-1] < 220
     assert wild.axis.ticks[-1] == (wild.own, "17,000")
+
+
+def test_of_many_categories_the_extremes_and_the_cases_own_are_shown():
+    table = read_frame(towns(), feature=("town",))
+    curve = curve_of(train(table, recipe("glvq", epochs=3)), table, 7, "town")
+    assert len(curve.places) <= 15
+    assert dict(curve.axis.ticks)[curve.own] == "town 7"
+    assert "of 201 categories" in curve.caption
 
 
 def test_dates_are_shown_and_suggested_as_days():
