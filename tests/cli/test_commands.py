@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -9,8 +10,12 @@ import pandas as pd
 import pytest
 
 from lvqstudio import load_model
+from lvqstudio.analysis.runs.command import command
+from lvqstudio.analysis.scoring.operating_point import at_point
+from lvqstudio.analysis.validation.plans import CrossValidation
+from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.training.pipeline import train
-from tests.tables import SAMPLE_PATHS, blobs, recipe, sample
+from tests.tables import SAMPLE_PATHS, blobs, recipe, run_of, sample, table_of
 
 IRIS, PENGUINS = SAMPLE_PATHS["iris"], SAMPLE_PATHS["penguins"]
 RELEASED = Path(__file__).parents[1] / "storage" / "released"
@@ -46,6 +51,39 @@ def test_train_predict_and_export(cli):
 
     cli("export", "m.lvq.json", "-o", "c.csv")
     assert len(pd.read_csv("c.csv")) == len(expected.codebook)
+
+
+def test_predict_asks_only_for_the_columns_that_automatic_kept(cli):
+    frame = table_of(*blobs(150, 30, classes=2, gap=4)).to_frame()
+    frame.to_csv("all.csv", index=False)
+    cli("train", "all.csv", "--class", "label", "-o", "m.json")
+    model = load_model("m.json")
+    kept, unused = [each.name for each in model.encoding.inputs], model.unused.features[0].name
+    frame[kept].to_csv("kept.csv", index=False)
+    frame.assign(**{unused: "not measured"}).to_csv("spoiled.csv", index=False)
+    for name in ("all", "kept", "spoiled"):
+        cli("predict", "m.json", f"{name}.csv", "-o", "out.csv")
+        assert pd.read_csv("out.csv", dtype=str)["predicted"].tolist() == model.predict(frame).tolist()
+    frame[:50].to_csv("some.csv", index=False)
+    assert "optimistic" in cli("predict", "m.json", "some.csv", "-o", "out.csv").stdout
+    assert f"uses only {len(kept)} of the 30 columns" in cli("export", "m.json", "-o", "c.csv").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("auto", {"class_weights": {"virginica": 9}}),
+        ("mrslvq", {"class_weights": {"virginica": 9}, "class_departure": 0.5, "learn_scale": False}),
+        ("glvq", {"scaling": "standard", "keep_typical": True}),
+    ],
+)
+def test_the_copied_command_repeats_a_run(cli, name, settings):
+    table = sample("iris")
+    run = at_point(run_of(table, recipe(name, seed=2, **settings), CrossValidation(3)), OperatingPoint(certainty=0.7))
+    line = command(run, {run.table: IRIS}, None, float)
+    again = json.loads(cli(*shlex.split(line)[1:], "--json").stdout)
+    assert again["confusion"] == run.evaluation.confusion.tolist()
+    assert again["roc_area"] == pytest.approx(run.evaluation.roc_and_prc_areas[0])
 
 
 def test_a_start_alone_goes_on_by_its_own_method_or_by_gmlvq(cli):

@@ -51,7 +51,7 @@ def test_shuffled_labels_give_chance(cli):
     frame.iloc[:, -1] = np.random.default_rng(0).permutation(frame.iloc[:, -1])
     frame.to_csv("shuffled.csv", index=False)
     [table] = tables_of(cli("compare", "shuffled.csv", "--folds", 3, "--json"))
-    assert len(table["rows"]) == 8
+    assert len(table["rows"]) == 9
     assert all(row["accuracy_interval"][0] < 1 / 3 for row in table["rows"])
     assert {row["verdict"] for row in table["rows"]} == {"Reference", "No clear difference"}
 

@@ -18,7 +18,7 @@ def test_only_fitting_trains():
 
     calibration = Calibration(measure=measure)
     copy = pickle.loads(pickle.dumps(calibration))
-    assert (calibration.inverse_temperature, runs) == (None, [])
+    assert (calibration.softmax, runs) == (None, [])
     assert (calibration.fit(), calibration.fit(), runs) == (3, 3, [1])
     with pytest.raises(InputError, match="before its probabilities were calibrated"):
         copy.fit()

@@ -31,9 +31,10 @@ def test_screening_names_the_true_winner_or_none(seed, kind, ties, exponent):
     owners = np.unique(rng.integers(0, 3 if kind == "local" else 1, count), return_inverse=True)[1]
     shape = (1, width) if kind == "diagonal" else (owners.max() + 1, rank, width)
     metric = None if kind == "plain" else LearnedDistance(rng.normal(size=shape), owners)
-    truth = Codebook(prototypes, np.arange(count), metric or EUCLIDEAN).distances(x).argmin(axis=0)
+    offsets = rng.integers(0, 5, count) * 100.0**exponent if seed % 2 else None
+    truth = Codebook(prototypes, np.arange(count), metric or EUCLIDEAN, offsets=offsets).distances(x).argmin(axis=0)
     found = clear_winners(
-        prototypes, metric, x / 4 + 3 * 10.0**exponent, np.full(width, 3 * 10.0**exponent), np.full(width, 4.0)
+        prototypes, metric, offsets, x / 4 + 3 * 10.0**exponent, np.full(width, 3 * 10.0**exponent), np.full(width, 4.0)
     )
     assert (found == truth)[found >= 0].all()
     assert ties or np.mean(found >= 0) > 0.5

@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lvqstudio.analysis.runs.command import command
 from lvqstudio.analysis.runs.replay import final_picture
 from lvqstudio.analysis.validation.plans import Split
 from lvqstudio.catalogue.variants import VARIANTS
@@ -24,12 +25,13 @@ from lvqstudio.data.preparation.steps import (
 )
 from lvqstudio.data.table import Table
 from lvqstudio.errors import InputError
+from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.storage.project import archive
 from lvqstudio.storage.steps import STEPS
 from lvqstudio.study.data import Data
 from lvqstudio.study.project import RECORDS, Project, load_project, save_project
 from tests.storage.studies import entry, plain, quietly, request, study
-from tests.tables import SAMPLE_PATHS, sample
+from tests.tables import SAMPLE_PATHS, blobs, run_of, sample, table_of
 
 RELEASED = Path(__file__).parents[1] / "storage" / "released" / "1.lvqproj"
 SAVING = """
@@ -165,6 +167,32 @@ def test_the_released_version_still_opens_and_answers_as_it_did():
         np.testing.assert_allclose(
             run.model.class_probabilities(tested.table, tested.rows), tested.probabilities, atol=1e-5
         )
+
+
+def test_released_runs_keep_their_scaling_and_repeat_unless_the_method_has_changed():
+    runs = [each.run for each in load_project(RELEASED).entries if each.run and each.run.recipe and each.run.evaluation]
+    assert len(runs) > 5
+    for run in runs:
+        assert run.recipe.settings.scaling != "spline"
+        if run.evaluation.probabilities is not None:
+            np.testing.assert_array_equal(run.evaluation.at(run.model.rule.point).predicted, run.evaluation.predicted)
+        if run.recipe.variant.is_automatic or not run.model.rule.is_plain:
+            with pytest.raises(InputError, match=r"earlier LVQ Studio|cannot do|trained to its end"):
+                command(run, {}, None, quietly)
+        elif not run.stopped:
+            again = run_of(run.table, run.recipe, run.plan)
+            np.testing.assert_array_equal(again.evaluation.predicted, run.evaluation.predicted)
+            assert again.headline == run.headline
+
+
+def test_a_reloaded_weighted_test_keeps_its_plain_answers(tmp_path):
+    data = Data(table_of(*blobs(200, gap=1)), "")
+    before = entry(data, request("mrslvq", Split(), class_weights={"1": 6}))
+    save_project(Project(data, (before,)), tmp_path / "p.lvqproj")
+    tested, point = load_project(tmp_path / "p.lvqproj").entries[0].run.evaluation, OperatingPoint(certainty=0.55)
+    assert (tested.predicted != tested.probabilities.argmax(axis=1)).any()
+    np.testing.assert_array_equal(tested.at(OperatingPoint()).predicted, tested.predicted)
+    np.testing.assert_array_equal(tested.at(point).predicted, before.run.evaluation.at(point).predicted)
 
 
 def test_version_1_keeps_its_curves_and_gives_the_pictures_that_it_stored():

@@ -27,6 +27,8 @@ class Explainer:
             fold = int(evaluation.folds[position])
             model = replace(self._model_of(run, fold, progress), rule=model.rule)
             source = f" This is the model of fold {fold + 1}, which was trained without the row."
+            if run.model.is_of_earlier_release:
+                source += " The run is from an earlier LVQ Studio, so the answer and its probability may differ now."
         second = run.plan.table if isinstance(run.plan, WholeModel) else None
         table = model.encoding.cases(evaluation.table if run.table is None else second or run.table)
         explanation = explain(model, table, int(evaluation.rows[position]))

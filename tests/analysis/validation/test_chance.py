@@ -34,8 +34,9 @@ def test_shuffled_labels(name):
     table = sample("breast-cancer")
     shuffled = replace(table.class_column, values=np.random.default_rng(0).permutation(len(table)) % 2)
     evaluation = run_of(table.with_columns([shuffled]), recipe(name), CrossValidation(3)).evaluation
-    assert abs(evaluation.accuracy - 0.5) < 0.07
-    assert abs(evaluation.roc_and_prc_areas[0, 0] - 0.5) < 0.08
+    # Folds of one table can fall below chance: what leans one way in the training rows leans the other in the rest.
+    assert 0.4 < evaluation.accuracy < 0.57
+    assert 0.39 < evaluation.roc_and_prc_areas[0, 0] < 0.58
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_shuffled_labels(name):
 def test_pure_noise(name, settings, plan):
     run = run_of(NOISE, recipe(name, **settings), plan)
     assert run.evaluation.accuracy < CHANCE
-    assert "clearly better" not in run.context
+    assert "clearly better" not in run.evaluation.context
 
 
 @pytest.mark.parametrize("plan", [LeaveOneOut(), CrossValidation(20)])
