@@ -14,6 +14,7 @@ from lvqstudio.model.encoding.features import pooling_remark
 from lvqstudio.model.model import Model
 
 EDITED = "The prototypes were edited by hand, so this model has not been tested."
+NOT_EDITABLE = "The model does not use this column, so changing it would change no answer."
 
 
 def renamed(model: Model, prototype: int, name: str) -> Model:
@@ -30,16 +31,13 @@ def _words(name: str) -> set[str]:
     return set(re.findall(r"\w+(?:-\w+)*", name.casefold()))
 
 
-def with_value(model: Model, prototype: int, feature: int, value: float) -> Model:
+def with_value(model: Model, prototype: int, feature: int | None, value: float) -> Model:
     """Set a number, or make a nominal column wholly the category at position `value`.
 
-    The `feature` is a position among the encoding's. The unused columns count on from their end.
+    The `feature` is a position among the encoding's. None stands for an unused column.
     """
-    if model.unused and (at := feature - len(model.encoding.features)) >= 0:
-        raise InputError(
-            f"The model does not use “{model.unused.features[at].name}”, so changing it would change no answer. "
-            "To have it count, train again with a method other than Automatic."
-        )
+    if feature is None:
+        raise InputError(NOT_EDITABLE)
     encoding, prototypes = model.encoding, model.codebook.prototypes.copy()
     start, stop = encoding.starts[feature : feature + 2]
     own, low, high = encoding.features[feature], encoding.scaling.low[start], encoding.scaling.high[start]

@@ -15,7 +15,7 @@ from lvqstudio.report.data_section import data_section
 from lvqstudio.report.document import Element, Heading, Listing, Paragraph, Report, number_captions
 from lvqstudio.report.grid_section import grid_section
 from lvqstudio.report.literature import Citations
-from lvqstudio.report.methods import methods_paragraph
+from lvqstudio.report.methods import methods_paragraphs
 from lvqstudio.report.model_section import map_section, prototypes_section, relevances_section
 from lvqstudio.report.privacy import redact_cases, redact_prototype_names
 from lvqstudio.report.results_section import results_section
@@ -37,7 +37,7 @@ def _elements(run: Run, title: str, progress: Progress) -> Iterator[Element]:
     yield from data_section(run, lambda share: progress(0.2 * share))
     yield Heading("Methods")
     cite = Citations()
-    yield Paragraph(methods_paragraph(run, cite))
+    yield from map(Paragraph, methods_paragraphs(run, cite))
     yield Heading("References", 3)
     yield from (Paragraph(reference, "small") for reference in cite.references())
     yield from results_section(run)

@@ -1,4 +1,4 @@
-"""The sentences of the methods paragraph on the data, and on how it became numbers."""
+"""The sentences of the methods on the data, and on how it became numbers."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -30,10 +30,9 @@ _SCALINGS = {
 }
 _SPLINE = (
     "were each brought to a mean of about 0 and a variance of about 1 by a monotone linear spline with knots at their "
-    "quantiles, which reduces skew, limits the influence of outliers and is flat far beyond the range of the data"
+    "quantiles, which reduces skew, limits the influence of outliers and is flat beyond its outer knots"
 )
 _ONE_UNIT = "were centred on their medians and divided by one common factor, with extreme values compressed"
-_MOST_NAMED = 30
 _TERMS = {
     "words": "words",
     "pairs": "words and pairs of successive words",
@@ -153,25 +152,21 @@ def _has_missing_frames(task: Task) -> bool:
 
 def _columns(model: Model, encoding: Encoding, task: Task | None) -> Iterator[str]:
     features, noun = encoding.features, _input_noun(model.encoding.kind)
-    numeric = [each for each in features if each.kind is not Kind.NOMINAL]
-    if numeric:
+    if any(each.kind is not Kind.NOMINAL for each in features):
         yield from _scaling(model, encoding, noun)
     if _has_missing(
         (each for each in compress(features, encoding.raw_features) if each.kind is not Kind.NOMINAL), task
     ):
         yield "Missing numbers were replaced by the median."
-    if len(numeric) < len(features):
+    offered = model.offered if model.unused else features  # the search saw them all
+    if any(each.kind is Kind.NOMINAL for each in offered):
         sentence = f"Categorical {noun} were one-hot encoded"
-        if any(each.has_missing for each in features):
+        if any(each.has_missing for each in offered):
             sentence += ", with a missing value as a category of its own"
-        if any(each.has_other for each in features):
+        if any(each.has_other for each in offered):
             sentence += f"; all but the {MOST_LEVELS} commonest categories were pooled"
         yield f"{sentence}."
-    if model.unused:
-        how = "Automatic kept" if model.chosen else "Like the model that it started from, training used"
-        names = listed((each.name for each in features), _MOST_NAMED)
-        yield f"{how} {len(features):,} of the {len(model.offered):,} features: {names}."
-    elif has_feature_selection(model, task):
+    if has_feature_selection(model, task) and not model.unused:
         yield f"Only the most relevant features in a first training were kept, {len(features):,} in all."
 
 

@@ -1,4 +1,4 @@
-"""The methods paragraph. Each sentence is said only of a run of which it is true."""
+"""The methods. Each sentence is said only of a run of which it is true."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -19,7 +19,7 @@ from lvqstudio.engine.lattice import Lattice
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
-from lvqstudio.phrases import amount, joined
+from lvqstudio.phrases import amount, joined, listed
 from lvqstudio.report.data_methods import data_sentences, has_feature_selection, preparation_sentences, range_text
 from lvqstudio.report.literature import VARIANT_TEXTS, Citations
 from lvqstudio.report.rule_methods import rule_sentences
@@ -40,27 +40,27 @@ _PROPER_NAMES = {"euclidean", "manhattan", "cosine", "gaussian", "lvq1", "lvq2.1
 # These have sentences of their own, and are left out of the list of settings.
 _SAID_IN_WORDS = {"prototypes_per_class", "class_weights", "epochs", "scaling", "spectrum", "start", "top_columns"}
 _SAID_IN_WORDS |= {"terms", "frames", "neighbours", "map_width", "map_height", "grid", "fine_tuning", "learn_scale"}
+_MOST_NAMED = 30
 _FOR_FINE_TUNING = {"fine_learning_rate", "window", "epsilon"}
 
 
-def methods_paragraph(run: Run, cite: Citations) -> str:
+def methods_paragraphs(run: Run, cite: Citations) -> list[str]:
+    """On the data, the training, the answers and the test."""
     task = None if run.table is None else Task.of(run.table, needs_class=False)
     changes = () if run.table is None else run.table.changes
-    sentences = [f"Before the analysis, {'; '.join(changes)}."] if changes else []
-    sentences += data_sentences(run.model, task)
-    sentences += preparation_sentences(run.model, task, cite)
-    sentences += _training(run, cite)
-    sentences += rule_sentences(run.model)
+    data = [f"Before the analysis, {'; '.join(changes)}."] if changes else []
+    data += [*data_sentences(run.model, task), *preparation_sentences(run.model, task, cite)]
+    training, rule = list(_training(run, cite)), list(rule_sentences(run.model))
+    test = ["No test of this model is reported."] if run.model.has_classes else []
     if run.evaluation:
-        sentences += _test(run, run.evaluation, task, cite)
-    elif run.model.has_classes:
-        sentences.append("No test of this model is reported.")
+        test = list(_test(run, run.evaluation, task, cite))
     program = f"The analysis used LVQ Studio {__version__}"
     if run.model.is_of_earlier_release:
         program = "The model was trained in LVQ Studio 0.2.0 or earlier"
     elif run.table is None:  # a file does not say which version trained it
         program = "The model was trained in LVQ Studio"
-    return " ".join([*sentences, f"{program}, with the random seed {run.model.seed}."])
+    test.append(f"{program}, with the random seed {run.model.seed}.")
+    return [" ".join(sentences) for sentences in (data, training, rule, test) if sentences]
 
 
 def is_repeated(evaluation: Evaluation) -> bool:
@@ -74,6 +74,10 @@ def _training(run: Run, cite: Citations) -> Iterator[str]:
         yield VARIANT_TEXTS["auto"]
         if not model.is_of_earlier_release:
             yield from _search(model)
+    if model.unused:
+        how = "Automatic kept" if model.chosen else "Like the model that it started from, training used"
+        names = listed((each.name for each in model.encoding.inputs), _MOST_NAMED)
+        yield f"{how} {len(model.encoding.inputs):,} of the {len(model.offered):,} features: {names}."
     method = cite(VARIANT_TEXTS[algorithm]) if algorithm in VARIANT_TEXTS else algorithm
     yield f"The {'classifier' if model.has_classes else 'model'} was {method}."
     if algorithm == MRSLVQ.name and isinstance(codebook.metric, LearnedDistance):

@@ -1,4 +1,4 @@
-"""The sentences of the methods paragraph on how distances became answers and probabilities."""
+"""The sentences of the methods on how distances became answers and probabilities."""
 
 from collections.abc import Iterator
 

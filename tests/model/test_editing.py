@@ -70,8 +70,8 @@ def test_a_case_without_the_unused_columns_can_be_added():
 
 
 def test_an_unused_column_cannot_be_changed():
-    with pytest.raises(InputError, match="does not use “910 nm”"):
-        editing.with_value(narrowed(), 0, len(narrowed().encoding.features) + 1, 0.5)
+    with pytest.raises(InputError, match="does not use this column"):
+        editing.with_value(narrowed(), 0, None, 0.5)
 
 
 @pytest.mark.parametrize("name", ["mrslvq", "gmlvq", "lgmlvq", "grlvq", "glvq", "lvq1"])

@@ -26,14 +26,14 @@ from lvqstudio.phrases import listed
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Card
 from lvqstudio.report.literature import VARIANT_TEXTS, WORKS, Citations
-from lvqstudio.report.methods import methods_paragraph
+from lvqstudio.report.methods import methods_paragraphs
 from lvqstudio.report.model_section import MOST_CARDS
 from lvqstudio.storage.model_file import load_model, model_from_document, model_to_document, save_model
 from tests.tables import blobs, gestures, read_frame, recipe, sample, spectra, table_of
 
 
 def methods(run):
-    return methods_paragraph(run, Citations()).replace("\N{NO-BREAK SPACE}", " ")
+    return " ".join(methods_paragraphs(run, Citations())).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def words(run):
@@ -57,7 +57,7 @@ def test_every_variant_is_described_and_cites_only_known_works():
 def test_citations_are_numbered_in_order_and_names_are_not_citations(run_of):
     table = spectra()
     run, cite = run_of(table, "gmlvq", spectrum="snv_derivative"), Citations()
-    text = methods_paragraph(replace(run, model=replace(run.model, class_name="mass [seo]")), cite)
+    text = " ".join(methods_paragraphs(replace(run, model=replace(run.model, class_name="mass [seo]")), cite))
     numbers = list(dict.fromkeys(re.findall(r"\[\d+\]", text)))
     assert numbers == [each.split()[0] for each in cite.references()] == [f"[{n}]" for n in range(1, 10)]
     assert [each.split()[1] for each in cite.references()[:4]] == ["Barnes", "Savitzky", "Schneider", "Sato"]

@@ -30,6 +30,10 @@ from lvqstudio.storage.workbook import Field, Sheet, field_of, kept
 
 PROTOTYPES = "Prototypes"
 _MOST_DECIMALS = 7
+_RAW_WEIGHTS = (
+    "That sheet has each column's raw weight in the distance. How much a column decides also depends on how far apart "
+    "the prototypes lie in it, so take the ranking of the columns from the Prototypes page or the report."
+)
 # A last term such as “total” is no footer, and the prototypes “1” and “01” are two.
 _AS_WRITTEN = ReadOptions(kinds={NAME_COLUMN: Kind.TEXT, TERM_COLUMN: Kind.TEXT}, keep_footer=True)
 
@@ -176,6 +180,8 @@ def _metric(model: Model, dimensions: Field) -> list[Field]:
 
 def _rule(model: Model) -> list[Field]:
     lines = [step._replace(title=f"{number}. {step.title}") for number, step in enumerate(instructions(model), 1)]
+    if isinstance(model.codebook.metric, LearnedDistance):
+        lines.append(Instruction("Relevances", _RAW_WEIGHTS))
     about = Instruction("Model", f"{describe_origin(model)} Cells hold more digits than they show.")
     if model.has_classes:
         about = about._replace(setting="class column", value=model.class_name)
