@@ -21,8 +21,8 @@ MATRIX_HELP = "Each row is a true class, and each column what the model called i
 _RING = "The ring marks the choice."
 _FEW_CLASSES = 10
 _SIZE_HELP = (
-    "What Automatic measured inside the training rows while it chose, with one standard error. These figures "
-    "guided the choice, so the headline is the one to report."
+    "The accuracy that Automatic measured inside the training rows while it chose, with one standard error. It "
+    "chooses by the Brier score, so the ring need not mark the highest point. The headline is the figure to report."
 )
 
 
