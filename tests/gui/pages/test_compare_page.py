@@ -51,15 +51,15 @@ def test_no_figure_in_the_table_is_cut_short(user, page):
 
 def test_one_click_compares_and_any_row_becomes_a_run(user, page):
     compare(user, page)
-    assert (len(texts(page)), texts(page)[-1], texts(page, 4)[-1]) == (7, "Commonest class", "Clearly worse")
+    assert (len(texts(page)), texts(page)[-1], texts(page, 4)[-1]) == (8, "Commonest class", "Clearly worse")
     assert b"Random forest" in pictures.Paper(page.view.plot).file_content(".svg")
     page.view.rows.sortByColumn(0, Qt.SortOrder.AscendingOrder)
     user.pick(page.view.reference, "Commonest class")
     user.settle()
-    assert texts(page, 4) == ["Reference", *["Clearly better"] * 6]
+    assert texts(page, 4) == ["Reference", *["Clearly better"] * 7]
     results = user.workspace.session.compared.comparison.contests[0].results
-    assert make_run(user, page, "LVQ1").run.evaluation.accuracy == results[2].evaluation.accuracy
-    assert make_run(user, page, "k-nearest neighbours").run.evaluation.accuracy == results[3].evaluation.accuracy
+    assert make_run(user, page, "LVQ1").run.evaluation.accuracy == results[3].evaluation.accuracy
+    assert make_run(user, page, "k-nearest neighbours").run.evaluation.accuracy == results[4].evaluation.accuracy
     assert make_run(user, page, "Random forest").outcome.evaluation is results[-1].evaluation
     assert user.workspace.results.isVisible()
 
@@ -106,13 +106,13 @@ def test_a_sweep_over_two_tables_takes_the_train_pages_settings(user, page, tmp_
     assert (entry.request.settings.scaling, entry.data) == ("none", user.workspace.session.compared.data[1])
     assert (
         entry.run.evaluation.accuracy
-        == user.workspace.session.compared.comparison.contests[1].results[3].evaluation.accuracy
+        == user.workspace.session.compared.comparison.contests[1].results[4].evaluation.accuracy
     )
 
 
 def test_cancel_keeps_what_has_finished_and_restore_drops_what_runs(user, page):
     user.pick(page.methods.varied, "Epochs")
-    for name in ("gmlvq", "glvq"):
+    for name in ("mrslvq", "gmlvq", "glvq"):
         page.methods.methods[name].setChecked(False)
     page.methods.values.setText("1, 10000000")
     user.click(page.compare_button)
