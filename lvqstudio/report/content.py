@@ -16,7 +16,7 @@ from lvqstudio.report.document import Element, Heading, Listing, Paragraph, Repo
 from lvqstudio.report.grid_section import grid_section
 from lvqstudio.report.literature import Citations
 from lvqstudio.report.methods import methods_paragraphs
-from lvqstudio.report.model_section import map_section, prototypes_section, relevances_section
+from lvqstudio.report.model_section import importance_section, map_section, prototypes_section
 from lvqstudio.report.privacy import redact_cases, redact_prototype_names
 from lvqstudio.report.results_section import results_section
 
@@ -47,8 +47,8 @@ def _elements(run: Run, title: str, progress: Progress) -> Iterator[Element]:
     yield from grid_section(run, summaries)
     yield from map_section(known)
     progress(0.5)
-    yield from prototypes_section(summaries, lambda share: progress(0.6 + 0.3 * share))
-    yield from relevances_section(run, known)
+    yield from prototypes_section(run, summaries, lambda share: progress(0.6 + 0.3 * share))
+    yield from importance_section(run)
     progress(0.95)
     yield Heading("Settings and provenance")
     yield _settings(run)

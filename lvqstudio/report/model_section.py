@@ -1,4 +1,4 @@
-"""What the model learned: the map, the prototypes and the relevances."""
+"""What the model learned: the map, the prototypes and the importance of the columns."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,12 +11,13 @@ from lvqstudio.analysis.prototypes import relevances
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.channels import ChannelCurves
 from lvqstudio.analysis.prototypes.profiles import Shape, natural_shape, profiles
+from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, has_ranking, importance_help
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.parallel.progress import Progress
-from lvqstudio.phrases import amount, percent
+from lvqstudio.phrases import amount, counted, listed, percent
 from lvqstudio.plots.charts.bars_plot import BarsPlot
 from lvqstudio.plots.maps.projection_plot import ProjectionPlot
 from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
@@ -51,7 +52,7 @@ def map_section(known: TrainingRows | None) -> Iterator[Element]:
     )
 
 
-def prototypes_section(summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
+def prototypes_section(run: Run, summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
     model = summaries.model
     if not model.kind.condenses:
         yield Heading("Prototypes")
@@ -60,7 +61,7 @@ def prototypes_section(summaries: PrototypeSummaries, progress: Progress) -> Ite
     elif model.kind.has_grid:
         yield from _units(summaries)
     else:
-        yield from _prototypes(summaries, progress)
+        yield from _prototypes(run, summaries, progress)
 
 
 def _units(summaries: PrototypeSummaries) -> Iterator[Element]:
@@ -79,23 +80,23 @@ def _units(summaries: PrototypeSummaries) -> Iterator[Element]:
     for at in _busiest(summaries, _MOST_UNITS).tolist():
         if won[at]:
             purity = [percent(summaries.purity[at], 0)] if model.has_classes else []
-            rows.append((model.names[at], amount(won[at]), *purity, summaries.card(at).sentence))
+            rows.append((model.names[at], amount(won[at]), *purity, summaries.sentence(at)))
     numeric = tuple(range(1, len(header)))
     yield Listing("The busiest units", (*header, "What sets it apart"), tuple(rows), caption, numeric)
 
 
-def _prototypes(summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
+def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
     model, shown, shape = summaries.model, _busiest(summaries, MOST_CARDS), natural_shape(summaries)
     yield Heading("Prototypes")
     said = [f"The model has {len(model.codebook):,} prototypes, each a typical case of one class."]
     if len(shown) < len(model.codebook):
-        order = "those nearest to the most rows" if summaries.known else "the first"
+        order = "those that win the most rows" if summaries.known else "the first"
         said.append(
             f"Only {len(shown)} have a card here: {order}, from each class in turn. Export the codebook for all."
         )
     said += model.encoding.notes
     if model.encoding.kind.is_text:
-        said.append("Bars show how much more a term weighs in a prototype than in those of the other classes.")
+        said.append("Bars show how much more a term weighs in a prototype than in its rivals.")
     yield Paragraph(" ".join(said), leads=True)
     if curves := summaries.overview(None):
         yield single_figure(_curves("The prototypes as curves", curves, "Colours are those of the cards."))
@@ -104,7 +105,7 @@ def _prototypes(summaries: PrototypeSummaries, progress: Progress) -> Iterator[E
             key += " Thin lines are a sample of its class's sequences, and grey ones of the others."
         yield Paragraph(key, "small", leads=True)
     elif model.encoding.kind.has_columns:
-        yield from _profiles(summaries, shape, shown)
+        yield from _profiles(run, summaries, shape, shown)
     features = _FEATURES_OF_FEW if len(shown) <= _FEW_CARDS else _FEATURES_OF_MANY
     for done, prototype in enumerate(shown.tolist()):
         progress(done / len(shown))
@@ -118,8 +119,8 @@ def _curves(title: str, curves: ChannelCurves, caption: str = "") -> Figure:
     )
 
 
-def _profiles(summaries: PrototypeSummaries, shape: Shape, shown: Indices) -> Iterator[Element]:
-    model, drawn = summaries.model, profiles(summaries, shape)
+def _profiles(run: Run, summaries: PrototypeSummaries, shape: Shape, shown: Indices) -> Iterator[Element]:
+    model, drawn = summaries.model, profiles(summaries, shape, run)
     if shape is Shape.IMAGES:
         view = view_factory(Gallery, Gallery.show_images, drawn.values[shown], [model.names[at] for at in shown])
         yield single_figure(Figure("The prototypes as images", drawn.caption, view, 84 * ceil(len(shown) / 10)))
@@ -129,8 +130,8 @@ def _profiles(summaries: PrototypeSummaries, shape: Shape, shown: Indices) -> It
         yield single_figure(Figure("Profiles", f"One line for each prototype. {drawn.caption}", lines, height))
         key = "Each card shows the most telling columns. The upright line is the prototype."
         if summaries.known:
-            key += " Coloured bars are the rows of its class, and grey bars all others:"
-            key += " the middle half, and nine in ten."
+            key += " Coloured bars are the rows for which it stands, and grey bars those of its rivals:"
+            key += " the middle half, and nine in ten. Categories and codes are shown as shares."
         yield Paragraph(key, "small", leads=True)
 
 
@@ -149,9 +150,11 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
     facts = [f"A prototype of “{card.classes[card.label]}”."]
     if (won := summaries.won[prototype]) > 0:
         own = percent(summaries.purity[prototype], 0)
-        facts.append(f"Training rows nearest to it: {amount(won)} ({own} of them of its class).")
+        facts.append(f"Training rows that it wins: {amount(won)} ({own} of them of its class).")
     if (rival := summaries.rival(prototype)) is not None:
-        facts.append(f"Nearest rival: “{summaries.model.names[rival]}”.")
+        facts.append(f"Main rival: “{summaries.model.names[rival]}”.")
+    if summaries.known and len(card.rivals) > 1 and card.features and features:
+        facts.append(f"Grey: {card.others}.")
     figure = None
     if words := card.words:
         words = replace(words, names=words.names[:features], values=words.values[:features])
@@ -159,29 +162,33 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
     elif card.curves:
         figure = _curves(card.name, card.curves)
     elif card.features and features:
-        card = replace(card, features=card.features[:features])
+        used = [summary for summary in card.features[:features] if summary.position is not None]
+        card = replace(card, features=used)
         values = "; ".join(f"{summary.feature.bare_name}: {summary.text}" for summary in card.features)
         figure = Figure(card.name, values, view_factory(FeaturePlot, show_features, card), 28.5 * len(card.features))
     paragraphs = Paragraph(card.sentence), Paragraph(" ".join([*facts, card.flag]), "small")
     return Card(Heading(card.name, 3), paragraphs, figure)
 
 
-def relevances_section(run: Run, known: TrainingRows | None) -> Iterator[Element]:
-    model = run.model
-    if not model.kind.condenses or not model.has_classes:
+def importance_section(run: Run) -> Iterator[Element]:
+    model, noun = run.model, run.model.encoding.kind.part
+    if not has_ranking(model):
         return
-    yield Heading("Relevances")
-    noun = model.encoding.kind.part
-    if bars := relevances.ranking(run):
-        caption = relevances.relevance_help(noun)
-        if bars.ranges is not None:
-            caption += " Whiskers: least to most in any fold."
-        yield single_figure(_bars(f"Weight of each {noun}", caption, bars))
-    else:
-        yield Paragraph(f"This method gives all {noun}s the same weight, so it learns no relevances.", leads=True)
-    if known:
-        caption = f"Each {noun}'s share in putting the training rows nearer to a right prototype than to a wrong one."
-        yield single_figure(_bars("What tells the classes apart", caption, relevances.deciding(known)))
+    yield Heading(f"Importance of the {noun}s")
+    if model.found_nothing:
+        yield Paragraph(FOUND_NOTHING)
+        return
+    ranking = run.ranked()
+    bars = ranking.bars(model)
+    if bars.unused:
+        unused = listed(bars.names[-bars.unused :])
+        used = counted(len(bars.names) - bars.unused, "columns")
+        yield Paragraph(f"The model uses {used} of {len(bars.names):,}. It does not use {unused}.", leads=True)
+    caption = f"{importance_help(noun)} {ranking.key(run.table is not None)}"
+    yield single_figure(_bars(f"Importance of each {noun}", caption, bars))
+    if weights := relevances.weights(model):
+        yield Heading("The learned distance", 3)
+        yield single_figure(_bars(f"Weight of each {noun}", relevances.relevance_help(noun), weights))
     for title, grid in (
         ("What matters for each class (%)", relevances.by_class(run.model)),
         ("The relevance matrix (%)", relevances.matrix(run.model)),

@@ -104,7 +104,7 @@ def test_a_waiting_process_serves_one_run_after_another(lazy, monkeypatch):
     monkeypatch.setattr(pool, "cores", lambda: 1)
     for study, other in zip(studies, theirs, strict=True):
         assert_same(ours := run_of(*study), other)
-        assert ours.fold_relevances == other.fold_relevances
+        np.testing.assert_array_equal(ours.ranking.intervals, other.ranking.intervals)
 
 
 def test_the_command_line_gives_the_same_on_one_core_and_on_two():

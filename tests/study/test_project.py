@@ -207,10 +207,11 @@ def test_version_1_keeps_its_curves_and_gives_the_pictures_that_it_stored():
         assert picture.curves is reader.found[stored["curves"]][1]
         assert picture.grid is (stored["grid"] and reader.found[stored["grid"]][1])
         assert (list(picture.classes), picture.stepwise) == (stored["classes"], stored["stepwise"])
-        assert list(picture.feature_names) == stored["feature_names"]
+        assert [feature.name for feature in run.model.encoding.features] == stored["feature_names"]
         assert picture.map.agreement == pytest.approx(stored_map["agreement"])
         if stored["relevances"] is not None:
-            np.testing.assert_allclose(picture.relevances, reader.found[stored["relevances"]][1], atol=1e-5)
+            assert picture.importance.values.sum() == pytest.approx(1)
+            np.testing.assert_allclose(run.model.relevances(), reader.found[stored["relevances"]][1], atol=1e-5)
         for name in ("points", "prototypes"):
             # The plane of a learned distance may be turned, which keeps all products.
             ours, theirs = getattr(picture.map, name), reader.found[stored_map[name]][1]

@@ -9,6 +9,8 @@ import numpy as np
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import percent
 
+NOT_USED = "not used"
+
 Side = tuple[str, int]  # a heading, and the class whose colour it takes
 
 
@@ -24,6 +26,8 @@ class Bars:
     classes: tuple[str, ...] = ()
     sum_layout: str = ""  # if the values add up to something, the format for the sum of those that have no room
     level: float | None = None  # a value to compare the bars with
+    unused: int = 0  # so many, at the end, are of columns that the model does not use
+    note: Callable[[int], str] | None = None  # a second label
 
     @classmethod
     def of_parts(
@@ -34,6 +38,17 @@ class Bars:
         return cls(names, parts, lambda at: format(parts[at], layout), sides=sides, classes=classes, sum_layout=layout)
 
     @classmethod
-    def of_weights(cls, names: Sequence[str], shares: Floats, ranges: Floats | None = None) -> "Bars":
-        decimals = 1 if shares.max() > 0.02 else 2
-        return cls(names, shares, lambda at: percent(shares[at], decimals), ranges, level=1 / len(shares))
+    def of_shares(
+        cls,
+        names: Sequence[str],
+        shares: Floats,
+        ranges: Floats | None = None,
+        unused: int = 0,
+        note: Callable[[int], str] | None = None,
+    ) -> "Bars":
+        decimals = 0 if shares.max() > 0.1 else 1 if shares.max() > 0.01 else 2
+
+        def text(at: int) -> str:
+            return percent(shares[at], decimals) if at < len(shares) - unused else NOT_USED
+
+        return cls(names, shares, text, ranges, unused=unused, note=note)

@@ -28,18 +28,34 @@ class DocumentSummaries(PrototypeSummaries):
         """One for all terms, since they share a unit. By its own spread, every rare term would stand out."""
         return np.full(len(self.typical), np.abs(self.model.codebook.prototypes - self.typical).max() / 3 or np.inf)
 
+    def _telling(self, prototype: int) -> Floats:
+        """How much more each term counts for it than for its rivals, or else than for the average prototype."""
+        codebook, rivals = self.model.codebook, self.rivals(prototype)
+        rest = codebook.prototypes.mean(axis=0)
+        if rivals:
+            others = codebook.prototypes[[rival.prototype for rival in rivals]]
+            rest = np.average(others, axis=0, weights=[rival.share for rival in rivals])
+        own, other = (
+            codebook.apply_relevances(prototype, each, embed=True) for each in (codebook.prototypes[prototype], rest)
+        )
+        return own - other
+
+    def _words(self, telling: Floats) -> Bars | None:
+        top = np.argsort(-telling, kind="stable")[: min(_TELLING, np.count_nonzero(telling > 0))]
+        names, shares = [self.model.encoding.dimension_names[at] for at in top], telling[top] / telling.max()
+        return Bars(names, shares, lambda at: f"{shares[at]:.2f}") if names else None
+
+    def describe(self, prototype: int) -> str:
+        words = self._words(self._telling(prototype))
+        return f"Its telling words are {listed(words.names[:_IN_A_SENTENCE])}." if words else "No word sets it apart."
+
     def card(self, prototype: int) -> PrototypeCard:
         model, label = self.model, int(self.model.codebook.labels[prototype])
-        codebook, encoding = model.codebook, model.encoding
-        block = encoding.block(TextBlock)
-        others = codebook.labels != label if len(model.classes) > 1 else np.arange(len(codebook)) != prototype
-        own = codebook.prototypes[prototype]
-        rest = codebook.prototypes[others].mean(axis=0) if others.any() else codebook.prototypes.mean(axis=0)
-        telling = codebook.apply_relevances(prototype, own, embed=True) - codebook.apply_relevances(
-            prototype, rest, embed=True
+        block, own, telling = (
+            model.encoding.block(TextBlock),
+            model.codebook.prototypes[prototype],
+            self._telling(prototype),
         )
-        top = np.argsort(-telling, kind="stable")[: min(_TELLING, np.count_nonzero(telling > 0))]
-        names, shares = [encoding.dimension_names[at] for at in top], telling[top] / telling.max()
         passages = []
         if known := self.known:
             for row in known.nearest(own[None], prototype, _TYPICAL, label).tolist():
@@ -48,7 +64,6 @@ class DocumentSummaries(PrototypeSummaries):
                 passages.append(Passage(known.name(row), pieces, (label, label), model.classes))
         return replace(
             super().card(prototype),
-            sentence=f"Its telling words are {listed(names[:_IN_A_SENTENCE])}." if names else "No word sets it apart.",
-            words=Bars(names, shares, lambda at: f"{shares[at]:.2f}") if names else None,
+            words=self._words(telling),
             passages=tuple(passages),
         )

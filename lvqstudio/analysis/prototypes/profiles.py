@@ -6,17 +6,21 @@ from math import ceil
 
 import numpy as np
 
-from lvqstudio.analysis.prototypes.relevances import deciding
+from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
+from lvqstudio.analysis.runs.run import Run
 from lvqstudio.catalogue.settings import SPECTRA
-from lvqstudio.data.summary.axes import Axis
-from lvqstudio.engine.arrays import Floats
-from lvqstudio.engine.distances import LearnedDistance
+from lvqstudio.data.summary.axes import Axis, Scale
+from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import dense
+from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.series import autocorrelation, image_width, numbered_run, series_positions
 from lvqstudio.model.encoding.spectra import SpectrumBlock
+from lvqstudio.phrases import percent
 
 _MOST_AXES = 12
+_EXAMPLES = 500
+_SHARE_ENDS = percent(0, 0), percent(1, 0)
 _FEWEST_BANDS = 10
 _SMOOTH = 0.6  # the correlation between neighbouring columns
 
@@ -35,8 +39,9 @@ class Profiles:
     places: Floats
     across: Axis
     upright: str = ""
-    relevances: Floats | None = None
+    importances: Floats | None = None
     caption: str = ""
+    ends: tuple[tuple[str, str], ...] = ()  # of each axis, if each has its own units; the values then run from 0 to 1
 
 
 def natural_shape(summaries: PrototypeSummaries) -> Shape:
@@ -49,12 +54,12 @@ def natural_shape(summaries: PrototypeSummaries) -> Shape:
     return Shape.CURVES if autocorrelation(_examples(summaries, run), 1) > _SMOOTH else Shape.AXES
 
 
-def profiles(summaries: PrototypeSummaries, shape: Shape) -> Profiles:
+def profiles(summaries: PrototypeSummaries, shape: Shape, of_run: Run | None = None) -> Profiles:
+    """The run's folds, if it had any, have a say in which columns are the most important."""
     model, encoding = summaries.model, summaries.model.encoding
-    metric, series = model.codebook.metric, series_positions(encoding.features)
-    relevances = metric.relevances().mean(axis=0) if isinstance(metric, LearnedDistance) else None
+    series = series_positions(encoding.features)
     if shape is Shape.AXES or len(series) < 2:
-        return _axes(summaries, relevances)
+        return _axes(summaries, _importances(summaries, of_run))
     run, numbers = numbered_run(encoding.features)
     if series != run:
         numbers = np.empty((len(series), 0))
@@ -70,28 +75,61 @@ def profiles(summaries: PrototypeSummaries, shape: Shape) -> Profiles:
     across = Axis(f"Columns “{first.name}” to “{last.name}”", ())
     if shape is Shape.DEPARTURES:
         values, upright = values - values.mean(axis=0), f"{upright}, less the mean"
-    if relevances is None:
+    if (importances := _importances(summaries, of_run)) is None:
         return Profiles(shape, values, places, across, upright)
-    matters, caption = relevances[dimensions], "Below: each column's weight in the learned distance."
-    if summaries.known:  # over hundreds of bands the weights stay nearly equal, and show no peaks
-        bars, caption = deciding(summaries.known), "Below: each column's share in telling the classes apart."
-        shares = dict(zip(bars.names, bars.values, strict=True))
-        matters = np.array([shares[encoding.features[at].name] for at in series])
-    return Profiles(shape, values, places, across, upright, matters, caption)
+    return Profiles(shape, values, places, across, upright, importances[series], "Below: each column's importance.")
 
 
-def _axes(summaries: PrototypeSummaries, relevances: Floats | None) -> Profiles:
-    apart = np.ptp(summaries.standardised, axis=0) * (1 if relevances is None else np.sqrt(relevances))
-    dimensions, names = np.argsort(-apart, kind="stable")[:_MOST_AXES], summaries.model.encoding.dimension_names
-    ticks = tuple((float(at), names[dimension]) for at, dimension in enumerate(dimensions))
-    what, upright = "columns and categories", "Standard deviations from the typical row"
-    if summaries.model.encoding.kind.is_text:
-        what, upright = "terms", "Used less or more than in the typical document"
-    caption = f"The {len(dimensions)} most telling of {len(names):,} {what}." if len(dimensions) < len(names) else ""
+def _importances(summaries: PrototypeSummaries, run: Run | None) -> Floats | None:
+    model, known = summaries.model, summaries.known
+    if model.found_nothing or not has_ranking(model):
+        return None
+    ranking = run.ranked() if run else Ranking.of(model, known.task if known else None)
+    return ranking.shares[: len(model.encoding.parts)]
+
+
+def _axes(summaries: PrototypeSummaries, importances: Floats | None) -> Profiles:
+    encoding, apart = summaries.model.encoding, np.ptp(summaries.standardised, axis=0)
+    dimensions, names = _most_telling(encoding, apart, importances), encoding.dimension_names
     places = np.arange(len(dimensions), dtype=float)
-    return Profiles(
-        Shape.AXES, summaries.standardised[:, dimensions], places, Axis("", ticks, True), upright, caption=caption
+    what = "terms" if encoding.kind.is_text else "columns and categories"
+    caption = f"The {len(dimensions)} most telling of {len(names):,} {what}." if len(dimensions) < len(names) else ""
+    if encoding.kind.is_text:
+        across = Axis("", tuple((float(at), names[dimension]) for at, dimension in enumerate(dimensions)), True)
+        upright = "Used less or more than in the typical document"
+        return Profiles(Shape.AXES, summaries.standardised[:, dimensions], places, across, upright, caption=caption)
+    titles, positions, ends = zip(*(_axis(summaries, dimension) for dimension in dimensions.tolist()), strict=True)
+    across = Axis("", tuple(zip(places.tolist(), titles, strict=True)), True)
+    caption = f"Each column has its own axis, in its own units. {caption}".strip()
+    return Profiles(Shape.AXES, np.column_stack(positions), places, across, caption=caption, ends=ends)
+
+
+def _most_telling(encoding: Encoding, apart: Floats, importances: Floats | None) -> Indices:
+    """A column's importance is shared among its categories, and the second of two says nothing new."""
+    widths, firsts = np.diff(encoding.starts), encoding.starts[:-1]
+    telling = apart
+    if importances is not None:
+        telling = apart**2 * np.repeat(importances / np.add.reduceat(apart**2, firsts).clip(1e-30), widths)
+        telling[firsts[widths == 2] + 1] *= 2
+    order = np.lexsort((-apart, -telling))
+    return order[~np.isin(order, firsts[widths == 2])][:_MOST_AXES]
+
+
+def _axis(summaries: PrototypeSummaries, dimension: int) -> tuple[str, Floats, tuple[str, str]]:
+    """Its title, each prototype's place from 0 to 1, and the values at its ends."""
+    encoding = summaries.model.encoding
+    feature, values, shares = (
+        encoding.feature_at(dimension),
+        summaries.real[:, dimension],
+        summaries.as_shares(dimension),
     )
+    if feature.categories or shares is not None:
+        return summaries.dimension_names[dimension], values if shares is None else shares, _SHARE_ENDS
+    scale = Scale.of(summaries.range_of(dimension)).including(values)
+    first, last = scale.ends
+    ends = feature.text(scale.low, with_unit=False), feature.text(scale.high, with_unit=False)
+    title = feature.title if scale.is_straight else f"{feature.title}, log scale"
+    return title, np.nan_to_num((scale.places(values) - first) / (last - first or 1)), ends
 
 
 def _images(summaries: PrototypeSummaries, series: list[int], numbers: Floats) -> Profiles:
@@ -100,13 +138,15 @@ def _images(summaries: PrototypeSummaries, series: list[int], numbers: Floats) -
     width = image_width(_examples(summaries, series), numbers) or ceil(len(series) ** 0.5)
     if numbers.shape[1] == 2:
         dimensions = dimensions[np.lexsort(numbers.T[::-1])]
-    low, high = np.fmin.reduce(encoding.scaling.low[dimensions]), np.fmax.reduce(encoding.scaling.high[dimensions])
-    shades = np.nan_to_num((summaries.model.codebook.prototypes[:, dimensions] - low) / (high - low or 1)).clip(0, 1)
+    pixels = summaries.model.codebook.prototypes[:, dimensions]
+    scale = Scale.of(summaries.known.values[:_EXAMPLES, dimensions] if summaries.known else pixels)
+    low, high = scale.low, scale.high
+    shades = np.nan_to_num((pixels - low) / (high - low or 1)).clip(0, 1)
     grids = np.pad(shades, [(0, 0), (0, -len(dimensions) % width)]).reshape(len(shades), -1, width)
     return Profiles(Shape.IMAGES, grids, np.zeros(0), Axis("", ()), caption=f"Shades run from {low:.4g} to {high:.4g}.")
 
 
 def _examples(summaries: PrototypeSummaries, run: list[int]) -> Floats:
     model = summaries.model
-    x = dense(summaries.known.x[:500]) if summaries.known else model.encoded_codebook.prototypes
+    x = dense(summaries.known.x[:_EXAMPLES]) if summaries.known else model.encoded_codebook.prototypes
     return x[:, model.encoding.starts[run]]

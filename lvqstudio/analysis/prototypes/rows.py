@@ -1,95 +1,121 @@
 """Prototypes of rows, column by column and in a sentence."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from lvqstudio.analysis.prototypes.summaries import (
-    NOTABLE,
-    FeatureSummary,
-    PrototypeCard,
-    PrototypeSummaries,
-    column_means,
-)
+from lvqstudio.analysis.prototypes.card_lines import CardLines
+from lvqstudio.analysis.prototypes.real_values import code_names, share_of_second
+from lvqstudio.analysis.prototypes.rivals import Rival
+from lvqstudio.analysis.prototypes.summaries import PrototypeCard, PrototypeSummaries
 from lvqstudio.data.column import Kind
-from lvqstudio.engine.arrays import Floats
+from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import dense
-from lvqstudio.engine.quantiles import quantiles
+from lvqstudio.model.encoding.features import Feature
 from lvqstudio.phrases import percent
 
-_CLEAR_SHARE = 0.6
-_PHRASES = 3
-_BOX = (0.05, 0.25, 0.5, 0.75, 0.95)
+_PHRASES = (3, 2)  # about the first rival, and the second
+_MOST_TRIED = 50
+_LEAST_TELLING = 0.1  # of the most telling column
+_LEAST_GAP = 0.1  # standard deviations
+_ALIKE = 0.95  # a squared correlation
 
 
 class RowSummaries(PrototypeSummaries):
     def card(self, prototype: int) -> PrototypeCard:
-        summaries = self._feature_summaries(prototype)
-        return replace(super().card(prototype), sentence=self._sentence(prototype, summaries), features=summaries)
+        rivals = self.rivals(prototype)
+        gaps = self._gaps(prototype, rivals[0] if rivals else None)
+        telling = sum((rival.share * rival.importances for rival in rivals), np.zeros(len(gaps)))
+        lines = CardLines(self, prototype, np.lexsort((-gaps, -telling)))
+        return replace(super().card(prototype), features=lines)
 
-    def _telling(self, prototype: int) -> Floats:
-        """How far each feature is from the typical row, weighted by how much the model attends to it."""
-        encoding, relevances = self.model.encoding, self.model.relevances(prototype)
-        apart = np.maximum.reduceat(np.abs(self.standardised[prototype]), encoding.starts[:-1])
-        return np.asarray(apart if relevances is None else apart * np.sqrt(relevances))
+    def describe(self, prototype: int) -> str:
+        rivals: list[Rival | None] = [*self.rivals(prototype)] or [None]
+        return " ".join(
+            self.compared(rival, list(islice(self._phrases(prototype, rival), count)))
+            for rival, count in zip(rivals, _PHRASES, strict=False)
+        )
 
-    def _feature_summaries(self, prototype: int) -> list[FeatureSummary]:
-        encoding, values = self.model.encoding, self.model.codebook.prototypes[prototype]
-        boxes: list[Floats | None] = [None, None]  # of its own rows, and of the rest
-        shares = boxes
-        if known := self.known:
-            own = known.own_rows(prototype)
-            boxes = [quantiles(known.values[rows].T, _BOX) if rows.any() else None for rows in (own, ~own)]
-            shares = [
-                column_means(known.values[rows], encoding.scaling.fill) if rows.any() else None for rows in (own, ~own)
-            ]
-        summaries, starts = [], encoding.starts.tolist()
-        for at in np.argsort(-self._telling(prototype), kind="stable").tolist():
-            feature, start, dimensions = encoding.features[at], starts[at], slice(starts[at], starts[at + 1])
-            if feature.kind is Kind.NOMINAL:
-                text = (
-                    feature.categories[values[dimensions].argmax()]
-                    if values[dimensions].max() > _CLEAR_SHARE
-                    else "mixed"
-                )
-                spreads = [None if each is None else each[dimensions] for each in shares]
-            else:
-                text = feature.text(values[start])
-                spreads = [None if each is None else each[:, start] for each in boxes]
-            extent = encoding.scaling.low[start], encoding.scaling.high[start]
-            summaries.append(FeatureSummary(at, feature, text, values[dimensions], extent, *spreads))
-        return summaries
+    @cached_property
+    def _average(self) -> Floats:
+        """What a prototype with no rival is compared with."""
+        return np.asarray(self.model.encoding.unscale(self.typical[None], keep_in_range=True)[0])
 
-    def _sentence(self, prototype: int, summaries: list[FeatureSummary]) -> str:
-        phrases, starts = [], self.model.encoding.starts
+    def _gaps(self, prototype: int, rival: Rival | None) -> Floats:
+        return np.maximum.reduceat(np.abs(self.apart(prototype, rival)), self.model.encoding.starts[:-1])
+
+    def _phrases(self, prototype: int, rival: Rival | None) -> Iterator[str]:
+        encoding, apart, gaps = self.model.encoding, self.apart(prototype, rival), self._gaps(prototype, rival)
+        telling = rival.importances if rival else gaps
         said: list[int] = []  # the dimensions of the numbers that have been named
-        for summary in summaries:
-            feature, dimensions = summary.feature, slice(starts[summary.position], starts[summary.position + 1])
-            apart, typical = self.standardised[prototype, dimensions], self.typical[dimensions]
-            at = int(apart.argmax())
-            if abs(apart[at]) < NOTABLE or any(self._alike(dimensions.start, other) for other in said):
+        for at in np.argsort(-telling, kind="stable")[:_MOST_TRIED].tolist():
+            feature, start = encoding.features[at], int(encoding.starts[at])
+            if telling[at] <= _LEAST_TELLING * telling.max():
+                return
+            if gaps[at] < _LEAST_GAP or any(self._alike(start, other) for other in said):
                 continue
-            if feature.kind is Kind.NOMINAL:
-                how = "mostly" if summary.values[at] > 0.5 else "often"
-                shares = f"{percent(summary.values[at], 0)} against {percent(typical[at], 0)}"
-                phrases.append(f"{how} {feature.name} “{feature.categories[at]}”, {shares}")
+            dimensions = slice(start, int(encoding.starts[at + 1]))
+            if feature.categories:
+                own, other = self._shares(prototype, rival, dimensions)
+                yield _of_categories(feature, own, other)
+            elif len(feature.codes) == 2:
+                shares = share_of_second(feature, self._shares(prototype, rival, dimensions)[:, 0])
+                yield _how_often(f"{feature.bare_name} “{code_names(feature)[1]}”", *shares)
             else:
-                less, more = ("early", "late") if feature.kind is Kind.DATE else ("low", "high")
-                how = more if apart[0] > 0 else less
-                if feature.name.replace(".", "").isdigit():  # a wavelength
-                    how += " at"
-                phrases.append(f"{how} {feature.bare_name}, {summary.text} against {feature.text(typical[0])}")
-                said.append(dimensions.start)
-            if len(phrases) == _PHRASES:
-                break
-        if not phrases:
-            return "Close to the typical row in every column."
-        sentence = "; ".join([f"{phrases[0]} overall", *phrases[1:]])
-        return f"{sentence[0].upper()}{sentence[1:]}."
+                yield self._of_number(prototype, rival, start, bool(apart[start] > 0))
+                said.append(start)
+
+    def _shares(self, prototype: int, rival: Rival | None, dimensions: slice) -> Floats:
+        """Its means and the rival's. A reader takes a share for a count of cases, so it is one wherever it can be."""
+        means = self.model.codebook.prototypes[:, dimensions]
+        pair = np.stack([means[prototype], means[rival.prototype] if rival else self._average[dimensions]])
+        if self.known and rival and rival.rows:
+            cells = self.known.values[:, dimensions]
+            return np.stack([_means(cells[rows], own) for rows, own in zip(rival.rows, pair, strict=True)])
+        return pair
+
+    def _of_number(self, prototype: int, rival: Rival | None, dimension: int, is_more: bool) -> str:
+        feature, own = self.model.encoding.feature_at(dimension), self.real[prototype, dimension]
+        other = self.real[rival.prototype, dimension] if rival else feature.real_value(self._average[dimension])
+        how = (("earlier", "later") if feature.kind is Kind.DATE else ("lower", "higher"))[is_more]
+        if feature.name.replace(".", "").isdigit():  # a wavelength
+            how += " at"
+        if feature.text(own) != feature.text(other) and (own > other) == is_more:
+            return f"{how} {feature.bare_name} ({feature.text(own)} against {feature.text(other)})"
+        if own == other and self.known and rival and rival.rows:
+            cells = self.known.values[:, dimension]
+            above, below = (_shares_of(beyond(cells, own), cells, rival.rows) for beyond in (np.greater, np.less))
+            side, shares = ("above", above) if np.ptp(above) >= np.ptp(below) else ("below", below)
+            if np.ptp(shares) > 0.01:
+                return _how_often(f"{feature.bare_name} {side} {feature.text(own)}", *shares)
+        return f"{how} {feature.bare_name} on average"
 
     def _alike(self, dimension: int, other: int) -> bool:
         """Whether two columns say nearly the same, as the neighbouring bands of a spectrum do."""
         if self.known is None or self.model.encoding.is_share[dimension]:
             return False
         a, b = (values - values.mean() for values in dense(self.known.x)[:, [dimension, other]].T)
-        return bool((a @ b) ** 2 > 0.95 * (a @ a) * (b @ b))
+        return bool((a @ b) ** 2 > _ALIKE * (a @ a) * (b @ b))
+
+
+def _of_categories(feature: Feature, own: Floats, other: Floats) -> str:
+    """What it has more often, unless what it lacks is clearly more striking."""
+    gaps = own - other
+    at = int(gaps.argmax() if 1.5 * gaps.max() >= -gaps.min() else gaps.argmin())
+    return _how_often(f"{feature.name} “{feature.categories[at]}”", own[at], other[at])
+
+
+def _how_often(what: str, own: float, other: float) -> str:
+    return f"{'more' if own > other else 'less'} often {what} ({percent(own, 0)} against {percent(other, 0)})"
+
+
+def _means(cells: Floats, otherwise: Floats) -> Floats:
+    counts = np.count_nonzero(~np.isnan(cells), axis=0)
+    return np.where(counts > 0, np.nansum(cells, axis=0) / np.maximum(counts, 1), otherwise)
+
+
+def _shares_of(holds: Floats, cells: Floats, groups: tuple[Indices, Indices]) -> Floats:
+    return np.array([holds[rows].sum() / max(np.count_nonzero(~np.isnan(cells[rows])), 1) for rows in groups])

@@ -6,6 +6,8 @@ import numpy as np
 
 from lvqstudio.analysis.projection.projection import PlaneView, Projector
 from lvqstudio.analysis.projection.som_quality import SomQuality
+from lvqstudio.analysis.prototypes.bars import Bars
+from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, Ranking, part_names
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
@@ -13,12 +15,15 @@ from lvqstudio.engine.batch.costs import RelativeDistance
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.points import cells_per_row
-from lvqstudio.model.model import feature_relevances
+from lvqstudio.model.importance import MeasuredRows, as_shares
+from lvqstudio.model.model import Model
 from lvqstudio.model.training.training import Training
 
 _MOST_ROWS = 2000
 _MOST_CELLS = 400_000
 _MOST_POINTS = 120
+_SO_FAR = "So far, on the training rows."
+_NOT_YET = "Shown when training has ended."
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +44,18 @@ class TrainingView:
     classes: tuple[str, ...]
     map: PlaneView
     curves: Curves
-    feature_names: tuple[str, ...]
-    relevances: Floats | None
+    width: int  # of an encoded case
     stepwise: bool  # trained one row at a time, and so with a learning rate
     grid: SomQuality | None = None
+    importance: Bars | None = None
+    importance_key: str = ""  # how to read it, or why there is none; empty where there never is one
+
+    def with_ranking(self, ranking: Ranking, model: Model) -> "TrainingView":
+        if self.grid:  # which takes the place of the bars
+            return self
+        if model.found_nothing:
+            return replace(self, importance=None, importance_key=FOUND_NOTHING)
+        return replace(self, importance=ranking.bars(model), importance_key=ranking.key(has_rows=True))
 
 
 class HeldOut:
@@ -80,7 +93,8 @@ class TrainingMonitor:
         self._encoding, self._row_count = training.encoding, len(training.rows)
         self.sample = shown_sample(training.rows)
         self.projector = Projector(self.sample)
-        self.feature_names = tuple(feature.name for feature in training.encoding.features)
+        self._names = part_names(training.encoding)
+        self._measured: MeasuredRows | None = None
 
     def record(self, held_out: HeldOut | None) -> bool:
         """Add the latest snapshot to the curves, unless it is too near the one before. Say whether it was added."""
@@ -127,11 +141,22 @@ class TrainingMonitor:
             training.task.classes,
             project_codebook(self.projector, codebook),
             Curves(*np.array(self.points).reshape(-1, 5).T),
-            self.feature_names,
-            feature_relevances(codebook, training.encoding),
+            training.encoding.width,
             training.recipe.variant.is_online,
             self._survey(codebook),
+            *self._importance(codebook),
         )
+
+    def _importance(self, codebook: Codebook) -> tuple[Bars | None, str]:
+        training = self.training
+        if not codebook.kind.has_regions:
+            return None, ""
+        if training.found_nothing:
+            return None, FOUND_NOTHING
+        if not training.task.kind.is_vector:  # aligning the sequences for each picture would take too long
+            return None, _NOT_YET
+        self._measured = self._measured or MeasuredRows.of(training.task, training.encoding)
+        return Bars.of_shares(self._names, as_shares(self._measured.separation(codebook))), _SO_FAR
 
 
 def shown_sample(rows: Dataset) -> Dataset:

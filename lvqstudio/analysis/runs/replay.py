@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lvqstudio.analysis.projection.projection import Projector
+from lvqstudio.analysis.prototypes.ranking import has_ranking
 from lvqstudio.analysis.runs.monitoring import TrainingMonitor, TrainingView, project_codebook, shown_sample
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.engine.dataset import Dataset
@@ -22,15 +23,15 @@ def final_picture(run: Run) -> TrainingView:
     model, task = run.model, run.recipe.task(run.table)
     x = model.encoding.encode(task.table, task.rows)
     rows = Dataset(x, task.y[task.rows], task.weights[task.rows], len(task.classes), model.encoding.bounds(False))
-    return TrainingView(
+    picture = TrainingView(
         model.classes,
         project_codebook(Projector(shown_sample(rows)), model.encoded_codebook),
         run.curves,
-        tuple(feature.name for feature in model.encoding.features),
-        model.relevances(),
+        model.encoding.width,
         run.recipe.variant.is_online,
         run.som_quality,
     )
+    return picture.with_ranking(run.ranked(), model) if has_ranking(model) else picture
 
 
 def can_replay(run: Run) -> bool:

@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from lvqstudio.analysis.projection.som_quality import SomQuality
+from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.runs.monitoring import Curves, HeldOut, TrainingMonitor, TrainingView
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
@@ -13,6 +14,7 @@ from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.validation import Validation
 from lvqstudio.data.table import Table
 from lvqstudio.model.model import Model
+from lvqstudio.model.task import Task
 from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.model.training.pipeline import prepare
 from lvqstudio.model.training.training import Recipe, Training
@@ -71,11 +73,15 @@ class Run(Outcome):
     curves: Curves | None = None
     som_quality: SomQuality | None = None
     sizes: tuple[SizeScore, ...] = ()
-    fold_relevances: tuple[dict[str, float], ...] = ()
+    ranking: Ranking | None = None  # with what its folds said; `ranked` gives one for any run
     learning: LearningCurve | None = None
     selection_curve: tuple[SizeScore, ...] = ()  # the accuracy with fewer columns, once it has been measured
     # The last that was shown live. A project does not store it, since `final_picture` can work it out again.
     picture: TrainingView | None = None
+
+    def ranked(self) -> Ranking:
+        """The ranking that every page shows. Without folds it is measured now, so this is not for the GUI thread."""
+        return self.ranking or Ranking.of(self.model, None if self.table is None else Task.of(self.table))
 
     @property
     def headline(self) -> str:
@@ -184,14 +190,18 @@ class Experiment:
         else:
             # Folds that ran to their end say nothing about a model that was stopped before its own.
             evaluation = validation.of_folds() if training.finished else None
-        picture = self.monitor.picture()
+        picture, ranking = self.monitor.picture(), None
+        if has_ranking(model) and training.finished:
+            folds = [fold.importance for fold in validation.results.values() if fold.importance]
+            ranking = Ranking.of(model, training.task, folds)
+            picture = picture.with_ranking(ranking, model)
         return Run(
             model,
             recipe,
             picture.curves,
             picture.grid,
             training.choice.sizes if training.choice else (),
-            tuple(fold.relevances for fold in validation.results.values() if fold.relevances and training.finished),
+            ranking,
             table=training.task.source,
             plan=validation.plan if model.has_classes else None,
             evaluation=evaluation,

@@ -3,11 +3,12 @@
 import time
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
+from lvqstudio.analysis.prototypes.ranking import FoldImportance, has_ranking
 from lvqstudio.analysis.validation.plans import Plan, training_rows
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices, chunks
@@ -46,7 +47,7 @@ class FoldResult:
     size: int = 0  # how many numbers the model keeps
     prototypes: int = 0
     seconds: float = 0.0  # of processor time, to train
-    relevances: dict[str, float] = field(default_factory=dict)
+    importance: FoldImportance | None = None
     sample_size: int = 0  # how many rows it learned from, if not from all
     plain: Decisions | None = None  # kept with a model's probabilities, so that another rule can be applied later
 
@@ -76,7 +77,7 @@ class Stopwatch:
 
 
 def fit_and_predict(
-    fold: Fold, recipe: Recipe, with_probabilities: bool, rows: Indices | None = None
+    fold: Fold, recipe: Recipe, with_probabilities: bool, rows: Indices | None = None, with_importance: bool = False
 ) -> Generator[object, None, FoldResult]:
     """Everything is learned without the held-out rows: encoding, choices, calibration and any run that is continued.
 
@@ -93,10 +94,10 @@ def fit_and_predict(
         for piece in chunks(len(fold.tested), int(np.clip(len(codebook), 1000, 20_000)), _DISTANCES_IN_A_STEP):
             predicted[piece] = model.classify(fold.test_table, fold.tested[piece])
             yield None
-    size = _size(model)
-    return FoldResult(
-        predicted, probabilities, size, len(codebook), watch.seconds, _relevances(fold.task, model), plain=plain
-    )
+    importance = None
+    if with_importance and has_ranking(model):
+        importance = FoldImportance.of(model, fold.task, fold.training_rows())
+    return FoldResult(predicted, probabilities, _size(model), len(codebook), watch.seconds, importance, plain=plain)
 
 
 def _size(model: Model) -> int:
@@ -118,11 +119,3 @@ def _fit(fold: Fold, recipe: Recipe, with_probabilities: bool, rows: Indices | N
     if with_probabilities or not model.rule.is_plain:
         yield from model.calibration.steps()
     return model
-
-
-def _relevances(task: Task, model: Model) -> dict[str, float]:
-    relevances = model.relevances() if task.kind.has_columns else None
-    if relevances is None:
-        return {}
-    names = [feature.name for feature in model.encoding.features]
-    return dict(zip(names, relevances.tolist(), strict=True))

@@ -41,7 +41,7 @@ class Validation:
             leakage.require_testable(task)
         self.folds = [Fold(task, plan, tested, task.table, tested) for tested in tests]
         with_probabilities = has_room_for_probabilities(sum(map(len, tests)), task)
-        jobs = [partial(fit_and_predict, fold, recipe, with_probabilities) for fold in self.folds]
+        jobs = [partial(fit_and_predict, fold, recipe, with_probabilities, with_importance=True) for fold in self.folds]
         self._pool = WorkerPool(jobs, task.cells)
         self._uses_processes = len(jobs) > 1 and task.cells <= _MOST_CELLS_FOR_PROCESSES
         self.second: LabelledCases | None = None  # the test file, without the cases that are trained on

@@ -1,6 +1,6 @@
 """Getting a training ready: repeating the run that it continues, and narrowing it to the top columns."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from lvqstudio.catalogue.kinds import CaseKind
 from lvqstudio.catalogue.variants import usual_variant
 from lvqstudio.data.table import Table
-from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.engine.arrays import Indices
 from lvqstudio.engine.codebook import Snapshot
 from lvqstudio.errors import InputError
-from lvqstudio.model.model import Model, feature_relevances
+from lvqstudio.model.importance import MeasuredRows
+from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.training import Recipe, Training, method_of
 from lvqstudio.parallel.progress import Progress, no_progress, run_to_end
@@ -34,7 +35,7 @@ def prepare(task: Task, recipe: Recipe, rows: Indices | None = None) -> Generato
             raise InputError("A corrected spectrum needs all its columns. Use either top_columns or spectrum.")
         ranking = Training(task, recipe, rows)
         yield from ranking
-        task = select_top(task, feature_relevances(ranking.latest.codebook, ranking.encoding), count)
+        task = select_top(task, ranked_columns(ranking, rows), count)
     return Training(task, recipe, rows)
 
 
@@ -53,10 +54,17 @@ def _continuing(recipe: Recipe, kind: CaseKind) -> Recipe:
     return replace(recipe, variant=variant, settings=variant.settings(values | recipe.variant.changes(recipe.settings)))
 
 
-def select_top(task: Task, relevances: Floats | None, count: int) -> Task:
-    assert relevances is not None
-    top = np.sort(np.argsort(-relevances, kind="stable")[:count])
-    return replace(task, features=tuple(task.features[at] for at in top))
+def ranked_columns(training: Training, rows: Indices | None) -> list[str]:
+    """The names of the columns that a training on these rows has used, the most important first."""
+    encoding = training.encoding
+    parts = MeasuredRows.of(training.task, encoding, rows).separation(training.latest.codebook)
+    # Of those with no importance, one that works against the class corrects others, and so does more than noise.
+    return [encoding.features[at].name for at in np.lexsort((-np.abs(parts), parts <= 0)).tolist()]
+
+
+def select_top(task: Task, ranked: Sequence[str], count: int) -> Task:
+    top = set(ranked[:count])
+    return replace(task, features=tuple(column for column in task.features if column.name in top))
 
 
 def train(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Model:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
-from lvqstudio.analysis.prototypes.bars import Bars
+from lvqstudio.analysis.prototypes.bars import NOT_USED, Bars
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import LEFT, RIGHT, PaletteWidget, draw_fitted
 
@@ -32,11 +32,15 @@ class BarsPlot(PaletteWidget):
         lines = [(bars.names[at], bars.values[at], bars.text(at)) for at in shown]
         if rest:
             total = bars.values[rest].sum() if bars.sum_layout else 0
-            lines.append((f"{len(rest):,} more", total, format(total, bars.sum_layout) if bars.sum_layout else ""))
+            text = format(total, bars.sum_layout) if bars.sum_layout else NOT_USED * (len(rest) <= bars.unused)
+            lines.append((f"{len(rest):,} more", total, text))
+        notes = [bars.note(at) for at in shown] if bars.note else []
+        is_used = [at < count - bars.unused for at in shown] + [False]
         pitch = min(self.height() / (len(lines) + heading), 1.7 * font.height())
         names = min(max(font.horizontalAdvance(name) for name, _, _ in lines) + 2, int(0.46 * self.width()))
         texts = min(max(font.horizontalAdvance(text) for _, _, text in lines) + 2, self.width() // 3)
-        span = QRectF(names + _SPACING, 0, self.width() - names - texts - 2 * _SPACING, pitch)
+        aside = max((font.horizontalAdvance(note) + 2 * _SPACING for note in notes), default=0)
+        span = QRectF(names + _SPACING, 0, self.width() - names - texts - aside - 2 * _SPACING, pitch)
         ends = [0, *(value for _, value, _ in lines), *(() if bars.ranges is None else bars.ranges[1, shown])]
         low, high = (-max(np.abs(ends)), max(np.abs(ends))) if heading else (0, max(ends))
         scale = span.width() / (high - low or 1)
@@ -49,15 +53,17 @@ class BarsPlot(PaletteWidget):
                 painter.drawLine(QLineF(zero + scale * bars.level, 0, zero + scale * bars.level, pitch * len(lines)))
             for line, (name, value, text) in enumerate(lines):
                 top = (line + heading) * pitch
-                painter.setPen(self.ink if line < len(shown) else self.muted)
+                painter.setPen(self.ink if is_used[line] else self.muted)
                 draw_fitted(painter, QRectF(0, top, names, pitch), RIGHT, name)
                 bar = QRectF(zero, top + 0.2 * pitch, value * scale, 0.6 * pitch)
                 painter.fillRect(bar.normalized(), positive if value > 0 else negative)
-                if bars.ranges is not None and line < len(shown):
+                if bars.ranges is not None and is_used[line]:
                     (left, right), y = zero + scale * bars.ranges[:, shown[line]], top + pitch / 2
                     painter.drawLines([QLineF(left, y, right, y), *(QLineF(x, y - 3, x, y + 3) for x in (left, right))])
                 painter.setPen(self.muted)
                 draw_fitted(painter, QRectF(span.right() + _SPACING, top, texts, pitch), RIGHT, text)
+                if line < len(notes):
+                    draw_fitted(painter, QRectF(self.width() - aside, top, aside, pitch), RIGHT, notes[line])
 
     def _colours(self, bars: Bars) -> list[QColor]:
         if not bars.sides:

@@ -1,17 +1,22 @@
-"""A prototype's features, one to a line, each against the rows of its class and the rest."""
+"""A prototype's features, one to a line, each against the rows of its class and those of its rivals."""
+
+from itertools import count
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from lvqstudio.analysis.prototypes.bars import NOT_USED
 from lvqstudio.analysis.prototypes.summaries import FeatureSummary, PrototypeCard
 from lvqstudio.data.column import Kind
+from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import percent
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import LEFT, RIGHT, draw_fitted
 
 _SPACING = 10
+_UNUSED_OPACITY = 0.55
 _OPACITIES = (0.5, 0.3, 0.16)  # of the largest share, the second, and the rest
 
 
@@ -49,7 +54,9 @@ class FeaturePlot(QAbstractScrollArea):
         self.current, bar = min(max(line, 0), len(self._card.features) - 1), self.verticalScrollBar()
         bar.setValue(min(max(bar.value(), self.current - bar.pageStep() + 1), self.current))
         summary = self._card.features[self.current]
-        self.setAccessibleDescription(f"{summary.feature.name}: {summary.text}")
+        self.setAccessibleDescription(
+            f"{summary.feature.name}: {summary.text}{f', {NOT_USED}' * (summary.position is None)}"
+        )
         self.viewport().update()
         self.feature_chosen.emit(self.current)
 
@@ -70,7 +77,8 @@ class FeaturePlot(QAbstractScrollArea):
         summaries = card.features[first : first + self.viewport().height() // self.pitch + 1]
         mark, leading = marks(card.classes)[card.label], card.features[:50]
         names = min(
-            max(font.horizontalAdvance(summary.feature.bare_name) for summary in leading) + 14, int(0.3 * width)
+            max(map(font.horizontalAdvance, [NOT_USED, *(each.feature.bare_name for each in leading)])) + 14,
+            int(0.3 * width),
         )
         texts = min(max(font.horizontalAdvance(summary.text) for summary in leading) + 8, int(0.27 * width))
         with QPainter(self.viewport()) as painter:
@@ -80,30 +88,43 @@ class FeaturePlot(QAbstractScrollArea):
                     painter.fillRect(
                         box, self.palette().highlight() if self.hasFocus() else self.palette().alternateBase()
                     )
-                painter.setFont(self.font())
-                painter.setPen(self.palette().text().color())
-                for left, room, text in (
-                    (6, names - 6, summary.feature.bare_name),
-                    (names + _SPACING, texts, summary.text),
-                ):
-                    draw_fitted(painter, QRectF(left, box.top(), room, box.height()), LEFT, text)
-                paint = self._paint_shares if summary.feature.kind is Kind.NOMINAL else self._paint_number
-                small = self.font()
-                small.setPointSizeF(0.85 * small.pointSizeF())
-                painter.setFont(small)
-                paint(painter, box.adjusted(names + texts + 2 * _SPACING, 3, -_SPACING, -3), summary, mark)
+                self._paint_line(painter, box, (names, texts), summary, mark)
+
+    def _paint_line(
+        self, painter: QPainter, box: QRectF, widths: tuple[int, int], summary: FeatureSummary, mark: Mark
+    ) -> None:
+        (names, texts), is_used, small = widths, summary.position is not None, self.font()
+        small.setPointSizeF(0.85 * small.pointSizeF())
+        painter.setFont(self.font())
+        painter.setPen((self.palette().text() if is_used else self.palette().placeholderText()).color())
+        name = QRectF(6, box.top(), names - 6, box.height() * (1 if is_used else 0.6))
+        draw_fitted(painter, name, LEFT, summary.feature.bare_name)
+        draw_fitted(painter, QRectF(names + _SPACING, box.top(), texts, box.height()), LEFT, summary.text)
+        painter.setFont(small)
+        if not is_used:
+            draw_fitted(painter, name.translated(0, 0.43 * box.height()), LEFT, NOT_USED)
+            painter.setOpacity(_UNUSED_OPACITY)
+        paint = self._paint_shares if summary.levels else self._paint_number
+        paint(painter, box.adjusted(names + texts + 2 * _SPACING, 3, -_SPACING, -3), summary, mark)
+        painter.setOpacity(1)
 
     def _paint_number(self, painter: QPainter, box: QRectF, summary: FeatureSummary, mark: Mark) -> None:
-        """The middle half and the middle 90 % of the class's rows and of the rest, with the prototype on top."""
-        (low, high), value = summary.extent, summary.values[0]
-        if not high > low:
+        """The middle half and the middle 90 % of its own rows and of its rivals', with the prototype on top."""
+        scale = summary.scale
+        if not (scale and scale.high > scale.low):
             return
         widest = "0000-00-00" if summary.feature.kind is Kind.DATE else "0.00000"
         margin = min(painter.fontMetrics().horizontalAdvance(widest), box.width() / 4)
         painter.setPen(self.palette().placeholderText().color())
-        for end, side in ((low, LEFT), (high, RIGHT)):
-            painter.drawText(box, side, summary.feature.text(end, with_unit=False))
-        axis = box.adjusted(margin + 4, 0, -margin - 4, 0)
+        for end, side in ((scale.low, LEFT), (scale.high, RIGHT)):
+            label = summary.feature.text(end, with_unit=False)
+            painter.drawText(box, side, f"{label}\n(log)" if side == RIGHT and not scale.is_straight else label)
+        axis, (first, last) = box.adjusted(margin + 4, 0, -margin - 4, 0), scale.ends
+
+        def places(values: Floats) -> Floats:
+            along = ((scale.places(values) - first) / (last - first)).clip(-0.01, 1.01)
+            return np.asarray(axis.left() + axis.width() * along)
+
         painter.setPen(self.palette().mid().color())
         painter.drawLine(QLineF(axis.left(), axis.center().y(), axis.right(), axis.center().y()))
         for spread, colour, offset in (
@@ -111,29 +132,28 @@ class FeaturePlot(QAbstractScrollArea):
             (summary.rest, QColor(140, 148, 158, 170), 5),
         ):
             if spread is not None and not np.isnan(spread[0]):
-                far_left, left, _, right, far_right = axis.left() + axis.width() * (spread - low) / (high - low)
+                far_left, left, _, right, far_right = places(spread)
                 y = axis.center().y() + offset
                 painter.fillRect(QRectF(far_left, y - 1, far_right - far_left, 2), colour)
                 painter.fillRect(QRectF(left - 1, y - 4, right - left + 2, 8), colour)
-        x = axis.left() + axis.width() * min(max((value - low) / (high - low), -0.01), 1.01)
-        painter.setPen(QPen(self.palette().text(), 2.5))
-        painter.drawLine(QPointF(x, axis.top()), QPointF(x, axis.bottom()))
+        if not np.isnan(x := places(summary.values)[0]):
+            painter.setPen(QPen(self.palette().text(), 2.5))
+            painter.drawLine(QPointF(x, axis.top()), QPointF(x, axis.bottom()))
 
     def _paint_shares(self, painter: QPainter, box: QRectF, summary: FeatureSummary, mark: Mark) -> None:
-        """The prototype's shares, largest first, above those of the other classes' rows."""
-        left, rest_left, order = box.left(), box.left(), np.argsort(-summary.values, kind="stable").tolist()
-        height = box.height() - 7
-        for rank, at in enumerate(order):
-            part = QRectF(left, box.top(), box.width() * summary.values[at], height)
+        """Its shares above those of its rivals' rows: categories by their size, and codes in order."""
+        shares, left, rest_left, height = summary.own, box.left(), box.left(), box.height() - 7
+        assert shares is not None
+        by_size = np.argsort(-shares, kind="stable").tolist()
+        for at, rank in sorted(zip(by_size, count()), key=lambda pair: pair[0 if summary.feature.codes else 1]):
+            part = QRectF(left, box.top(), box.width() * shares[at], height)
             opacity = _OPACITIES[min(rank, len(_OPACITIES) - 1)]
             painter.fillRect(part.adjusted(0, 0, -min(1, part.width()), 0), mark.colour(opacity))
-            share = f": {percent(summary.values[at], 0)}"
+            share = f": {percent(shares[at], 0)}"
             room = int(part.width()) - 8 - painter.fontMetrics().horizontalAdvance(share)
-            if room > 14:
+            if room > min(14, painter.fontMetrics().horizontalAdvance(summary.levels[at])):
                 painter.setPen(self.palette().text().color())
-                name = painter.fontMetrics().elidedText(
-                    summary.feature.categories[at], Qt.TextElideMode.ElideRight, room
-                )
+                name = painter.fontMetrics().elidedText(summary.levels[at], Qt.TextElideMode.ElideRight, room)
                 painter.drawText(part.adjusted(4, 0, 0, 0), LEFT, name + share)
             left = part.right()
             if summary.rest is not None:

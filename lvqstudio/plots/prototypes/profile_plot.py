@@ -1,4 +1,4 @@
-"""Prototypes as lines, over parallel axes or along a spectrum with its relevance beneath."""
+"""Prototypes as lines, over parallel axes or along a spectrum with its importance beneath."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -17,6 +17,7 @@ from lvqstudio.plots.plot import ClassScatter, Plot, Stroke
 _MOST_POINTS = 20_000
 _MOST_SMOOTH_POINTS = 3000
 _AXIS_WIDTH = 62
+_END_ROOM = 0.12  # of an axis, for the value at each end
 
 
 class _Relevance(Plot):
@@ -25,7 +26,7 @@ class _Relevance(Plot):
         self.curve = pg.PlotCurveItem(fillLevel=0)
         self.item.addItem(self.curve, ignoreBounds=True)
         self.axes["left"].setWidth(_AXIS_WIDTH)
-        self.label("left", "Matters (%)")
+        self.label("left", "Importance (%)")
         self.recolour()
 
     def recolour(self) -> None:
@@ -42,6 +43,7 @@ class ProfilePlot(Plot):
         self._current.setZValue(2)
         for item in (self._guides, self._current):
             self.item.addItem(item, ignoreBounds=True)
+        self._ends: list[pg.TextItem] = []
         self._markers = ClassScatter(self, size=9, opacity=1, layer=3)
         self.relevance = _Relevance()
         self.box.setStretch(0, 5)
@@ -97,16 +99,29 @@ class ProfilePlot(Plot):
         low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         along, up = (places.min(), places.max()), (float(np.nan_to_num(low)), float(np.nan_to_num(high)))
         guides = []
-        if on_axes:  # the ends of the zero line, and of each axis
+        if profiles.ends:
+            guides, up = [[side, place] for place in places for side in (0, 1)], (-_END_ROOM, 1 + _END_ROOM)
+        elif on_axes:  # the ends of the zero line, and of each axis
             guides = [[0, -1], [0, len(places)], *([side, place] for place in places for side in (low - 1, high + 1))]
+        self._label_ends(profiles)
         self._guides.setData(*np.reshape(guides, (-1, 2)).T)
         self.item.invertY(on_axes)
         self.set_axis("left", profiles.across if on_axes else Axis(profiles.upright, ()))
         self.set_axis("bottom", Axis(profiles.upright, ()) if on_axes else profiles.across)
+        self.axes["bottom"].setVisible(not profiles.ends)
         self.axes["left"].setWidth(None if on_axes else _AXIS_WIDTH)
         self.item.setRange(xRange=up if on_axes else along, yRange=along if on_axes else up, padding=0.04)
         self._legend.show_classes(classes)
-        self.relevance.setVisible(profiles.relevances is not None)
-        if profiles.relevances is not None:
-            self.relevance.curve.setData(places, 100 * profiles.relevances)
-            self.relevance.item.setRange(xRange=along, yRange=(0, 100 * profiles.relevances.max()), padding=0.04)
+        self.relevance.setVisible(profiles.importances is not None)
+        if profiles.importances is not None:
+            self.relevance.curve.setData(places, 100 * profiles.importances)
+            self.relevance.item.setRange(xRange=along, yRange=(0, 100 * profiles.importances.max()), padding=0.04)
+
+    def _label_ends(self, profiles: Profiles) -> None:
+        while self._ends:
+            self.item.removeItem(self._ends.pop())
+        for place, texts in enumerate(profiles.ends):
+            for side, text in enumerate(texts):
+                self._ends.append(pg.TextItem(text, self.muted, anchor=(1 - side, 0.5)))
+                self._ends[-1].setPos(1.03 * side - 0.015, place)
+                self.item.addItem(self._ends[-1], ignoreBounds=True)

@@ -10,6 +10,7 @@ import numpy as np
 
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults, Result
 from lvqstudio.analysis.projection.som_quality import SomQuality
+from lvqstudio.analysis.prototypes.ranking import Ranking
 from lvqstudio.analysis.runs.monitoring import Curves
 from lvqstudio.analysis.runs.run import Outcome, Run
 from lvqstudio.analysis.scoring.caution import Caution
@@ -31,7 +32,6 @@ from lvqstudio.storage.project.codecs import (
     TEXT,
     WHOLE,
     array,
-    keyed,
     many,
     maybe,
     one,
@@ -162,18 +162,19 @@ RUN_RECORDS = {
         Curves, epochs=FLOATS, training_error=FLOATS, held_out_error=FLOATS, cost=FLOATS, learning_rate=FLOATS
     ),
     "size": record(SizeScore, size=WHOLE, method=TEXT, accuracy=NUMBER, error=NUMBER, chosen=FLAG),
-    "relevances": whole(dict, keyed(NUMBER)),
+    "ranking": record(Ranking, shares=FLOATS, intervals=maybe(MATRIX), kept=maybe(INDICES), folds=WHOLE),
     "learning curve": record(LearningCurve, rows=FLOATS, trained=FLOATS, tested=FLOATS, ends=MATRIX),
     "outcome": record(Outcome, **_OUTCOME),
     "run": record(
         Run,
+        lambda run: run.ranking is None or run.ranking.fits(run.model),
         **_OUTCOME,
         model=one("model"),
         recipe=maybe(one("recipe")),
         curves=maybe(one("curves")),
         som_quality=stored_as("survey", maybe(one("survey"))),
         sizes=many(one("size")),
-        fold_relevances=many(one("relevances")),
+        ranking=maybe(one("ranking")),
         learning=maybe(one("learning curve")),
         selection_curve=stored_as("panels", many(one("size"))),
     ),

@@ -69,7 +69,8 @@ def test_a_replay_shows_what_was_seen_live(algorithm):
         # The plane of a learned distance may be turned, which keeps all lengths.
         ours, live = (np.hypot(*each.map.prototypes.T) for each in (frame, seen[at]))
         np.testing.assert_allclose(ours, live, atol=1e-3)
-        np.testing.assert_array_equal(frame.relevances, seen[at].relevances)
+        if not frame.grid:
+            np.testing.assert_array_equal(frame.importance.values, seen[at].importance.values)
 
 
 def test_a_stopped_or_continued_run_is_replayed_as_far_as_it_went():

@@ -107,11 +107,11 @@ def test_the_live_map_and_a_replay_go_on_when_automatic_drops_columns():
     training = Training(recipe("auto").task(table), recipe("auto"))
     monitor = TrainingMonitor(training)
     pictures = [monitor.picture() for _ in training if monitor.record(None) or training.latest.activity]
-    assert len(pictures[0].feature_names) == 40 > len(pictures[-1].feature_names)
+    assert pictures[0].width == 40 > pictures[-1].width
     frames = replay(run_of(table, recipe("auto"), Split()), lambda _: None)
     for picture in (pictures[-1], *frames):
         assert picture.map.agreement == 1
-        assert len(picture.relevances) == len(picture.feature_names) < 40
+        assert len(picture.importance.names) - picture.importance.unused == picture.width < 40
 
 
 @pytest.mark.parametrize("projection", list(Projection))

@@ -111,7 +111,7 @@ def test_a_reopened_run_is_replayed_by_keys_and_by_playing(user, tmp_path):
     user.settle()
     assert live.replay.position.text().startswith("Epoch 1 of ")
     assert (live.cost.marker.isVisible(), live.cost.marker.value()) == (True, 1)
-    assert not np.allclose(live.picture.relevances, last.relevances)
+    assert not np.allclose(sorted(live.picture.importance.values), sorted(last.importance.values))
     live.replay.slider.setValue(live.replay.slider.maximum() - 2)
     user.press("Replay")
     user.wait(lambda: live.replay.slider.value() == live.replay.slider.maximum())

@@ -27,7 +27,7 @@ def test_a_prototype_can_be_chosen_and_renamed_without_losing_the_test(user, pag
     user.select(page.list, 4)
     user.settle()
     assert page.card.name.text() == "Gentoo #1"
-    assert "“Biscoe”" in page.card.sentence.text()
+    assert "lower bill depth" in page.card.sentence.text()
     user.type(page.card.name, "Big one")
     assert (user.run.model.names[4], page.list.cells.index(4, 0).data()) == ("Big one", "Big one")
     assert user.run.evaluation
@@ -107,6 +107,8 @@ def test_the_table_profiles_and_difference(user, page):
 def test_a_panel_of_columns_can_be_measured_and_trained(user, page):
     view = show(user, page, page.relevances)
     assert view.ranking.bars.ranges.shape == (2, 6)
+    assert view.ranking.bars.names == user.workspace.train.live.relevances.bars.names
+    assert view.table.cells.rowCount() == len(view.weights.bars.names) == 6
     assert view.by_class.grid.column_names == ["Adelie", "Chinstrap", "Gentoo"]
     user.press("Measure")
     user.settle()

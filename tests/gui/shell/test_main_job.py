@@ -63,7 +63,7 @@ def test_every_method_trains_and_shows_only_its_own_settings(user):
         assert user.run.model.algorithm == variant.name
         assert user.run.evaluation.accuracy > 0.95
         user.wait(lambda: not page.live._waiting)
-        assert page.live.relevances.isVisible() == (variant.name in ("auto", "grlvq", "gmlvq", "lgmlvq"))
+        assert page.live.relevances.isVisible() == variant.model_kind.has_regions
 
 
 def test_pause_step_and_stop(user):

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 
+from lvqstudio.analysis.prototypes.card_lines import CardLines
 from lvqstudio.analysis.prototypes.profiles import Profiles, Shape, natural_shape, profiles
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard, PrototypeSummaries
 from lvqstudio.data.column import Kind
@@ -29,9 +30,10 @@ from lvqstudio.plots.prototypes.grid_plots import Gallery
 from lvqstudio.plots.prototypes.passage_view import PassageView
 
 _FEATURES_HELP = (
-    "Each bar covers the middle half of the rows, and its thin line nine rows in ten. Click a line to change its value."
+    "Its own rows are those of its class for which it stands. Each bar covers the middle half of the rows, and its "
+    "thin line nine rows in ten. Categories and codes are shown as shares. Click a line to change its value."
 )
-_WORDS_HELP = "How much more each word counts for this prototype than for the others, against its strongest word."
+_WORDS_HELP = "How much more each word counts for this prototype than for its rivals, against its strongest word."
 
 
 class CardView(PrototypesView):
@@ -88,7 +90,9 @@ class CardView(PrototypesView):
         assert self.summaries
         new, images = result
         old = self.card  # the same feature stays selected while the card is of the same prototype
-        position = old.features[self.features.current].position if old and old.features and old.name == new.name else -1
+        position = (
+            old.features[self.features.current].position if old and old.features and old.name == new.name else None
+        )
         self.card, self._card_model = new, self.summaries.model
         self.name.setText(new.name)
         self.name.setCursorPosition(0)
@@ -122,20 +126,20 @@ class CardView(PrototypesView):
         self._passages.setVisible(bool(new.passages))
         self.passages.show_passages(new.passages)
 
-    def _show_traits(self, new: PrototypeCard, position: int) -> None:
+    def _show_traits(self, new: PrototypeCard, position: int | None) -> None:
         assert self.summaries
         known = self.summaries.known
-        spreads = " Coloured bars: the rows of its class. Grey bars: all other rows." if known else ""
+        spreads = f" Coloured: its own rows. Grey: {new.others}." if known else ""
         self._figure.set_caption(
             " ".join([f"The upright line is the prototype.{spreads}", *self.summaries.model.encoding.notes])
         )
-        self.features.show_card(
-            new, next((at for at, summary in enumerate(new.features) if summary.position == position), 0)
-        )
+        self.features.show_card(new, new.features.line_of(position) if isinstance(new.features, CardLines) else 0)
 
     def _offer_value(self, line: int) -> None:
         assert self.card
         summary = self.card.features[line]
+        for each in (self._value_name, self.value):
+            each.setVisible(summary.position is not None)
         name = self.fontMetrics().elidedText(summary.feature.title, Qt.TextElideMode.ElideMiddle, 200)
         self._value_name.setText(f"Change {name} to")
         [columns] = value_columns([summary.feature], summary.values[None])
@@ -145,12 +149,14 @@ class CardView(PrototypesView):
         if not self.card:
             return
         summary, text = self.card.features[self.features.current], self.value.text()
+        if (position := summary.position) is None:
+            return
 
         def change(model: Model, prototype: int) -> Model:
             feature = summary.feature
             nominal = feature.kind is Kind.NOMINAL
             value = feature.categories.index(text) if nominal else numbers(typed_column(feature, text), np.arange(1))[0]
-            return editing.with_value(model, prototype, summary.position, value)
+            return editing.with_value(model, prototype, position, value)
 
         self._edit(change)
 

@@ -75,9 +75,9 @@ class ProfilesView(PrototypesView):
             self._services.jobs.cancel("profiles")
             self._stack.setCurrentWidget(self.curves)
             return
-        shape = self._chosen_shape if self._chosen_for is encoding else None
+        shape, run = self._chosen_shape if self._chosen_for is encoding else None, self.run
         self._services.jobs.start(
-            "profiles", lambda _: profiles(summaries, shape or natural_shape(summaries)), self._show_profiles
+            "profiles", lambda _: profiles(summaries, shape or natural_shape(summaries), run), self._show_profiles
         )
 
     def _show_profiles(self, result: Profiles) -> None:
@@ -105,7 +105,7 @@ class DifferenceView(PrototypesView):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self.bars, self._names, self._first = BarsPlot(), QStringListModel(self), ElidedLabel()
-        self.other = combo("The other prototype", "At first it is the nearest rival.")
+        self.other = combo("The other prototype", "At first it is the main rival.")
         self.other.setMinimumContentsLength(18)
         self.other.setModel(self._names)
         self.other.currentIndexChanged.connect(self._draw)
@@ -114,10 +114,22 @@ class DifferenceView(PrototypesView):
         self.setLayout(column(self._figure))
 
     def show_prototype(self, summaries: PrototypeSummaries) -> None:
+        prototype = self.prototype
+
+        def work(_progress: object) -> int:
+            rival = summaries.rival(prototype) or 0
+            summaries.difference(prototype, rival)  # what it needs is cached now, so the GUI thread can draw any other
+            return rival
+
+        self._services.jobs.start("difference", work, self._start_with)
+
+    def _start_with(self, rival: int) -> None:
+        assert self.summaries
+        names = self.summaries.model.names
         with QSignalBlocker(self.other):
-            self._names.setStringList(list(summaries.model.names))
-            self.other.setCurrentIndex(summaries.rival(self.prototype) or 0)
-        self._first.setText(f"{summaries.model.names[self.prototype]} against")
+            self._names.setStringList(list(names))
+            self.other.setCurrentIndex(rival)
+        self._first.setText(f"{names[self.prototype]} against")
         self._draw()
 
     def _draw(self) -> None:

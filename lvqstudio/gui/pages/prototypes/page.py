@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDialog, QTableView, QTabWidget, QWidget
 
+from lvqstudio.analysis.prototypes.ranking import has_ranking
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
@@ -33,8 +34,9 @@ from lvqstudio.plots.marks import marks
 
 _FEW_ROWS = 2000  # k-nearest neighbours' prototypes are shown all together only up to this
 _LIST_HELP = (
-    "A prototype is a typical case of its class, and a row gets the class of the nearest one. Rows: how many "
-    "training rows it is nearest to. Pure: how many of those are of its class."
+    "A prototype is a typical case of its class, and a row gets the class of the one that wins it: the nearest, "
+    "allowing for how common each class is. Rows: how many training rows it wins. Pure: how many of those are of its "
+    "class."
 )
 
 
@@ -122,7 +124,7 @@ class PrototypesPage(RunPage):
         condensed = model.kind.condenses or len(model.codebook) <= _FEW_ROWS
         with QSignalBlocker(self.tabs):
             for view, useful in (
-                (self.relevances, model.has_classes and model.kind.condenses),
+                (self.relevances, has_ranking(model)),
                 (self.codebook, condensed),
                 (self.profiles, condensed),
             ):
@@ -137,7 +139,7 @@ class PrototypesPage(RunPage):
         self.prototype = prototype
         self._select_in_list()
         if self.summaries and (known := self.summaries.known):
-            title = f"Nearest to {known.model.names[prototype]}"
+            title = f"Won by {known.model.names[prototype]}"
             self._session.set_highlight(Highlight(known.task.table, np.flatnonzero(known.winners == prototype), title))
         self._present()
 

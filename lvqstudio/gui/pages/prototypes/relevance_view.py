@@ -1,34 +1,49 @@
-"""Which columns matter, alone, in pairs and by class, and how few of them would do."""
+"""The ranking of the columns, how few of them would do, and one level down the weights of a learned distance."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget
 
 from lvqstudio.analysis.prototypes import relevances
+from lvqstudio.analysis.prototypes.bars import Bars
+from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, importance_help
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
-from lvqstudio.analysis.validation.fewer_columns import selection_curve, why_no_selection_curve
+from lvqstudio.analysis.validation.fewer_columns import already_dropped, selection_curve, why_no_selection_curve
+from lvqstudio.data.table import Table
 from lvqstudio.gui.pages.prototypes.view import PrototypesView
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
-from lvqstudio.gui.widgets.basics import button, column, split
+from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, card, column, row, split
 from lvqstudio.gui.widgets.plot_card import PlotCard
+from lvqstudio.gui.widgets.table_view import TableView
 from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.plots.charts.bars_plot import BarsPlot
 from lvqstudio.plots.charts.curve_plots import SizePlot
 from lvqstudio.plots.prototypes.grid_plots import HeatMap
 from lvqstudio.study.project import Entry
 
-_EQUAL_WEIGHTS = "This method gives all columns the same weight. Automatic, GRLVQ, GMLVQ and LGMLVQ learn weights."
-_NO_WEIGHTS = "In sequences all channels have the same weight: no method can learn weights through time warping."
-_DECIDING_HELP = "Each column's share in putting the training rows nearer to a right prototype than to a wrong one."
 _MATRIX_HELP = "The relevance matrix Λ, scaled to sum to 100 along its diagonal."
 _BY_CLASS_HELP = "Each class's own relevances."
-_NO_MATRIX = "This model weighs each column alone. GMLVQ weighs pairs."
-_NOT_BY_CLASS = "All classes share one distance. In LGMLVQ each has its own."
 _SELECTION_HELP = "Five-fold cross-validation in which each fold ranks the columns for itself, with one standard error."
+
+
+@dataclass(frozen=True, eq=False)
+class _Content:
+    bars: Bars
+    key: str
+    table: Table
+    weights: Bars | None
+    matrix: relevances.LabelledMatrix | None
+    by_class: relevances.LabelledMatrix | None
+
+    @classmethod
+    def of(cls, run: Run) -> "_Content":
+        model, ranking = run.model, run.ranked()
+        shown = ranking.bars(model), ranking.key(run.table is not None), ranking.table(model)
+        return cls(*shown, relevances.weights(model), relevances.matrix(model), relevances.by_class(model))
 
 
 class RelevanceView(PrototypesView):
@@ -38,12 +53,14 @@ class RelevanceView(PrototypesView):
     def __init__(self, services: Services, session: Session) -> None:
         super().__init__(services)
         self._session = session
-        self.deciding, self.ranking, self.matrix, self.by_class = BarsPlot(), BarsPlot(), HeatMap(), HeatMap()
+        self.ranking, self.weights, self.matrix, self.by_class = BarsPlot(), BarsPlot(), HeatMap(), HeatMap()
         self.selection_plot = SizePlot("Top columns kept")
         self.measure_button = button("Measure", self._measure, "Train again with fewer and fewer columns.", "primary")
         self.selection_plot.chosen.connect(self.top_columns_chosen)
-        self._deciding = PlotCard(services, self.deciding, "What tells the classes apart", _DECIDING_HELP)
-        self._ranking = PlotCard(services, self.ranking, "Weight of each column", relevances.relevance_help())
+        self.table = TableView(services, "Importance", number_format=".1f")
+        self._ranking = PlotCard(services, self.ranking, "Importance", importance_help())
+        self._weights = PlotCard(services, self.weights, "Weights in the distance", relevances.relevance_help())
+        listing = card(row(ElidedLabel("The whole ranking", bold=True), STRETCH, self.table.more), self.table)
         self._matrix = PlotCard(services, self.matrix, "Pairs of columns (%)", _MATRIX_HELP)
         self._by_class = PlotCard(services, self.by_class, "What matters for each class (%)", _BY_CLASS_HELP)
         self._selection_card = PlotCard(
@@ -52,51 +69,62 @@ class RelevanceView(PrototypesView):
         self.tabs = QTabWidget()
         for figure, name in (
             (self._selection_card, "Fewer columns"),
+            (listing, "List"),
+            (self._weights, "Weights"),
             (self._by_class, "By class"),
             (self._matrix, "Pairs"),
         ):
             self.tabs.addTab(figure, name)
-        rankings = split(Qt.Orientation.Vertical, (self._deciding, 1), (self._ranking, 1))
-        self.setLayout(column(split(Qt.Orientation.Horizontal, (rankings, 1), (self.tabs, 1))))
+        self.setLayout(column(split(Qt.Orientation.Horizontal, (self._ranking, 1), (self.tabs, 1))))
 
     def present(self, run: Run, summaries: PrototypeSummaries, prototype: int) -> None:
         super().present(run, summaries, prototype)
         self._show_selection_curve()  # measuring changes the run, but not its model
 
     def show_model(self, summaries: PrototypeSummaries) -> None:
-        bars, model = relevances.ranking(self.run), summaries.model
-        self._deciding.setVisible(summaries.known is not None)
-        if known := summaries.known:
-            self._services.jobs.start("deciding", lambda _: relevances.deciding(known), self.deciding.show_bars)
-        self.tabs.setVisible(bars is not None)
-        why_not = _EQUAL_WEIGHTS if model.encoding.kind.is_vector else _NO_WEIGHTS
-        self._ranking.show_instead("" if bars else why_not)
-        self._ranking.set_caption(
-            "Whiskers: least to most in any fold. Dashes: an equal share." if bars and bars.ranges is not None else ""
+        model, run = summaries.model, self.run
+        self.tabs.setVisible(not model.found_nothing)
+        self._ranking.retitle(
+            f"Importance of each {model.encoding.kind.part}", importance_help(model.encoding.kind.part)
         )
-        if not bars:
-            return
-        self.ranking.show_bars(bars)
-        for figure, plot, grid, otherwise in (
-            (self._matrix, self.matrix, relevances.matrix(model), _NO_MATRIX),
-            (self._by_class, self.by_class, relevances.by_class(model), _NOT_BY_CLASS),
+        self._ranking.show_instead(FOUND_NOTHING if model.found_nothing else " ")
+        self._ranking.set_caption("")
+        if model.found_nothing:
+            self._services.jobs.cancel("ranking")
+        else:
+            self._services.jobs.start("ranking", lambda _: _Content.of(run), self._show_content)
+
+    def _show_content(self, content: _Content) -> None:
+        self.ranking.show_bars(content.bars)
+        self._ranking.show_instead("")
+        self._ranking.set_caption(content.key)
+        self.table.show_table(content.table)
+        self.tabs.setTabVisible(self.tabs.indexOf(self._weights), content.weights is not None)
+        if content.weights:
+            self.weights.show_bars(content.weights)
+            self._weights.set_caption("A weight is not importance. Dashes: an equal share.")
+        for figure, plot, grid in (
+            (self._matrix, self.matrix, content.matrix),
+            (self._by_class, self.by_class, content.by_class),
         ):
-            figure.show_instead("" if grid else otherwise)
-            figure.set_caption(grid.caption if grid else "")
+            self.tabs.setTabVisible(self.tabs.indexOf(figure), grid is not None)
             if grid:
+                figure.set_caption(grid.caption)
                 plot.show_grid(grid)
 
     def _show_selection_curve(self) -> None:
+        done = already_dropped(self.run)
         if sizes := self.run.selection_curve:
             self.selection_plot.show_sizes(sizes)
             self._selection_card.show_instead("")
-            self._selection_card.set_caption("Click a point to train on that many columns.", on_paper="")
+            self._selection_card.set_caption(
+                "The ring is this run's number. Click a point to train on that many.", done
+            )
             self.measure_button.hide()
         else:
             obstacle = why_no_selection_curve(self.run)
-            self._selection_card.show_instead(
-                obstacle or "Press Measure to see how the accuracy falls as columns are left out."
-            )
+            advice = obstacle or "Press Measure to see how the accuracy changes with the number of columns."
+            self._selection_card.show_instead(f"{done} {advice}".strip())
             self._selection_card.set_caption("")
             self.measure_button.setVisible(not obstacle)
 

@@ -7,8 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from lvqstudio.analysis.projection.som_grids import U_MATRIX_HELP, overview
-from lvqstudio.analysis.prototypes.bars import Bars
-from lvqstudio.analysis.prototypes.relevances import relevance_help
+from lvqstudio.analysis.prototypes.ranking import importance_help
 from lvqstudio.analysis.runs.monitoring import Curves, TrainingView
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.gui.pages.results.matrix_view import MATRIX_HELP
@@ -53,7 +52,7 @@ class LiveView(QWidget):
         self._map = PlotCard(services, self.map, "Map", _MAP_HELP)
         self._grid = PlotCard(services, self.grid, "Grid", U_MATRIX_HELP)
         self._matrix = PlotCard(services, self.matrix, "Confusion matrix", MATRIX_HELP)
-        self._relevances = PlotCard(services, self.relevances, "Weight of each column", relevance_help())
+        self._relevances = PlotCard(services, self.relevances, "Importance", importance_help())
         self._errors = PlotCard(services, self.errors, "Mistakes", _ERROR_HELP)
         self._cost = PlotCard(services, self.cost, *_COST)
         self._rate = PlotCard(services, self.rate, *_RATE)
@@ -76,6 +75,7 @@ class LiveView(QWidget):
         self.map.forget_trails()
         self._map.show_instead(hint or " ")
         self._map.set_caption("")
+        self._relevances.set_caption("")
         for card in (self._grid, self._relevances, self._errors, self._cost, self._rate):
             card.show_instead(" ")
         self.show_evaluation(None, " ")
@@ -84,7 +84,7 @@ class LiveView(QWidget):
         if picture is self.picture:
             return
         earlier, self.picture, curves = self.picture, picture, picture.curves
-        if earlier and earlier.feature_names != picture.feature_names:  # Automatic has dropped columns
+        if earlier and earlier.width != picture.width:  # Automatic has dropped columns
             self.map.forget_trails()
         self._arrange(len(picture.classes) > 1, picture.grid is not None, bool(len(picture.map.prototypes)))
         if picture.stepwise != self._stepwise:
@@ -94,11 +94,9 @@ class LiveView(QWidget):
         self._later(self._map, partial(self._draw_map, picture))
         if picture.grid:
             self._later(self._grid, partial(self._draw_grid, picture))
-        self._relevances.setVisible(picture.relevances is not None)
-        if (relevances := picture.relevances) is not None:
-            self._later(
-                self._relevances, partial(self.relevances.show_bars, Bars.of_weights(picture.feature_names, relevances))
-            )
+        self._relevances.setVisible(bool(picture.importance_key))
+        instead = "" if picture.importance else picture.importance_key
+        self._later(self._relevances, partial(self._draw_importance, picture), instead)
         if not (earlier and earlier.curves is curves):
             self._show_curves(curves)
 
@@ -150,6 +148,11 @@ class LiveView(QWidget):
         if picture.map.regions:
             caption += f" The regions match the model for {100 * picture.map.agreement:.0f} % of rows."
         self._map.set_caption(caption)
+
+    def _draw_importance(self, picture: TrainingView) -> None:
+        if picture.importance:
+            self.relevances.show_bars(picture.importance)
+        self._relevances.set_caption(picture.importance_key if picture.importance else "")
 
     def _draw_grid(self, picture: TrainingView) -> None:
         assert picture.grid

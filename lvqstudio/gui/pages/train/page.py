@@ -37,6 +37,7 @@ from lvqstudio.study.request import Request
 
 _MAP = VARIANTS["som"]
 _PICTURING = "final picture"
+_REMARK_LINES = 3
 
 
 class TrainPage(QWidget):
@@ -66,9 +67,11 @@ class TrainPage(QWidget):
         self.results_button = button("See the results", lambda: self.results_requested.emit(None), style="link")
         self._heading = holder(column(row(self.headline, self.results_button, STRETCH), self.remark, spacing=0))
         # A fixed height, or every plot would be resized and drawn again when the texts change.
-        self._heading.setFixedHeight(self.results_button.sizeHint().height() + 2 * self.fontMetrics().lineSpacing())
+        self._heading.setFixedHeight(
+            self.results_button.sizeHint().height() + _REMARK_LINES * self.fontMetrics().lineSpacing()
+        )
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.remark.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+        self.remark.setFixedHeight(_REMARK_LINES * self.fontMetrics().lineSpacing())
         settings = column(self.form, self.plan, STRETCH, spacing=12)
         settings.setContentsMargins(0, 0, 6, 0)
         area = scrolling(holder(settings))
