@@ -14,7 +14,7 @@ from lvqstudio.model.encoding.features import pooling_remark
 from lvqstudio.model.model import Model
 
 EDITED = "The prototypes were edited by hand, so this model has not been tested."
-NOT_EDITABLE = "The model does not use this column, so changing it would change no answer."
+NOT_EDITABLE = "Not editable: the model does not use this column."
 
 
 def renamed(model: Model, prototype: int, name: str) -> Model:

@@ -138,10 +138,10 @@ class CardView(PrototypesView):
     def _offer_value(self, line: int) -> None:
         assert self.card
         summary = self.card.features[line]
-        for each in (self._value_name, self.value):
-            each.setVisible(summary.position is not None)
+        is_used = summary.position is not None
+        self.value.setVisible(is_used)
         name = self.fontMetrics().elidedText(summary.feature.title, Qt.TextElideMode.ElideMiddle, 200)
-        self._value_name.setText(f"Change {name} to")
+        self._value_name.setText(f"Change {name} to" if is_used else editing.NOT_EDITABLE)
         [columns] = value_columns([summary.feature], summary.values[None])
         self.value.show_value(summary.feature, cell_text(columns[0], 0), "", may_be_unknown=False)
 
@@ -149,14 +149,12 @@ class CardView(PrototypesView):
         if not self.card:
             return
         summary, text = self.card.features[self.features.current], self.value.text()
-        if (position := summary.position) is None:
-            return
 
         def change(model: Model, prototype: int) -> Model:
             feature = summary.feature
             nominal = feature.kind is Kind.NOMINAL
             value = feature.categories.index(text) if nominal else numbers(typed_column(feature, text), np.arange(1))[0]
-            return editing.with_value(model, prototype, position, value)
+            return editing.with_value(model, prototype, summary.position, value)
 
         self._edit(change)
 
