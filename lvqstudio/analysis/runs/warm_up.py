@@ -10,8 +10,8 @@ from lvqstudio.data.samples import SAMPLES
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.training import Recipe
 
-# What Automatic tries, and then Kohonen's rules. The bundle's smoke test waits for the kernels of the last.
-_METHODS = ("mrslvq", "gmlvq", "lvq1")
+# Automatic may not try all of these on one table. The bundle's smoke test waits for the kernels of the last.
+_METHODS = ("auto", "mrslvq", "gmlvq", "lvq1")
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]
@@ -36,4 +36,6 @@ event.register("numba:compile", compiling)
 def warm_up() -> None:
     task = Task.of(read_table(SAMPLES[0].path))
     for variant in map(VARIANTS.__getitem__, _METHODS):
-        list(Validation(task, Recipe(variant, variant.settings({"epochs": 2})), Split()))
+        list(
+            Validation(task, Recipe(variant, variant.settings({} if variant.is_automatic else {"epochs": 2})), Split())
+        )
