@@ -37,7 +37,7 @@ class Subspace:
         """None unless the columns hang closely together. The limit is cross-validated, with each group in one fold."""
         owners = np.unique(groups, return_inverse=True)[1]
         count, width = int(owners.max()) + 1, x.shape[1]
-        most = min(_MOST_COMPONENTS, len(x) // _ROWS_PER_COMPONENT, width // 2, max(_MOST_NUMBERS // max(width, 1), 3))
+        most = min(_MOST_COMPONENTS, len(x) // _ROWS_PER_COMPONENT, width // 2, max(_MOST_NUMBERS // max(width, 1), 6))
         if most < 1 or count < _FOLDS:
             return None
         centre = x.mean(axis=0)
