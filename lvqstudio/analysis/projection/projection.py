@@ -36,7 +36,7 @@ class PlaneView:
     point_labels: Indices
     prototypes: Floats
     prototype_labels: Indices
-    extent: Extent  # a few points may lie outside
+    extent: Extent  # a few rows and prototypes may lie outside
     regions: dict[int, Floats]  # by class, the outlines of the areas that its prototypes win, parted by NaN
     borders: Floats  # pairs of points: the lines between regions of different classes
     agreement: float  # the share of the rows that lie in the region of the class that the model gives them
@@ -143,7 +143,7 @@ def flat_map(
     """
     if is_line := extent is None and _is_line(points):
         points = np.column_stack([points[:, 0], spread_at_random(len(points))])
-    extent = extent or _extent(points, prototypes)
+    extent = extent or _extent(points, prototypes, codebook.labels)
     view = PlaneView(points, y, prototypes, codebook.labels, extent, {}, np.zeros((0, 2)), 0, codebook.lattice, is_line)
     if predicted is None:
         return view
@@ -176,12 +176,18 @@ def _offsets_on_the_plane(offsets: Floats | None, unit: float | None, extent: Ex
     return [size * offsets for size in (*sizes, 0)]
 
 
-def _extent(points: Floats, prototypes: Floats) -> Extent:
-    """A few far rows are left outside, so that they do not squeeze all else into a corner."""
+def _extent(points: Floats, prototypes: Floats, labels: Indices) -> Extent:
+    """A few far rows are left outside, so that they do not squeeze all else into a corner.
+
+    So is a prototype that has followed one, unless its class has no other inside.
+    """
     ordered, few = np.sort(points, axis=0), len(points) // 100 + (len(points) >= FEWEST_VALUES)
     inner_low, inner_high = ordered[few], ordered[-1 - few]
     room = _ROOM * (inner_high - inner_low).max() or np.inf
-    shown = np.vstack([points[((points >= inner_low - room) & (points <= inner_high + room)).all(axis=1)], prototypes])
+    rows, own = (
+        ((each >= inner_low - room) & (each <= inner_high + room)).all(axis=1) for each in (points, prototypes)
+    )
+    shown = np.vstack([points[rows], prototypes[own | ~np.isin(labels, labels[own])]])
     return padded(shown.min(axis=0), shown.max(axis=0))
 
 

@@ -44,8 +44,12 @@ class ComponentPlane:
     @classmethod
     def of_feature(cls, feature: Feature, values: Floats) -> "ComponentPlane":
         """Shaded as the column's axis would be, so that a long tail or a wild value does not fade the rest."""
-        scale = Scale.of(values) if feature.kind is Kind.NUMERIC else None
-        return cls(feature.bare_name, values, feature.text, scale.high if scale else np.inf, scale)
+        if feature.kind is not Kind.NUMERIC or feature.codes:
+            return cls(feature.bare_name, values, feature.text)
+        scale = Scale.of(values)
+        # Among cases with 0, units differ by mere traces, which a logarithm would magnify.
+        is_above_zero = scale.low > (0.5 if feature.is_whole else 0)
+        return cls(feature.bare_name, values, feature.text, scale.high, scale if is_above_zero else None)
 
     @property
     def heading(self) -> str:

@@ -31,8 +31,8 @@ class EmbeddingPlot(ProjectionPlot):
         self._lasso.setZValue(5)
         self.item.addItem(self._lasso, ignoreBounds=True)
         self._row_rings, self._prototype_ring = Rings(self, size=9, layer=2), Rings(self, size=36, layer=4)
-        self._marked: Indices = np.zeros(0, np.intp)
-        self.rows_placed.connect(self._ring_rows)
+        self._marked: tuple[Indices, int] = np.zeros(0, np.intp), -1
+        self.markers_placed.connect(self._ring)
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.view.viewport().installEventFilter(self)
 
@@ -51,14 +51,14 @@ class EmbeddingPlot(ProjectionPlot):
         self.embedding = embedding
 
     def mark(self, rows: Indices, prototype: int) -> None:
-        if self.embedding:
-            self._marked = rows
-            self._ring_rows()
-            self._prototype_ring.show(self.embedding.map.prototypes[prototype : prototype + 1])
+        self._marked = rows, prototype
+        self._ring()
 
-    def _ring_rows(self) -> None:
+    def _ring(self) -> None:
         if self.embedding:
-            self._row_rings.show(self.points[np.isin(self.embedding.rows, self._marked, kind="table")])
+            rows, prototype = self._marked
+            self._row_rings.show(self.points[np.isin(self.embedding.rows, rows, kind="table")])
+            self._prototype_ring.show(self.prototypes[prototype : prototype + 1])
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if not (self.embedding and isinstance(event, QMouseEvent)):
@@ -78,7 +78,7 @@ class EmbeddingPlot(ProjectionPlot):
     def details_at(self, place: QPointF) -> str:
         assert self.embedding
         text = ""
-        if (prototype := self._near(self.embedding.map.prototypes, place, _NEAR_PROTOTYPE)) is not None:
+        if (prototype := self._near(self.prototypes, place, _NEAR_PROTOTYPE)) is not None:
             text = self._describe_prototype(prototype)
         elif (point := self._near(self.points, place, _NEAR_ROW)) is not None:
             text = self._describe_row(int(self.embedding.rows[point]))
@@ -94,7 +94,7 @@ class EmbeddingPlot(ProjectionPlot):
         if outline.size() >= _SHORTEST_LASSO:
             inside = [outline.containsPoint(QPointF(x, y), Qt.FillRule.WindingFill) for x, y in self.points.tolist()]
             self.rows_chosen.emit(embedding.rows[inside])
-        elif (prototype := self._near(embedding.map.prototypes, place, _NEAR_PROTOTYPE)) is not None:
+        elif (prototype := self._near(self.prototypes, place, _NEAR_PROTOTYPE)) is not None:
             self.prototype_chosen.emit(prototype)
         else:
             point = self._near(self.points, place, _NEAR_ROW)

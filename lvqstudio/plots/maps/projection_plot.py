@@ -6,12 +6,13 @@ from itertools import compress
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from lvqstudio.analysis.projection.projection import PlaneView
 from lvqstudio.engine.arrays import Floats
-from lvqstudio.phrases import row_count
+from lvqstudio.phrases import counted, joined
 from lvqstudio.plots.marks import by_colour
 from lvqstudio.plots.plot import ClassScatter, EdgeMarks, Plot
 
@@ -19,7 +20,7 @@ _TRAIL_POINTS = 2000
 _MOST_TRAIL_STEPS = 60
 _REGION_OPACITY = 0.11
 _MOST_SMOOTH_ENDS = 2500
-_INSET = 13  # pixels, from the edge to a row that lies off the map
+_INSET = 13  # pixels, from the edge to a marker that lies off the map
 
 
 class _Regions(pg.GraphicsObject):  # type: ignore[misc]
@@ -44,7 +45,7 @@ class _Regions(pg.GraphicsObject):  # type: ignore[misc]
 
 
 class ProjectionPlot(Plot):
-    rows_placed = Signal()
+    markers_placed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,10 +67,11 @@ class ProjectionPlot(Plot):
         self._history: deque[Floats] = deque()
         self._shown: tuple[PlaneView, Sequence[str]] | None = None
         self.points: Floats = np.zeros((0, 2))  # where the rows are drawn
-        self.edge_marks, self.edge_note = EdgeMarks(self, layer=2), pg.TextItem()
+        self.prototypes: Floats = np.zeros((0, 2))
+        self.edge_marks, self.edge_note = EdgeMarks(self, layer=4), pg.TextItem()
         self.edge_note.setFont(self._tick_font)
         self.edge_note.setParentItem(self.item)
-        self.item.sigRangeChanged.connect(self._place_rows)
+        self.item.sigRangeChanged.connect(self._place_markers)
         self._is_net = False
         self._legend = self.add_legend()
         self.recolour()
@@ -97,8 +99,6 @@ class ProjectionPlot(Plot):
         if self._is_net != bool(view.lattice):
             self._is_net = bool(view.lattice)
             self._outline_prototypes()
-        crowding = float(np.clip((12 / max(len(view.prototypes), 1)) ** 0.25, 0.42, 1)) * (0.7 if view.lattice else 1)
-        self._prototypes.show(view.prototypes, view.prototype_labels, classes, crowding)
         self._regions.areas = [
             (colour, pg.arrayToQPath(*np.concatenate([*compress(view.regions.values(), own)]).T, connect="finite"))
             for colour, own in by_colour(classes, np.fromiter(view.regions, np.intp)).items()
@@ -109,25 +109,34 @@ class ProjectionPlot(Plot):
         self._net.setData(*net.T, antialias=len(net) < _MOST_SMOOTH_ENDS)
         self._extend_trails(view.prototypes if view.regions else view.prototypes[:0])
         self._legend.show_classes(classes if len(classes) > 1 else ())
-        self._shown = view, classes
+        self._shown = None  # or a change of range would place the markers too
         self.item.setRange(QRectF(*view.extent), padding=0)
-        self._place_rows()
+        self._shown = view, classes
+        self._place_markers()
 
-    def _place_rows(self) -> None:
-        """Rows that lie off the map come to its edge. Where that is depends on the plot's shape."""
+    def _place_markers(self) -> None:
+        """Those that lie off the map come to its edge. Where that is depends on the plot's shape."""
         if self._shown is None:
             return
         view, classes = self._shown
+        points, sides = self._within_view(view.points)
+        self.prototypes, own_sides = self._within_view(view.prototypes)
+        if not np.array_equal(points, self.points):
+            self.points = points
+            self._rows.show(points, view.point_labels, classes, 1 if len(points) < 700 else 0.75)
+        crowding = float(np.clip((12 / max(len(view.prototypes), 1)) ** 0.25, 0.42, 1)) * (0.7 if view.lattice else 1)
+        self._prototypes.show(self.prototypes, view.prototype_labels, classes, crowding)
+        self.edge_marks.show(np.vstack([points, self.prototypes]), np.vstack([sides, own_sides]))
+        counts = {"rows": int(sides.any(axis=1).sum()), "prototypes": int(own_sides.any(axis=1).sum())}
+        off = joined(counted(count, what) for what, count in counts.items() if count)
+        self.edge_note.setText(off and f"Off the map, at its edge: {off}")
+        self.markers_placed.emit()
+
+    def _within_view(self, points: Floats) -> tuple[Floats, NDArray[np.int8]]:
         low, high = np.transpose(self.item.viewRange())
         inset = (high - low) * _INSET / np.maximum([self.item.width(), self.item.height()], 4 * _INSET)
-        sides = (view.points > high).astype(np.int8) - (view.points < low)
-        points = np.where(sides.any(axis=1, keepdims=True), view.points.clip(low + inset, high - inset), view.points)
-        if not np.array_equal(points, self.points):
-            self.points, off = points, int(sides.any(axis=1).sum())
-            self._rows.show(points, view.point_labels, classes, 1 if len(points) < 700 else 0.75)
-            self.edge_marks.show(points, sides)
-            self.edge_note.setText(f"Off the map, and marked at its edge: {row_count(off)}" if off else "")
-            self.rows_placed.emit()
+        sides = (points > high).astype(np.int8) - (points < low)
+        return np.where(sides.any(axis=1, keepdims=True), points.clip(low + inset, high - inset), points), sides
 
     def _extend_trails(self, prototypes: Floats) -> None:
         if not self._history or self._history[-1].shape != prototypes.shape:

@@ -7,12 +7,14 @@ from hypothesis import strategies as st
 
 from lvqstudio.analysis.projection.embedding import Projection, embedding
 from lvqstudio.analysis.projection.power_diagram import PowerDiagram
+from lvqstudio.analysis.projection.projection import flat_map
 from lvqstudio.analysis.projection.som_grids import ComponentPlane
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.monitoring import TrainingMonitor
 from lvqstudio.analysis.runs.replay import replay
 from lvqstudio.analysis.validation.plans import Split
 from lvqstudio.data.column import Kind
+from lvqstudio.engine.codebook import Codebook
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.model.training.training import Training
@@ -121,3 +123,10 @@ def test_the_rows_of_a_single_column_are_spread_out_without_changing_their_regio
     assert drawn.axes[1].title == "Spread at random"
     assert np.ptp(drawn.map.points[:, 1]) > 0.9
     assert drawn.map.agreement > 0.98
+
+
+@pytest.mark.parametrize(("label", "is_inside"), [(0, False), (2, True)])
+def test_a_far_prototype_stretches_the_map_only_if_it_is_the_only_one_of_its_class(label, is_inside):
+    x, y = blobs(60, width=2, classes=2)
+    codebook = Codebook(np.array([[3.0, 0], [0, 3], [100, 0]]), np.array([0, 1, label]))
+    assert (flat_map(x, y, codebook.prototypes, codebook, y).extent[2] > 100) == is_inside
