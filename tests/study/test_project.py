@@ -215,6 +215,7 @@ def test_version_1_keeps_its_curves_and_gives_the_pictures_that_it_stored():
         for name in ("points", "prototypes"):
             # The plane of a learned distance may be turned, which keeps all products.
             ours, theirs = getattr(picture.map, name), reader.found[stored_map[name]][1]
+            ours = ours[:, :1] if picture.map.is_line else ours
             np.testing.assert_allclose(ours @ ours.T, theirs @ theirs.T, atol=1e-3)
 
 
