@@ -38,7 +38,7 @@ ROWS = CaseKind(
     "rows",
     "column",
     unused_settings=frozenset({"terms", "frames"}),
-    candidates=("gmlvq", "grlvq", "lgmlvq"),
+    candidates=("gmlvq", "lgmlvq"),
     sizes=(1, 3, 8, 20, 50),
     has_columns=True,
 )

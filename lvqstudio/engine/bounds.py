@@ -1,6 +1,5 @@
 """Keeping prototypes where a real case could be."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,31 +8,14 @@ from lvqstudio.engine.arrays import Floats, Indices, kernel
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.dataset import Bounds, Dataset
 
-_MIDDLE = 0.27  # a little inside the quartiles, which can be defined in several ways
-_MOST_CLASS_ROWS = 20_000
-B = dict(se=2, share=0.05, tie=0.1)  # TUNE
-
 
 def typical_bounds(rows: Dataset, start: Codebook) -> Bounds:
-    """A class's only prototype stays within the middle half of its rows, column by column.
-
-    A share has no middle half, and nor has a column in which most of the class has one value, such as yes or no.
-    There it stays near the class's mean.
-    """
+    """A class's only prototype stays in the middle of its rows."""
     if not isinstance(rows.x, np.ndarray):
         return rows.bounds
-    low, high = (np.tile(limits, (len(start), 1)) for limits in (rows.bounds.low, rows.bounds.high))
-    is_alone = np.bincount(start.labels)[start.labels] == 1
+    is_alone = (np.bincount(start.labels)[start.labels] == 1) & (rows.class_sizes[start.labels] > 0)
     is_alone[list(start.pinned)] = False
-    for at in np.flatnonzero(is_alone & (rows.class_sizes[start.labels] > 0)):
-        own = rows.by_class[start.labels[at]]
-        x = np.sort(rows.x[own[:: math.ceil(len(own) / _MOST_CLASS_ROWS)]], axis=0)
-        inside = min(math.ceil(_MIDDLE * (len(x) - 1)), (len(x) - 1) // 2)
-        lower, upper, mean = x[inside], x[-1 - inside], x.mean(axis=0)
-        slack = np.where(rows.is_share, B["share"], B["tie"]) + B["se"] * x.std(axis=0) / math.sqrt(len(x))
-        has_middle = (upper > lower) & ~rows.is_share
-        low[at] = np.where(has_middle, lower, np.maximum(mean - slack, x[0]))
-        high[at] = np.where(has_middle, upper, np.minimum(mean + slack, x[-1]))
+    low, high = np.where(is_alone[:, None], rows.middles[:, start.labels], [[rows.bounds.low], [rows.bounds.high]])
     return replace(rows.bounds, low=low, high=high)
 
 

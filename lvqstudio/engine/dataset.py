@@ -1,5 +1,6 @@
 """The encoded rows that the engine trains on."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,9 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.engine.arrays import Floats, Indices, chunks
-from lvqstudio.engine.points import Points, Sequences, Vectors, as_vectors, cells_per_row, is_sparse
+from lvqstudio.engine.points import Points, Sequences, Vectors, as_vectors, cells_per_row, dense, is_sparse
 from lvqstudio.engine.spline import PartialSpline
 from lvqstudio.engine.subspace import spanned_directions
+
+_MOST_SORTED = 20_000
+_INSIDE_QUARTILE = 0.27  # since quartiles can be defined in several ways
+_SHARE_SLACK, _TIED_SLACK = 0.05, 0.1  # beside two standard errors; the second is in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +90,11 @@ class Dataset:
         return bool(np.ptp(self.weights))
 
     @cached_property
+    def effective_size(self) -> float:
+        """Uneven weights leave fewer rows that really count, and so call for more regularisation."""
+        return float(self.weights.sum() ** 2 / (self.weights @ self.weights))
+
+    @cached_property
     def class_sizes(self) -> Indices:
         return np.bincount(self.y, minlength=self.class_count)
 
@@ -101,6 +111,24 @@ class Dataset:
     def class_means(self) -> Floats:
         """One line for each class that has rows."""
         return np.stack([as_vectors(self.x[own]).mean(axis=0) for own in self.by_class if len(own)])
+
+    @cached_property
+    def middles(self) -> Floats:
+        """The lower and upper limits of each class's middle half, by dimension.
+
+        A share has no middle half, and nor has a column in which most of the class has one value, such as yes or no.
+        There the limits lie near the class's mean.
+        """
+        limits = np.zeros((2, self.class_count, self.width), self.x.dtype)
+        for label in np.flatnonzero(self.class_sizes):
+            own = self.by_class[label]
+            x = np.sort(dense(self.x[own[:: math.ceil(len(own) / _MOST_SORTED)]]), axis=0)
+            inside = min(math.ceil(_INSIDE_QUARTILE * (len(x) - 1)), (len(x) - 1) // 2)
+            middle = x[[inside, -1 - inside]]
+            slack = np.where(self.is_share, _SHARE_SLACK, _TIED_SLACK) + 2 * x.std(axis=0) / math.sqrt(len(x))
+            near_mean = np.clip(x.mean(axis=0) + np.stack([-slack, slack]), x[0], x[-1])
+            limits[:, label] = np.where((middle[1] > middle[0]) & ~self.is_share, middle, near_mean)
+        return limits
 
     @cached_property
     def variances(self) -> Floats:

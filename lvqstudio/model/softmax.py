@@ -9,7 +9,7 @@ from lvqstudio.engine.arrays import Floats, Indices
 LEAST_PROBABILITY = 1e-300  # so that exactly 0 always means a class with no prototype
 LEAST_DISTANCE = 1e-30  # added before a logarithm is taken
 
-_MOST_STEPS, _TOLERANCE = 30, 1e-3
+_MOST_STEPS, _TOLERANCE = 30, 0.01
 _WILD_MARGIN = 3  # times the one that a tenth of the rows exceed
 _TYPICAL = 4  # inverse temperature, in units of that margin
 _BARRIER = 0.02  # the weight of a prior that keeps it above 0, and there if no row says otherwise
@@ -26,38 +26,41 @@ class Softmax:
     of_logarithms: bool = False  # ln D takes the place of D: for votes, and in the models of 0.2.0 and before
 
     def __call__(self, class_distances: Floats) -> Floats:
-        probabilities = _normalised(self.logits(class_distances))[0]
+        probabilities = _normalised(self.logits(class_distances).T)[0].T
         return np.maximum(probabilities, LEAST_PROBABILITY * np.isfinite(class_distances))
 
     def logits(self, class_distances: Floats) -> Floats:
         """The logarithms of the probabilities, up to a constant in each row."""
-        logits = -self.inverse_temperature * _margins(class_distances, self.of_logarithms)
+        logits = -self.inverse_temperature * _margins(np.ascontiguousarray(class_distances.T), self.of_logarithms).T
         return logits if self.intercepts is None else logits + self.intercepts
 
 
 class HeldOutDistances:
-    """The class distances of rows that the codebook has not seen, to which a `Softmax` is fitted by Newton's method."""
+    """The class distances of rows that the codebook has not seen, to which a `Softmax` is fitted by Newton's method.
+
+    Its arrays have a line for each class, since NumPy is slow to sum along a short axis.
+    """
 
     def __init__(self, class_distances: Floats, truth: Indices, weights: Floats, of_logarithms: bool = False) -> None:
-        is_possible = np.isfinite(class_distances[np.arange(len(truth)), truth])  # a class may have no prototype
-        class_distances, truth, weights = class_distances[is_possible], truth[is_possible], weights[is_possible]
         self._of_logarithms = of_logarithms
-        margins, rows = _margins(class_distances.astype(np.float64), of_logarithms), np.arange(len(truth))
+        is_possible = np.isfinite(class_distances[np.arange(len(truth)), truth])  # a class may have no prototype
+        truth, weights, rows = truth[is_possible], weights[is_possible], np.arange(is_possible.sum())
+        margins = _margins(np.array(class_distances[is_possible].T, float, order="C"), of_logarithms)
         self._barred = np.where(np.isfinite(margins), 0, -np.inf)
         self._weights = weights * (weights.sum() / (weights @ weights or 1))  # as many as really count
         others = margins.copy()
-        others[rows, truth] = np.inf
-        rivals = others.argmin(axis=1)
+        others[truth, rows] = np.inf
+        rivals = others.argmin(axis=0)
         margins[~np.isfinite(margins)] = 0
-        sizes = np.abs(margins[rows, truth] - margins[rows, rivals])
+        sizes = np.abs(margins[truth, rows] - margins[rivals, rows])
         self._unit = float(np.sort(sizes)[int(0.9 * len(sizes))] or sizes.max() or 1) if len(sizes) else 1.0
         # One row that lies far out on the wrong side would otherwise flatten all probabilities.
-        self._margins = margins / np.maximum(self._unit, sizes / _WILD_MARGIN)[:, None]
+        self._margins = margins / np.maximum(self._unit, sizes / _WILD_MARGIN)
         # As in Platt scaling, one row's worth of doubt keeps a perfect score from claiming certainty.
         doubt, targets = 1 / (len(truth) + 2), np.zeros(margins.shape)
-        targets[rows, rivals] = doubt * self._weights
-        targets[rows, truth] += (1 - doubt) * self._weights
-        self._observed = np.append(-np.vdot(targets, self._margins), targets.sum(axis=0))
+        targets[rivals, rows] = doubt * self._weights
+        targets[truth, rows] += (1 - doubt) * self._weights
+        self._observed = np.append(-np.vdot(targets, self._margins), targets.sum(axis=1))
 
     def with_intercepts(self) -> Softmax:
         return self._softmax(self._fit(with_intercepts=True)[0])
@@ -92,35 +95,37 @@ class HeldOutDistances:
         return point, loss
 
     def _loss(self, point: Floats) -> tuple[float, Floats]:
-        probabilities, log_totals = _normalised(point[1:] - point[0] * self._margins + self._barred)
-        penalty = _INTERCEPT_PENALTY * point[1:] @ point[1:] - _BARRIER * (np.log(point[0]) - point[0] / _TYPICAL)
+        inverse_temperature, intercepts = point[0], point[1:]
+        logits = intercepts[:, None] - inverse_temperature * self._margins + self._barred
+        probabilities, log_totals = _normalised(logits)
+        penalty = _INTERCEPT_PENALTY * intercepts @ intercepts
+        penalty += _BARRIER * (inverse_temperature / _TYPICAL - np.log(inverse_temperature))
         return float(self._weights @ log_totals - point @ self._observed + penalty), probabilities
 
     def _derivatives(self, point: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
-        weighted = probabilities * self._weights[:, None]
-        expected, means = weighted.sum(axis=0), np.einsum("ij,ij->i", probabilities, self._margins)
-        centred = self._margins - means[:, None]
-        gradient = np.append(
-            -self._weights @ means - _BARRIER * (1 / point[0] - 1 / _TYPICAL),
-            expected + 2 * _INTERCEPT_PENALTY * point[1:],
-        )
-        hessian = np.diag(np.append(_BARRIER / point[0] ** 2, expected + 2 * _INTERCEPT_PENALTY))
-        hessian[1:, 1:] -= weighted.T @ probabilities
+        inverse_temperature, intercepts = point[0], point[1:]
+        weighted = probabilities * self._weights
+        expected, means = weighted.sum(axis=1), (probabilities * self._margins).sum(axis=0)
+        by_temperature = _BARRIER * (1 / _TYPICAL - 1 / inverse_temperature) - self._weights @ means
+        gradient = np.append(by_temperature, expected + 2 * _INTERCEPT_PENALTY * intercepts) - self._observed
+        hessian = np.diag(np.append(_BARRIER / inverse_temperature**2, expected + 2 * _INTERCEPT_PENALTY))
+        hessian[1:, 1:] -= weighted @ probabilities.T
+        centred = self._margins - means
         weighted *= centred
         hessian[0, 0] += np.vdot(weighted, centred)
-        hessian[0, 1:] = hessian[1:, 0] = -weighted.sum(axis=0)
-        return gradient - self._observed, hessian
+        hessian[0, 1:] = hessian[1:, 0] = -weighted.sum(axis=1)
+        return gradient, hessian
 
 
-def _margins(class_distances: Floats, of_logarithms: bool) -> Floats:
-    """How much farther each class is than the nearest."""
-    values = np.log(class_distances + LEAST_DISTANCE) if of_logarithms else class_distances
-    return np.asarray(values - values.min(axis=1, keepdims=True))
+def _margins(lines: Floats, of_logarithms: bool) -> Floats:
+    """How much farther each class is than the nearest, with a line for each class."""
+    values = np.log(lines + LEAST_DISTANCE) if of_logarithms else lines
+    return np.asarray(values - values.min(axis=0))
 
 
 def _normalised(logits: Floats) -> tuple[Floats, Floats]:
-    """The probabilities, and the logarithm of what each row was divided by."""
-    top = logits.max(axis=1, keepdims=True)
+    """The probabilities, and the logarithm of what each column was divided by."""
+    top = logits.max(axis=0)
     odds = np.exp(logits - top)
-    totals = odds.sum(axis=1, keepdims=True)
-    return odds / totals, (top + np.log(totals))[:, 0]
+    totals = odds.sum(axis=0)
+    return odds / totals, top + np.log(totals)

@@ -12,9 +12,14 @@ from lvqstudio.engine.dataset import Dataset
 
 Parts = dict[str, Floats]
 
-MOST_MATRIX_WIDTH = 100  # beyond it, the distance has only a weight for each dimension
+_MOST_MATRIX_WIDTH = 100  # beyond it, the distance has only a weight for each dimension
 MOST_LOCAL_CELLS = 200_000
-K = dict(M=100, rc=100, Mc=200, th=8, r=10, tau=2.5, cat=1.7, sk=1.6, smax=0.7, pw=0.7, share=1)  # TUNE
+
+# At a regularisation of 1. Those on the matrices grow in step with it, and the others more slowly.
+_PENALTIES = {"weights": 8, "shapes": 7, "matrix": 100, "class weights": 100, "class matrices": 200}
+_SLOWER = 0.7
+_ATTRACTION = 2.5  # of a prototype to its start, for each unit of typicality and each √row of its class
+_SHARE_WEIGHT = 1.7  # a change of category is a step of √2, where that of a yes-or-no number is 2 or more
 _MOST_LOGARITHM = 4  # of any factor, so that no trial step overflows
 
 
@@ -29,7 +34,7 @@ class Parameters:
     """The prototypes, a bias for each class, the `Factors` of the distance, and the shapes of the columns' scales."""
 
     def __init__(self, rows: Dataset, start: Codebook, settings: Settings) -> None:
-        dtype, width = rows.x.dtype, rows.width
+        dtype = rows.x.dtype
         self.labels = start.labels
         classes, by_class = np.unique(start.labels, return_inverse=True)
         self.count = len(classes) if settings.class_departure else 1
@@ -37,31 +42,8 @@ class Parameters:
         self.neutral = _neutral_weights(rows)
         self.spline = SplineKnots(rows.scales, dtype) if settings.learn_scale and rows.scales else None
 
-        # Uneven weights leave fewer rows that really count.
-        total = float(rows.weights.sum() ** 2 / (rows.weights @ rows.weights))
-        sizes = np.maximum(rows.class_totals * (total / rows.weights.sum()), 1e-3)
-        members = (sizes[self.labels] / np.bincount(self.labels)[self.labels])[:, None]
-        strength, bend = settings.regularization, float(np.median(self.neutral) ** 4)
-        attraction = K["tau"] * settings.typicality * np.sqrt(strength) * members / np.sqrt(sizes[self.labels])[:, None]
-        parts = {
-            "prototypes": _Part(
-                start.prototypes, attraction * np.where(rows.is_share, K["share"], 1), 0.3 * bend * members
-            ),
-            "biases": _Part(np.log(sizes / total), 0.01, 0.3 * sizes),
-            "weights": _Part(np.zeros(width), K["r"] * strength ** K["pw"], 0.1 * bend * total),
-        }
-        if width <= MOST_MATRIX_WIDTH:
-            parts["matrix"] = _Part(np.eye(width), K["M"] * strength, 0.05 * bend * total)
-        if self.count > 1:
-            local, own = strength / settings.class_departure, sizes[classes][:, None]
-            parts["class weights"] = _Part(np.zeros((self.count, width)), K["rc"] * local, 0.5 * bend * own)
-            if "matrix" in parts and self.count * width**2 <= MOST_LOCAL_CELLS:
-                matrices = np.zeros((self.count, width, width))
-                parts["class matrices"] = _Part(matrices, K["Mc"] * local, 0.3 * bend * own[..., None])
-        if self.spline:
-            shapes = np.zeros(self.spline.widths.shape)
-            parts["shapes"] = _Part(shapes, K["th"] * strength ** K["pw"], 0.003 * bend * total)
-
+        total = rows.effective_size
+        parts = self._parts(rows, start, settings, classes)
         self.anchor = np.concatenate([part.anchor.ravel() for part in parts.values()]).astype(dtype)
         ends = np.cumsum([part.anchor.size for part in parts.values()]).tolist()
         self._layout = {
@@ -74,6 +56,32 @@ class Parameters:
             penalties[name][:] = 2 * part.penalty / total
             scales[name][:] = total / (2 * part.penalty + part.curvature + 1e-6)
         scales["prototypes"][list(start.pinned)] = 0
+
+    def _parts(self, rows: Dataset, start: Codebook, settings: Settings, classes: Indices) -> dict[str, _Part]:
+        width, strength, total = rows.width, settings.regularization, rows.effective_size
+        sizes = np.maximum(rows.class_totals * (total / rows.weights.sum()), 1e-3)
+        class_sizes = sizes[self.labels][:, None]
+        members = class_sizes / np.bincount(self.labels)[self.labels][:, None]
+        attraction = _ATTRACTION * settings.typicality * members * np.sqrt(strength / class_sizes)
+        per_row = float(np.median(self.neutral) ** 4)
+        parts = {
+            "prototypes": _Part(start.prototypes, attraction, 0.3 * per_row * members),
+            "biases": _Part(np.log(sizes / total), 0.01, 0.1 * sizes),
+            "weights": _Part(np.zeros(width), _PENALTIES["weights"] * strength**_SLOWER, 0.1 * per_row * total),
+        }
+        if width <= _MOST_MATRIX_WIDTH:
+            parts["matrix"] = _Part(np.eye(width), _PENALTIES["matrix"] * strength, 0.05 * per_row * total)
+        if self.count > 1:
+            local, curvature = strength / settings.class_departure, 0.4 * per_row * sizes[classes][:, None]
+            zeros = np.zeros((self.count, width))
+            parts["class weights"] = _Part(zeros, _PENALTIES["class weights"] * local, curvature)
+            if "matrix" in parts and self.count * width**2 <= MOST_LOCAL_CELLS:
+                zeros = np.zeros((self.count, width, width))
+                parts["class matrices"] = _Part(zeros, _PENALTIES["class matrices"] * local, curvature[..., None])
+        if self.spline:
+            zeros = np.zeros(self.spline.widths.shape)
+            parts["shapes"] = _Part(zeros, _PENALTIES["shapes"] * strength**_SLOWER, 0.01 * per_row * total)
+        return parts
 
     def split(self, vector: Floats) -> Parts:
         return {name: vector[place].reshape(shape) for name, (place, shape) in self._layout.items()}
@@ -133,5 +141,5 @@ class Factors:
 
 def _neutral_weights(rows: Dataset) -> Floats:
     """The more columns there are, the more of what they say is said twice or by chance, and the less each counts."""
-    weight = min(K["smax"], K["sk"] / rows.width**0.35)
-    return np.asarray(weight * np.where(rows.is_share, K["cat"], 1) * (rows.variances > 0), rows.x.dtype)
+    weight = min(0.7, 1.6 / rows.width**0.35)
+    return np.asarray(weight * np.where(rows.is_share, _SHARE_WEIGHT, 1) * (rows.variances > 0), rows.x.dtype)

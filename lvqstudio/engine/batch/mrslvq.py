@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 from numpy.random import Generator
 
 from lvqstudio.catalogue.settings import Settings
@@ -15,7 +16,8 @@ from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.distances import LearnedDistance
 
 _EPOCHS = 50
-_TOLERANCE = 5e-4
+_SETTLED_ROWS = 0.6  # a step has settled if it gains less than the cost of so many rows
+_TOLERANCES = (3e-4, 3e-3)
 
 
 def mrslvq(rows: Dataset, start: Codebook, settings: Settings, rng: Generator) -> Iterator[Snapshot]:
@@ -31,8 +33,9 @@ def mrslvq(rows: Dataset, start: Codebook, settings: Settings, rng: Generator) -
     yield Snapshot(replace(start, pinned=()) if is_trained else neutral.codebook())
     done = epoch = 0
     for _, size, steps in stages(1, len(rows), epochs):
+        tolerance = float(np.clip(_SETTLED_ROWS / size, *_TOLERANCES))
         likelihood = Likelihood(rows.sample(size, rng), parameters, bounds)
-        for step, (cost, length) in enumerate(descent.steps(likelihood, steps, _TOLERANCE), start=done + 1):
+        for step, (cost, length) in enumerate(descent.steps(likelihood, steps, tolerance), start=done + 1):
             epoch += 1
             yield Snapshot(likelihood.codebook(), epoch, step / epochs, cost, length)
         done += steps

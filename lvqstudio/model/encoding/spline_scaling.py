@@ -25,9 +25,7 @@ _TABLE_SCORES = np.linspace(-6, 6, 241)
 _TABLE_LEVELS = np.array([NormalDist().cdf(score) for score in _TABLE_SCORES])
 
 _CHANCE_SKEW = 2  # divided by √rows
-# How much more or less a piece may rise than in a normal distribution. A gap within the bulk is real, and may stay.
-_LEAST_RISE = 0.5
-_MOST_RISE = np.array([2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2])[:, None]
+_LEAST_RISE, _MOST_RISE = 0.5, 2  # of a piece, against what a normal distribution would give it
 _BEYOND = 0.5  # the scale goes on past the training range, by this share of the tail
 _MOST_DEVIATIONS = 20  # between the ends, which matters to a column that is nearly constant
 _WILD = 2  # in one unit, times the farthest that several values go

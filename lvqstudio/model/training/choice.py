@@ -9,13 +9,11 @@ from lvqstudio.catalogue.settings import Settings
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import LearnedDistance
-from lvqstudio.model.softmax import HeldOutDistances, Softmax
+from lvqstudio.model.softmax import Softmax
 from lvqstudio.model.training.fit_config import FitConfig
-from lvqstudio.model.training.rare_classes import least_boosts
-from lvqstudio.model.training.trials import Scores, Trial
+from lvqstudio.model.training.rare_classes import affordable_boosts
+from lvqstudio.model.training.trials import Trial
 from lvqstudio.phrases import counted, listed
-
-_FOUND_SOMETHING = 1.25  # standard errors by which the Brier score beats that of the classes' shares
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,13 @@ class Choice:
         config, record = chosen.config, settings_record(chosen, asked)
         if not chosen.codebooks:
             return cls(config, record)
-        tested, softmax = chosen.inner_folds.tested, held_out_softmax(chosen)
-        found_something = chosen.scores.lead_over(Scores.of_class_shares(tested)) > _FOUND_SOMETHING
-        boosts = least_boosts(softmax(chosen.class_distances), tested) if asked.class_weights is None else None
+        tested, softmax = chosen.inner_folds.tested, chosen.softmax
+        found_something = chosen.found_something
+        boosts = (
+            affordable_boosts(softmax(chosen.class_distances), tested)
+            if found_something and asked.class_weights is None
+            else None
+        )
         # The intercepts and boosts move into the codebook, so that the answer is still the prototype that wins.
         shifts = [each for each in (softmax.intercepts, None if boosts is None else np.log(boosts)) if each is not None]
         if shifts:
@@ -97,11 +99,6 @@ def settings_record(trial: Trial, asked: Settings) -> dict[str, Any]:
     settings = trial.variant.values(trial.config.settings, trial.config.kind)
     settings["prototypes_per_class"] = asked.prototypes_per_class or trial.size
     return {"algorithm": trial.variant.name, "settings": settings}
-
-
-def held_out_softmax(trial: Trial) -> Softmax:
-    tested = trial.inner_folds.tested
-    return HeldOutDistances(trial.class_distances, tested.y, tested.weights).simplest()
 
 
 def _distance(codebook: Codebook, part: str) -> str:

@@ -1,8 +1,10 @@
 """Backward elimination of columns. Each inner fold ranks them on its own training rows, and keeps its own set."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
@@ -12,6 +14,10 @@ from lvqstudio.engine.points import dense
 from lvqstudio.model.encoding.features import dimensions_at
 from lvqstudio.model.training.trials import InnerFolds, Scores, Trial
 
+Flags = NDArray[np.bool_]
+
+_PATH_STEPS = 12
+_HOPELESS = 2.5  # standard errors
 _MOST_ROWS, _MOST_CELLS = 1000, 300_000
 _LEAST_WEIGHT = 0.02  # of a row that is far from any border, where that of one on a border is 1
 
@@ -33,6 +39,16 @@ class ColumnSets:
     def count(self) -> int:
         return len(self.kept[0]) if self.kept else len(self.starts) - 1
 
+    @property
+    def fewest(self) -> int:
+        return max(len(self.required), 1)
+
+    def widths(self, fold: int) -> Indices:
+        return np.diff(self.starts)[self.kept[fold]]
+
+    def is_required(self, fold: int) -> Flags:
+        return np.isin(self.kept[fold], self.required)
+
     def inner_folds(self) -> InnerFolds:
         dimensions = [dimensions_at(kept, self.starts) for kept in self.kept]
         pairs = zip(self.whole.folds, dimensions, strict=True)
@@ -42,42 +58,68 @@ class ColumnSets:
 class Ranking:
     """The columns of a trial, by how much its answers would change without each."""
 
-    def __init__(self, trial: Trial, sets: ColumnSets, inverse_temperature: float) -> None:
+    def __init__(self, trial: Trial, sets: ColumnSets) -> None:
         self._trial, self._sets = trial, sets
-        self._widths = [np.diff(sets.starts)[kept] for kept in sets.kept]
-        self._means, self._effects = [], []
-        for fold, (training, _) in enumerate(trial.inner_folds.folds):
-            self._means.append(dense(training.x).mean(axis=0))
-            effects = _effects(trial.codebooks[fold], training, self._widths[fold], inverse_temperature)
-            effects[np.isin(sets.kept[fold], sets.required)] = np.inf
-            self._effects.append(effects)
-        self._ranks = [np.argsort(np.argsort(-effects, kind="stable")) for effects in self._effects]
+        inverse_temperature = trial.softmax.inverse_temperature
+        self._folds = [
+            _FoldRanking(
+                trial.codebooks[fold], training, sets.widths(fold), sets.is_required(fold), inverse_temperature
+            )
+            for fold, (training, _) in enumerate(trial.inner_folds.folds)
+        ]
 
     def top(self, count: int) -> ColumnSets:
-        kept = tuple(own[ranks < count] for own, ranks in zip(self._sets.kept, self._ranks, strict=True))
-        return replace(self._sets, kept=kept)
+        kept = (own[np.sort(fold.order[:count])] for own, fold in zip(self._sets.kept, self._folds, strict=True))
+        return replace(self._sets, kept=tuple(kept))
 
-    def scores_with_top(self, count: int) -> Scores:
-        """With the other columns at their means. That needs no training, but nothing makes up for them either."""
-        distances = []
-        for fold, (_, tested) in enumerate(self._trial.inner_folds.folds):
-            x = np.where(np.repeat(self._ranks[fold] < count, self._widths[fold]), dense(tested.x), self._means[fold])
-            distances.append(self._trial.codebooks[fold].class_distances(x, tested.class_count))
-        return Scores.calibrated(np.concatenate(distances), self._trial.inner_folds.tested)
+    def path(self) -> Iterator[tuple[int, Scores]]:
+        """The scores with ever fewer columns, until they are hopeless. They take no training, and so are only a guide."""
+        counts = np.unique(np.geomspace(self._sets.fewest, self._sets.count, _PATH_STEPS).round().astype(int))
+        best, inner_folds = self._trial.scores, self._trial.inner_folds
+        for count in counts[-2::-1].tolist():
+            distances = [
+                self._trial.codebooks[fold].class_distances(self._folds[fold].masked(tested, count), tested.class_count)
+                for fold, (_, tested) in enumerate(inner_folds.folds)
+            ]
+            scores = Scores.calibrated(np.concatenate(distances), inner_folds.tested)
+            yield count, scores
+            best = min(best, scores)
+            if best.lead_over(scores) > _HOPELESS:
+                return
 
     def consensus(self) -> Indices:
         """As many columns as each fold has: those that matter most over all of them."""
         totals = np.zeros(len(self._sets.starts) - 1)
-        for kept, effects in zip(self._sets.kept, self._effects, strict=True):
-            totals[kept] += np.sqrt(effects / (effects[np.isfinite(effects)].sum() or 1)) + 1e-9
+        for kept, fold in zip(self._sets.kept, self._folds, strict=True):
+            totals[kept] += np.sqrt(fold.shares) + 1e-9
+        totals[self._sets.required] = np.inf
         return np.sort(np.argsort(-totals, kind="stable")[: self._sets.count])
 
 
+class _FoldRanking:
+    """The ranking from the training rows of one fold."""
+
+    def __init__(
+        self, codebook: Codebook, rows: Dataset, widths: Indices, is_required: Flags, inverse_temperature: float
+    ) -> None:
+        rows = rows.sample(int(np.clip(_MOST_CELLS // rows.width, 200, _MOST_ROWS)), np.random.default_rng(0))
+        effects = _effects(codebook, rows, widths, inverse_temperature)
+        self.shares = effects / (effects.sum() or 1)
+        self.order = np.argsort(-np.where(is_required, np.inf, effects), kind="stable")
+        self._ranks, self._mean = np.repeat(np.argsort(self.order), widths), dense(rows.x).mean(axis=0)
+
+    def masked(self, rows: Dataset, count: int) -> Floats:
+        """With all but the top columns at their means."""
+        return np.where(self._ranks < count, dense(rows.x), self._mean)
+
+
 def _effects(codebook: Codebook, rows: Dataset, widths: Indices, inverse_temperature: float) -> Floats:
-    """For each column, the mean square by which putting it at its mean moves a row between its class and its rival."""
+    """For each column, the sum of squares by which putting it at its mean moves the rows toward or from their rivals.
+
+    Rows near a border count most.
+    """
     metric = codebook.metric
     assert isinstance(metric, LearnedDistance)
-    rows = rows.sample(int(np.clip(_MOST_CELLS // rows.width, 200, _MOST_ROWS)), np.random.default_rng(0))
     x, prototypes, distances = dense(rows.x), codebook.prototypes, codebook.distances(rows.x)
     if metric.spline:
         x, prototypes = metric.spline(x), metric.spline(prototypes)

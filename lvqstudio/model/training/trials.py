@@ -3,19 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from lvqstudio.catalogue.variants import Variant
+from lvqstudio.catalogue.variants import MRSLVQ, Variant
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.splits import assign_folds, split
 from lvqstudio.engine.starts import place
-from lvqstudio.model.softmax import HeldOutDistances
+from lvqstudio.model.softmax import HeldOutDistances, Softmax
 from lvqstudio.model.training.fit_config import FitConfig
 
-T = dict(ep=20, lep=50, few=200, many=600, enough=1200)  # TUNE
+_GLVQ_EPOCHS = 20  # enough to rank its candidates, whose calibration does not hang on where the descent ends
+_FOLD_COUNTS = ((200, 5), (600, 4))  # for fewer rows than these; otherwise 3
+_ENOUGH_TESTED = 1200
+# A fraction of one row is not a difference, and nor is a trace of the score, however surely it is measured.
+_NEGLIGIBLE_ROWS, _NEGLIGIBLE_SHARE = 0.5, 0.002
+_FOUND_SOMETHING = 1.6  # standard errors
+# About as good: behind by less than this share of the score plus this much, and by so many standard errors.
+_LITTLE_SHARE, _LITTLE, _LITTLE_LEAD = 0.005, 0.001, 0.4
+_FLATTERY = 5  # divided by the rows: the share by which the best of several sets of columns looks too good
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +36,18 @@ class InnerFolds:
 
     @classmethod
     def of(cls, rows: Dataset, rng: np.random.Generator) -> "InnerFolds":
-        count = 5 if len(rows) < T["few"] else 4 if len(rows) < T["many"] else 3
+        count = next((count for limit, count in _FOLD_COUNTS if len(rows) < limit), 3)
         assigned = assign_folds(rows.y, count, rng, rows.groups)
-        used = count if len(rows) < 1.5 * T["enough"] else 2
+        used = 2 if 2 * len(rows) >= count * _ENOUGH_TESTED else count
         folds = [split(rows, np.flatnonzero(assigned == fold)) for fold in range(used)]
         return cls([fold for fold in folds if len(fold[1])])
 
     def __len__(self) -> int:
         return len(self.folds)
+
+    @property
+    def width(self) -> int:
+        return max(training.width for training, _ in self.folds)
 
     @cached_property
     def tested(self) -> Dataset:
@@ -75,9 +88,12 @@ class Scores:
         """Those of knowing only how common each class is."""
         return cls.of(np.tile(tested.class_totals / tested.class_totals.sum(), (len(tested), 1)), tested)
 
-    @property
+    @cached_property
     def mean(self) -> float:
         return float(self.weights @ self.briers / self.weights.sum())
+
+    def __lt__(self, other: "Scores") -> bool:
+        return self.mean < other.mean
 
     def lead_over(self, other: "Scores") -> float:
         """By how many standard errors these are better, on the rows that both have."""
@@ -85,8 +101,16 @@ class Scores:
         gains = other.briers[:count] - self.briers[:count]
         shares = self.weights[:count] / self.weights[:count].sum()
         mean = shares @ gains
-        # Between two nearly perfect candidates, a fraction of one row is not a difference.
-        return float(mean / np.hypot(np.linalg.norm(shares * (gains - mean)), 0.5 / count))
+        negligible = np.hypot(_NEGLIGIBLE_ROWS / count, _NEGLIGIBLE_SHARE * self.mean)
+        return float(mean / np.hypot(np.linalg.norm(shares * (gains - mean)), negligible))
+
+    @property
+    def unflattered(self) -> "Scores":
+        """For a candidate that was picked for doing well on these very rows."""
+        return replace(self, briers=self.briers * (1 + _FLATTERY / len(self.briers)))
+
+    def is_about_as_good_as(self, best: "Scores") -> bool:
+        return self.mean < best.mean * (1 + _LITTLE_SHARE) + _LITTLE and best.lead_over(self) < _LITTLE_LEAD
 
 
 @dataclass(eq=False)
@@ -104,15 +128,15 @@ class Trial:
     def variant(self) -> Variant:
         return self.config.variant
 
-    def with_settings(self, **changes: object) -> "Trial":
-        settings = replace(self.config.settings, **changes)  # type: ignore[arg-type]
+    def with_settings(self, **changes: Any) -> "Trial":
+        settings = replace(self.config.settings, **changes)
         return Trial(self.inner_folds, self.size, replace(self.config, settings=settings))
 
     def run(self, fold: int, start: Codebook, seed: int) -> Iterator[object]:
         training, tested = self.inner_folds.folds[fold]
         epochs = self.config.settings.epochs
-        if epochs is None:
-            epochs = T["lep"] if self.variant.needs_columns else T["ep"]
+        if epochs is None and self.variant is not MRSLVQ:
+            epochs = _GLVQ_EPOCHS
         config = replace(
             self.config, start=start, settings=replace(self.config.settings, epochs=epochs, drop_unused=False)
         )
@@ -141,6 +165,17 @@ class Trial:
         if folds not in self._scores:
             self._scores[folds] = Scores.calibrated(self.class_distances, self.inner_folds.tested)
         return self._scores[folds]
+
+    @cached_property
+    def softmax(self) -> Softmax:
+        """The calibration that a model would get. Only for a complete trial."""
+        tested = self.inner_folds.tested
+        return HeldOutDistances(self.class_distances, tested.y, tested.weights).simplest()
+
+    @property
+    def found_something(self) -> bool:
+        """Whether it is clearly better than knowing how common each class is, even as the best of several tries."""
+        return self.scores.lead_over(Scores.of_class_shares(self.inner_folds.tested)) > _FOUND_SOMETHING
 
     def lead_over(self, other: "Trial") -> float:
         return self.scores.lead_over(other.scores)
