@@ -167,7 +167,7 @@ def _columns(model: Model, encoding: Encoding, task: Task | None) -> Iterator[st
             sentence += f"; all but the {MOST_LEVELS} commonest categories were pooled"
         yield f"{sentence}."
     if has_feature_selection(model, task) and not model.unused:
-        yield f"Only the most relevant features in a first training were kept, {len(features):,} in all."
+        yield f"Only the most important features in a first training were kept, {len(features):,} in all."
 
 
 def _scaling(model: Model, encoding: Encoding, noun: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ from lvqstudio.engine.quantiles import quantiles
 from lvqstudio.model.encoding.features import Feature, dimension_starts, numbers
 
 _CLEAR_SHARE = 0.6
+_NEARLY_ALL = 0.9  # such a share is the prototype's own, as after an edit, whatever its rows have
 _BOX = (0.05, 0.25, 0.5, 0.75, 0.95)
 _PREPARED = 50
 
@@ -98,15 +99,14 @@ class CardLines(Sequence[FeatureSummary]):
 
     def _with_shares(self, summary: FeatureSummary, shares: Floats, chosen: Floats | None) -> FeatureSummary:
         """The `shares` are the prototype's. `chosen` has a line for each row of the sample, with a 1 for its level."""
-        feature, leading = summary.feature, int(shares.argmax())
-        text = feature.categories[leading] if feature.categories else feature.text(feature.codes[leading], exact=True)
         own, rest = (None, None) if chosen is None else (_shares(chosen, rows) for rows in self._groups)
+        own = shares if own is None else own
+        feature, named = summary.feature, shares if shares.max() > _NEARLY_ALL else own
+        leading = int(named.argmax())
+        text = feature.categories[leading] if feature.categories else feature.text(feature.codes[leading], exact=True)
+        levels = feature.categories or code_names(feature)
         return replace(
-            summary,
-            text=text if shares[leading] > _CLEAR_SHARE else "mixed",
-            levels=feature.categories or code_names(feature),
-            own=shares if own is None else own,
-            rest=rest,
+            summary, text=text if named[leading] > _CLEAR_SHARE else "mixed", levels=levels, own=own, rest=rest
         )
 
     @cached_property

@@ -1,7 +1,8 @@
 """The ranking of the columns by importance, with what the folds of a test say about it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -30,13 +31,15 @@ class FoldImportance:
     trained: Floats  # `separation` on those that it learned from
     optimism: Floats  # how much less that is with the held-out ones too
     held_out: float  # their share of the rows
+    choice: Mapping[str, Any] | None  # the method and the settings that Automatic came to
 
     @classmethod
     def of(cls, model: Model, task: Task, trained_on: Indices) -> "FoldImportance":
         rows = MeasuredRows.of(task, model.encoding)
         weights = np.stack([rows.weights * np.isin(rows.index, trained_on, kind="table"), rows.weights])
         trained, whole = separation(model.encoded_codebook, model.encoding, rows.x, rows.y, weights)
-        return cls(part_names(model.encoding), trained, trained - whole, 1 - weights[0].sum() / weights[1].sum())
+        held_out = 1 - weights[0].sum() / weights[1].sum()
+        return cls(part_names(model.encoding), trained, trained - whole, held_out, model.chosen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,9 @@ class Ranking:
         is_kept, held_out = ~np.isnan(trained), np.array([fold.held_out for fold in folds])
         used, unused = slice(len(parts)), (0, len(names) - len(parts))
         parts = parts - (np.nansum(optimism, axis=0) / np.maximum(held_out @ is_kept, 1e-9))[used]
-        intervals = _intervals(parts, np.nan_to_num(trained[:, used]), float(held_out.mean()))
+        choices = [fold.choice for fold in folds]
+        alike = np.array([choices.index(choice) for choice in choices])
+        intervals = _intervals(parts, trained[:, used], alike, float(held_out.mean()))
         has_chosen = encoding.kind.has_columns and (model.unused or not is_kept.all() or _has_chosen(model, task))
         return cls(
             np.pad(as_shares(parts), unused),
@@ -152,18 +157,36 @@ def _by_fold(names: Sequence[str], folds: Sequence[FoldImportance]) -> Floats:
     return values[..., :-1]
 
 
-def _intervals(parts: Floats, by_fold: Floats, held_out: float) -> Floats | None:
-    """By the jackknife. Folds share most of their rows, so they differ far less than new tables would."""
+def _intervals(parts: Floats, by_fold: Floats, choices: Indices, held_out: float) -> Floats | None:
+    """By the jackknife: folds share most of their rows, so they differ far less than new tables would.
+
+    That does not hold for the jump from one method to another, or from keeping a column to dropping it. So only the
+    variance among folds that chose alike is scaled up, and the rest counts as it is.
+    """
     if len(by_fold) < _FEWEST_FOLDS or not _LEAST_HELD_OUT < held_out < 1:
         return None
     from scipy.special import stdtrit
 
+    groups, by_fold = 2 * choices[:, None] + np.isnan(by_fold), np.nan_to_num(by_fold)
     replicates = parts + by_fold - by_fold.mean(axis=0)
     replicates /= np.maximum(replicates.clip(0).sum(axis=1, keepdims=True), 1e-12)
     # A large share varies more than a small one, but their square roots vary about alike.
-    variances = np.sqrt((replicates + _BELOW_ZERO).clip(0)).var(axis=0) * (1 - held_out) / held_out
+    replicates = np.sqrt((replicates + _BELOW_ZERO).clip(0))
+    within, whole = _variance_within(replicates, groups), replicates.var(axis=0)
+    variances = np.minimum(within, whole) * (1 - held_out) / held_out + (whole - within).clip(0)
     # A column that every fold gives no weight would seem certain, though another table might give it some.
     variances = np.maximum(variances, np.median(variances[parts > 0]) / 2 if (parts > 0).any() else 1)
     margins = stdtrit(len(by_fold) - 1, 0.975) * np.sqrt(variances)
     roots = np.sqrt(as_shares(parts) + _BELOW_ZERO) + np.stack([-margins, margins])
     return np.asarray((roots.clip(0) ** 2 - _BELOW_ZERO).clip(0, 1))
+
+
+def _variance_within(values: Floats, groups: Indices) -> Floats:
+    """Pooled, in each column of values. If hardly any two share a group, that of them all."""
+    squares, freedom = np.zeros(values.shape[1]), np.zeros(values.shape[1])
+    for group in np.unique(groups):
+        is_in = groups == group
+        counts = np.maximum(is_in.sum(axis=0), 1)
+        squares += (is_in * (values - (is_in * values).sum(axis=0) / counts) ** 2).sum(axis=0)
+        freedom += counts - 1
+    return np.where(freedom > 1, squares / np.maximum(freedom, 1) * (1 - 1 / len(values)), values.var(axis=0))

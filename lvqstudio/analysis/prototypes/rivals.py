@@ -13,12 +13,13 @@ from lvqstudio.model.importance import as_shares, separation
 from lvqstudio.model.model import Model
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_SEQUENCES = 5, 1000, 100
+_CLOSE_CALLS = 1 / 3  # of its cases; the runner-up of a clear one is no rival
 _MOST_RIVALS, _LEAST_SHARE = 3, 0.15
 
 
 @dataclass(frozen=True, eq=False)
 class Rival:
-    """The strongest prototype of a class that is the runner-up for a `share` of another prototype's cases."""
+    """The strongest prototype of a class that is the runner-up for a `share` of another prototype's close calls."""
 
     model: Model
     known: TrainingRows | None
@@ -59,7 +60,10 @@ def rivals_of(model: Model, known: TrainingRows | None, prototype: int) -> list[
         return []
     own = members(known, prototype)
     x = known.x[_thinned(own, known)] if known and own is not None else codebook.prototypes[[prototype]]
-    runners_up = np.where(is_other[:, None], codebook.distances(x), np.inf).argmin(axis=0)
+    distances = codebook.distances(x)
+    of_others = np.where(is_other[:, None], distances, np.inf)
+    closest = np.argsort(of_others.min(axis=0) - distances[prototype], kind="stable")
+    runners_up = of_others.argmin(axis=0)[closest[: max(int(_CLOSE_CALLS * len(x)), _FEWEST_ROWS)]]
     labels = codebook.labels[runners_up]
     shares = np.bincount(labels) / len(labels)
     count = int(np.clip(np.count_nonzero(shares >= _LEAST_SHARE), 1, _MOST_RIVALS))

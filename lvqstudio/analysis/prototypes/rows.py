@@ -58,9 +58,11 @@ class RowSummaries(PrototypeSummaries):
             if gaps[at] < _LEAST_GAP or any(self._alike(start, other) for other in said):
                 continue
             dimensions = slice(start, int(encoding.starts[at + 1]))
-            if feature.categories:
-                own, other = self._shares(prototype, rival, dimensions)
-                yield _of_categories(feature, own, other)
+            if rival and not self.model.kind.condenses and (feature.categories or feature.codes):  # two real rows
+                own, other = (_cell(feature, self.real[each, dimensions]) for each in (prototype, rival.prototype))
+                yield f"{feature.bare_name} “{own}” against “{other}”"
+            elif feature.categories:
+                yield _of_categories(feature, *self._shares(prototype, rival, dimensions))
             elif len(feature.codes) == 2:
                 shares = share_of_second(feature, self._shares(prototype, rival, dimensions)[:, 0])
                 yield _how_often(f"{feature.bare_name} “{code_names(feature)[1]}”", *shares)
@@ -99,6 +101,10 @@ class RowSummaries(PrototypeSummaries):
             return False
         a, b = (values - values.mean() for values in dense(self.known.x)[:, [dimension, other]].T)
         return bool((a @ b) ** 2 > _ALIKE * (a @ a) * (b @ b))
+
+
+def _cell(feature: Feature, values: Floats) -> str:
+    return feature.categories[values.argmax()] if feature.categories else feature.text(values[0], exact=True)
 
 
 def _of_categories(feature: Feature, own: Floats, other: Floats) -> str:

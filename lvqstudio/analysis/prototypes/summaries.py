@@ -27,7 +27,7 @@ _IMPURE = 0.6
 _NEAREST_CASES = 4
 _TAME = 0.98  # the quantile beyond which a value counts as lying there
 _SCORES = np.linspace(-2, 2, 17)  # encoded values, which stand in for the rows of a model file
-_BY_CHANCE = "Automatic found nothing that tells the classes apart, so these values may differ only by chance."
+BY_CHANCE = "Automatic found nothing that tells the classes apart, so the prototypes may differ only by chance."
 _REFINED, _IDLE, _MIXED = "refined", "wins nothing", "mixed"
 _FLAG_HELP = {
     _REFINED: "This prototype hands its rows on to prototypes of its own.",
@@ -158,7 +158,7 @@ class PrototypeSummaries:
         return PrototypeCard(prototype, name, label, model.classes, facts, flag, sentence, rivals)
 
     def sentence(self, prototype: int) -> str:
-        return _BY_CHANCE if self.model.found_nothing else self.describe(prototype)
+        return BY_CHANCE if self.model.found_nothing else self.describe(prototype)
 
     def describe(self, prototype: int) -> str:
         """What sets it apart."""

@@ -22,6 +22,8 @@ from lvqstudio.model.training.training import Training
 _MOST_ROWS = 2000
 _MOST_CELLS = 400_000
 _MOST_POINTS = 120
+# In cells times prototypes. Beyond the first, importance is measured only so often that it adds up to the second.
+_LITTLE_WORK, _ALL_WORK, _FEWEST_MEASUREMENTS = 1_000_000, 100_000_000, 3
 _SO_FAR = "So far, on the training rows."
 _NOT_YET = "Shown when training has ended."
 
@@ -95,6 +97,7 @@ class TrainingMonitor:
         self.projector = Projector(self.sample)
         self._names = part_names(training.encoding)
         self._measured: MeasuredRows | None = None
+        self._bars: tuple[tuple[int, int], Bars] | None = None  # with the stage at which they were measured
 
     def record(self, held_out: HeldOut | None) -> bool:
         """Add the latest snapshot to the curves, unless it is too near the one before. Say whether it was added."""
@@ -155,8 +158,12 @@ class TrainingMonitor:
             return None, FOUND_NOTHING
         if not training.task.kind.is_vector:  # aligning the sequences for each picture would take too long
             return None, _NOT_YET
-        self._measured = self._measured or MeasuredRows.of(training.task, training.encoding)
-        return Bars.of_shares(self._names, as_shares(self._measured.separation(codebook))), _SO_FAR
+        self._measured = rows = self._measured or MeasuredRows.of(training.task, training.encoding)
+        work, (round_, progress) = len(rows.y) * cells_per_row(rows.x) * len(codebook), training.position
+        stage = round_, int(progress * max(_ALL_WORK // work, _FEWEST_MEASUREMENTS))
+        if work < _LITTLE_WORK or not self._bars or self._bars[0] != stage:
+            self._bars = stage, Bars.of_shares(self._names, as_shares(rows.separation(codebook)))
+        return self._bars[1], _SO_FAR
 
 
 def shown_sample(rows: Dataset) -> Dataset:

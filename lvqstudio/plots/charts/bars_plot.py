@@ -9,6 +9,7 @@ from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import LEFT, RIGHT, PaletteWidget, draw_fitted
 
 _SPACING = 6
+_LONGEST_WHISKER = 2.5  # times the longest bar, which it would otherwise squeeze
 
 
 class BarsPlot(PaletteWidget):
@@ -41,7 +42,9 @@ class BarsPlot(PaletteWidget):
         texts = min(max(font.horizontalAdvance(text) for _, _, text in lines) + 2, self.width() // 3)
         aside = max((font.horizontalAdvance(note) + 2 * _SPACING for note in notes), default=0)
         span = QRectF(names + _SPACING, 0, self.width() - names - texts - aside - 2 * _SPACING, pitch)
-        ends = [0, *(value for _, value, _ in lines), *(() if bars.ranges is None else bars.ranges[1, shown])]
+        ends = [0, *(value for _, value, _ in lines)]
+        if bars.ranges is not None:
+            ends.append(min(bars.ranges[1, shown].max(), _LONGEST_WHISKER * max(ends)))
         low, high = (-max(np.abs(ends)), max(np.abs(ends))) if heading else (0, max(ends))
         scale = span.width() / (high - low or 1)
         zero = span.left() - low * scale if high else span.center().x()
@@ -59,7 +62,7 @@ class BarsPlot(PaletteWidget):
                 painter.fillRect(bar.normalized(), positive if value > 0 else negative)
                 if bars.ranges is not None and is_used[line]:
                     (left, right), y = zero + scale * bars.ranges[:, shown[line]], top + pitch / 2
-                    painter.drawLines([QLineF(left, y, right, y), *(QLineF(x, y - 3, x, y + 3) for x in (left, right))])
+                    _paint_whisker(painter, left, right, span.right(), y)
                 painter.setPen(self.muted)
                 draw_fitted(painter, QRectF(span.right() + _SPACING, top, texts, pitch), RIGHT, text)
                 if line < len(notes):
@@ -81,3 +84,10 @@ class BarsPlot(PaletteWidget):
         draw_fitted(
             painter, QRectF(zero + _SPACING, 0, self.width() - zero - _SPACING, pitch), LEFT, f"{bars.sides[1][0]} →"
         )
+
+
+def _paint_whisker(painter: QPainter, left: float, right: float, limit: float, y: float) -> None:
+    """One that goes on past the limit ends in an arrow."""
+    end, barb = (limit, 4) if right > limit + 1 else (right, 0)
+    caps = (QLineF(end, y, end - barb, y + side) for side in (-3, 3))
+    painter.drawLines([QLineF(left, y, end, y), QLineF(left, y - 3, left, y + 3), *caps])

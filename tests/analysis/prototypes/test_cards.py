@@ -112,6 +112,12 @@ def test_unused_columns_come_last(with_rows):
     assert summaries.table()[0].columns[-1].name == "smokes (not used)"
 
 
+def test_a_row_of_nearest_neighbours_has_categories_and_no_shares():
+    frame = pd.DataFrame({"town": ["a", "b"] * 10, "age": np.arange(20.0)})
+    summaries = summaries_of(table := table_of(frame, np.arange(20) % 2), train(table, recipe("knn")))
+    assert "town “a” against “b”" in summaries.card(0).sentence
+
+
 def test_a_model_that_found_nothing_names_no_column(clinic):
     table, model = clinic
     assert "only by chance" in summaries_of(table, replace(model, found_nothing=True)).card(0).sentence

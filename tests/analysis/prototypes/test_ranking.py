@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, Ranking
+from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, FoldImportance, Ranking
 from lvqstudio.analysis.runs.replay import final_picture
 from lvqstudio.analysis.runs.run import Experiment, Run
 from lvqstudio.analysis.validation.plans import CrossValidation, LeaveOneOut, Split, WholeModel
@@ -93,6 +93,18 @@ def test_the_intervals_cover_the_mean_share_over_tables_and_are_not_much_too_wid
     assert (high - low)[:, :3].mean() < 2 * 3.92 * shares[:, :3].std(axis=0).mean()
 
 
+def test_folds_that_chose_another_method_are_not_pooled_with_the_rest():
+    table, rng = table_of(*patients()), np.random.default_rng(0)
+    model, names = train(table, recipe("glvq", epochs=0)), tuple(f"x{at}" for at in range(5))
+    parts = 0.5 * SHIFTS + 0.003 * rng.normal(size=(10, 5)) + 0.1 * np.outer(np.arange(10) < 4, [1, -1, 0, 0, 0])
+
+    def width(choices):
+        folds = [FoldImportance(names, own, 0 * own, 0.1, choice) for own, choice in zip(parts, choices, strict=True)]
+        return np.ptp(Ranking.of(model, None, folds).intervals[:, 0])
+
+    assert 0.05 < width([{"algorithm": "gmlvq"}] * 4 + [{"algorithm": "mrslvq"}] * 6) < width([None] * 10) / 2
+
+
 def test_unused_columns_have_none_and_come_last_with_their_folds():
     experiment = Experiment(table_of(*patients(shifts=np.pad([3.0], (9, 30)))), recipe("auto"), CrossValidation(3))
     widths = {len(experiment.monitor.picture().importance.names) for _ in experiment}
@@ -111,6 +123,13 @@ def test_the_live_bars_end_at_the_finished_models_own():
     list(experiment)
     live = experiment.monitor.picture().importance.values
     np.testing.assert_allclose(live, experiment.result().ranking.shares, atol=1e-3)
+
+
+def test_costly_live_bars_are_measured_only_a_few_times():
+    how = recipe("lvq1", prototypes_per_class=20, epochs=30)
+    experiment = Experiment(table_of(*blobs(200, 3000, classes=2)), how, WholeModel())
+    bars = [experiment.monitor.picture().importance for _ in experiment]
+    assert 3 <= len(set(bars)) <= 6 < len(bars) / 4
 
 
 def test_a_nearly_constant_pixel_is_not_first():

@@ -66,9 +66,7 @@ class CardView(PrototypesView):
         self.value.setFixedWidth(130)
         self.features.feature_chosen.connect(self._offer_value)
         self.value.entered.connect(self._change_value)
-        self._figure = PlotCard(
-            services, self.features, "Its values, the most telling first", _FEATURES_HELP, self._value_name, self.value
-        )
+        self._figure = PlotCard(services, self.features, "Its values", _FEATURES_HELP, self._value_name, self.value)
         self.words, self.passages, self.curves = BarsPlot(), PassageView(), ChannelPlot()
         self._words = PlotCard(services, self.words, "Its telling words", _WORDS_HELP)
         self._passages = card(ElidedLabel("Its most typical documents", bold=True), self.passages)
@@ -128,7 +126,8 @@ class CardView(PrototypesView):
 
     def _show_traits(self, new: PrototypeCard, position: int | None) -> None:
         assert self.summaries
-        known = self.summaries.known
+        known, order = self.summaries.known, "" if self.summaries.model.found_nothing else ", the most telling first"
+        self._figure.retitle(f"Its values{order}", _FEATURES_HELP)
         spreads = f" Coloured: its own rows. Grey: {new.others}." if known else ""
         self._figure.set_caption(
             " ".join([f"The upright line is the prototype.{spreads}", *self.summaries.model.encoding.notes])

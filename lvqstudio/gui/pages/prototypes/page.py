@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QDialog, QTableView, QTabWidget, QWidget
 
 from lvqstudio.analysis.prototypes.ranking import has_ranking
-from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
+from lvqstudio.analysis.prototypes.summaries import BY_CHANCE, PrototypeSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.data.column import Kind
@@ -43,6 +43,8 @@ _LIST_HELP = (
 def _hint(model: Model) -> str:
     if voting := model.codebook.voting:
         return f"Every training row is kept. A new one gets the commonest class among its nearest {voting.count:,}."
+    if model.found_nothing:
+        return BY_CHANCE
     if not model.has_classes:
         return "Each unit is a typical case. A row lands on the one that it is most like."
     return "Each is a typical case. A row gets the class of the one that it is most like."
