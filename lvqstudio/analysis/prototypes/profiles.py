@@ -125,6 +125,12 @@ def _axis(summaries: PrototypeSummaries, dimension: int) -> tuple[str, Floats, t
     )
     if feature.categories or shares is not None:
         return summaries.dimension_names[dimension], values if shares is None else shares, _SHARE_ENDS
+    known, labels = summaries.known, summaries.model.codebook.labels
+    if known and not np.ptp(values) and len(np.unique(labels)) == len(labels):  # mostly 0, say, in every class
+        cells = known.values[:, dimension]
+        others, counts = (np.bincount(known.y, each) for each in (np.abs(cells - values[0]) > 0, ~np.isnan(cells)))
+        title = f"{feature.bare_name} other than {feature.text(values[0])}"
+        return title, (others / np.maximum(counts, 1))[labels], _SHARE_ENDS
     scale = Scale.of(summaries.range_of(dimension)).including(values)
     first, last = scale.ends
     ends = feature.text(scale.low, with_unit=False), feature.text(scale.high, with_unit=False)

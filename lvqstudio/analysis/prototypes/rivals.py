@@ -13,7 +13,6 @@ from lvqstudio.model.importance import as_shares, separation
 from lvqstudio.model.model import Model
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_SEQUENCES = 5, 1000, 100
-_CLOSE_CALLS = 1 / 3  # of its cases; the runner-up of a clear one is no rival
 _MOST_RIVALS, _LEAST_SHARE = 3, 0.15
 
 
@@ -62,10 +61,9 @@ def rivals_of(model: Model, known: TrainingRows | None, prototype: int) -> list[
     x = known.x[_thinned(own, known)] if known and own is not None else codebook.prototypes[[prototype]]
     distances = codebook.distances(x)
     of_others = np.where(is_other[:, None], distances, np.inf)
-    closest = np.argsort(of_others.min(axis=0) - distances[prototype], kind="stable")
-    runners_up = of_others.argmin(axis=0)[closest[: max(int(_CLOSE_CALLS * len(x)), _FEWEST_ROWS)]]
+    runners_up, weights = of_others.argmin(axis=0), _doubts(of_others.min(axis=0) - distances[prototype])
     labels = codebook.labels[runners_up]
-    shares = np.bincount(labels) / len(labels)
+    shares = np.bincount(labels, weights) / weights.sum()
     count = int(np.clip(np.count_nonzero(shares >= _LEAST_SHARE), 1, _MOST_RIVALS))
     return [
         Rival(model, known, prototype, int(np.bincount(runners_up[labels == label]).argmax()), float(shares[label]))
@@ -82,6 +80,12 @@ def members(known: TrainingRows | None, prototype: int) -> Indices | None:
     if len(siblings) > 1 and len(rows):
         rows = rows[siblings[codebook.take(siblings).exact_winners(known.x[rows])] == prototype]
     return rows if len(rows) >= _FEWEST_ROWS else None
+
+
+def _doubts(leads: Floats) -> Floats:
+    """Weights for the cases, since the runner-up of a clear one is no real rival."""
+    leads = leads.astype(np.float64) - max(leads.min(), 0)
+    return np.asarray(1 - np.tanh(leads / (leads.std() or 1)))
 
 
 def _thinned(rows: Indices, known: TrainingRows) -> Indices:

@@ -9,7 +9,7 @@ from lvqstudio.analysis.prototypes.profiles import Shape, profiles
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.model import editing
 from lvqstudio.model.training.pipeline import train
-from tests.tables import blobs, recipe, table_of
+from tests.tables import blobs, recipe, table_of, with_unused
 
 
 def summaries_of(table, model, with_rows=True):
@@ -58,6 +58,9 @@ def test_a_value_that_most_of_a_class_has_is_shown_unless_the_prototype_was_move
     assert lines_of(card)["debt"].text == "mostly 0"
     sick, well = (100 * (frame["debt"][frame["label"] == label] > 0).mean() for label in "10")
     assert f"more often debt above 0 ({sick:.0f} % against {well:.0f} %)" in card.sentence.replace("\xa0", " ")
+    drawn = profiles(summaries_of(table, model), Shape.AXES)
+    at = [name for _, name in drawn.across.ticks].index("debt other than 0")
+    assert 100 * drawn.values[:, at] == pytest.approx([well, sick])
     assert lines_of(summaries_of(table, editing.with_value(model, 1, 3, 500)).card(1))["debt"].text == "500"
 
 
@@ -101,14 +104,14 @@ def test_the_nearest_real_cases_are_of_its_own_class():
 
 @pytest.mark.parametrize("with_rows", [True, False])
 def test_unused_columns_come_last(with_rows):
-    x, y = blobs(100, 60, classes=2, gap=0)
-    x[:, 30] += 4 * y
+    x, y = blobs(100, 300, classes=2, gap=0)
+    x[:, 30] += 3 * y
     frame = pd.DataFrame(x).assign(town=np.array(["a", "b", "c"])[np.arange(100) % 3], smokes=np.arange(100) // 50)
-    model = train(table := table_of(frame, y), recipe("auto"))
+    model = with_unused(train(table_of(frame[[5, 30]], y), recipe("mrslvq")), table := table_of(frame, y))
     summaries, used = summaries_of(table, model, with_rows), len(model.encoding.features)
     lines = summaries.card(0).features
     assert (lines[0].feature.name, lines[-2].levels, lines[-1].feature.name) == ("x30", ("a", "b", "c"), "smokes")
-    assert [line.position is None for line in lines] == [False] * used + [True] * (62 - used)
+    assert [line.position is None for line in lines] == [False] * used + [True] * (302 - used)
     assert summaries.table()[0].columns[-1].name == "smokes (not used)"
 
 

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +14,7 @@ from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.model.importance import as_shares, separation
 from lvqstudio.model.training.pipeline import train
-from tests.tables import blobs, documents, gestures, read_frame, recipe, run_of, sample, table_of
+from tests.tables import blobs, documents, gestures, read_frame, recipe, run_of, sample, table_of, with_unused
 
 SHIFTS = np.array([1.5, 1, 0.6, 0, 0])
 
@@ -106,13 +107,13 @@ def test_folds_that_chose_another_method_are_not_pooled_with_the_rest():
 
 
 def test_unused_columns_have_none_and_come_last_with_their_folds():
-    experiment = Experiment(table_of(*patients(shifts=np.pad([3.0], (9, 30)))), recipe("auto"), CrossValidation(3))
-    widths = {len(experiment.monitor.picture().importance.names) for _ in experiment}
-    run = experiment.result()
-    bars, used = run.ranking.bars(run.model), len(run.model.encoding.features)
-    assert widths == {40, used}
-    assert (bars.names[0], bars.note(0), bars.unused) == ("x9", "3/3", 40 - used)
-    assert (bars.text(39), bars.note(39), bars.values[used:].any()) == ("not used", "0/3", False)
+    x, y = patients()
+    start = with_unused(train(table_of(pd.DataFrame(x)[[0, 3]], y), recipe("mrslvq")), table := table_of(x, y))
+    run = run_of(table, recipe("mrslvq", start=start), CrossValidation(3))
+    bars = run.ranking.bars(run.model)
+    assert bars.names == ["x0", "x3", "x1", "x2", "x4"]
+    assert [bars.note(at) for at in range(5)] == ["3/3"] * 2 + ["0/3"] * 3
+    assert (bars.unused, bars.text(2), bars.values[2:].any()) == (3, "not used", False)
     assert run.ranking.table(run.model).column("Column").values.tolist() == bars.names
     for picture in (run.picture, final_picture(replace(run, picture=None))):
         assert (picture.importance.names, picture.importance.values.tolist()) == (bars.names, bars.values.tolist())

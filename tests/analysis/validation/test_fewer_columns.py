@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from lvqstudio.analysis.validation.fewer_columns import already_dropped, selection_curve, why_no_selection_curve
 from lvqstudio.analysis.validation.plans import CrossValidation, WholeModel
 from lvqstudio.model.training.pipeline import train
-from tests.tables import blobs, recipe, run_of, table_of
+from tests.tables import blobs, recipe, run_of, table_of, with_unused
 
 
 def two_telling(width=12, count=300):
@@ -32,13 +34,15 @@ def test_panels_of_pure_noise_score_as_chance():
 
 
 def test_a_model_that_has_dropped_columns_is_measured_and_narrowed_by_their_names():
-    x, y = two_telling(40, 120)
+    x, y = two_telling(12, 120)
     x[:, 7] += y
-    run = run_of(table := table_of(x, y), recipe("auto"), WholeModel())
-    kept = len(run.model.encoding.features)
-    assert f"{kept} of the 40 columns" in already_dropped(run)
+    table, narrow = table_of(x, y), table_of(pd.DataFrame(x)[[1, 2, 3, 7]], y)
+    run = replace(
+        run_of(table, recipe("auto"), WholeModel()), model=with_unused(train(narrow, recipe("mrslvq")), table)
+    )
+    assert "4 of the 12 columns" in already_dropped(run)
     curve = selection_curve(run, float)
-    assert [point.size for point in curve if point.chosen] == [kept]
+    assert [point.size for point in curve if point.chosen] == [4]
     assert min(point.accuracy for point in curve) > 0.85
     narrowed = train(table, recipe("mrslvq", start=run.model, top_columns=1))
     assert [feature.name for feature in narrowed.encoding.features] == ["x7"]
