@@ -25,7 +25,9 @@ class Spline:
         if compiled:
             from lvqstudio.engine.kernels.spline_kernel import heights_at
 
-            return heights_at(np.ascontiguousarray(x.T), *self._for_kernel).T
+            # In one type and layout, each of which would be compiled anew.
+            pieces = (np.ascontiguousarray(each, np.float64) for each in (self.knots, self.heights, self.slopes))
+            return heights_at(np.ascontiguousarray(x.T), *pieces).T
         x = np.clip(x, self.knots[0], self.knots[-1])
         cells = self._cells(x)
         x -= self.knots.take(cells)
@@ -38,11 +40,6 @@ class Spline:
         """A line for each piece between two knots."""
         widths = np.diff(self.knots, axis=0)
         return np.asarray(np.divide(np.diff(self.heights, axis=0), widths, out=np.zeros_like(widths), where=widths > 0))
-
-    @cached_property
-    def _for_kernel(self) -> list[Floats]:
-        """In one type and layout, each of which would be compiled anew."""
-        return [np.ascontiguousarray(each, np.float64) for each in (self.knots, self.heights, self.slopes)]
 
     @cached_property
     def inverse(self) -> "Spline":

@@ -13,6 +13,7 @@ from lvqstudio.engine.dataset import Dataset
 Parts = dict[str, Floats]
 
 _MOST_MATRIX_WIDTH = 100  # beyond it, the distance has only a weight for each dimension
+_MOST_SHAPED_WIDTH = 1000  # beyond it, each column counts too little for its shape to be learned
 MOST_LOCAL_CELLS = 200_000
 
 # At a regularisation of 1. Those on the matrices grow in step with it, and the others more slowly.
@@ -40,7 +41,8 @@ class Parameters:
         self.count = len(classes) if settings.class_departure else 1
         self.owners = by_class if self.count > 1 else np.zeros(len(start), np.intp)
         self.neutral = _neutral_weights(rows)
-        self.spline = SplineKnots(rows.scales, dtype) if settings.learn_scale and rows.scales else None
+        learns_scales = settings.learn_scale and rows.width <= _MOST_SHAPED_WIDTH
+        self.spline = SplineKnots(rows.scales, dtype) if learns_scales and rows.scales else None
 
         total = rows.effective_size
         parts = self._parts(rows, start, settings, classes)

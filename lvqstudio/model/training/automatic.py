@@ -28,6 +28,7 @@ _ROWS_PER_PROTOTYPE = 3
 _MOST_ROWS, _MOST_CELLS = 12_000, 8_000_000
 _REGULARISATION_STEP, _MOST_REGULARISATION_STEPS = 5, 3
 _SAME_UNIT_RATIOS = (1.5, 10)
+_THREADS_LATER = 5
 _LITTLE_TO_GAIN = 0.9
 _ROWS_PER_COLUMN = 5  # with fewer, columns are screened before all else
 
@@ -166,18 +167,19 @@ class Search:
 
     def _drop_columns(self) -> Steps:
         """Go on to ever fewer columns, while they do about as well as the best so far."""
-        best = self.chosen.scores
+        best, first = self.chosen.scores, self._sets.count
         while self._may_drop_more() and self.chosen.found_something:
             ranking, before = Ranking(self.chosen, self._sets), self._sets.count
             path = yield from self._path(ranking)
             top = min(best, *path.values())
-            fewest = min((count for count, scores in path.items() if scores.is_about_as_good_as(top)), default=before)
-            for count in sorted({fewest, (fewest + before + 1) // 2} - {before}):
+            good = [n for n, scores in path.items() if scores is top or scores.is_about_as_good_as(top, before - n)]
+            fewest = min(good, default=before)
+            cautious = min(2 * fewest, (fewest + before + 1) // 2)
+            for count in sorted({fewest, cautious} - {before}):
                 trial = yield from self._with_columns(ranking.top(count))
-                scores = trial.scores.unflattered
-                if trial.found_something and scores.is_about_as_good_as(best):
+                if trial.found_something and trial.scores.is_about_as_good_as(best, first - count):
                     self._choose(trial, ranking.top(count))
-                    best = min(best, scores)
+                    best = min(best, trial.scores)
                     break
             if self._sets.count > _LARGE_CUT * before:
                 return
@@ -188,7 +190,7 @@ class Search:
     def _path(self, ranking: Ranking) -> Generator[Snapshot, None, dict[int, Scores]]:
         path = {}
         for count, scores in ranking.path():
-            path[count] = scores.unflattered
+            path[count] = scores
             yield self._snapshot
         return path
 
@@ -232,14 +234,17 @@ class Search:
         activity = activity or f"Trying {trial.variant.title} with {trial.size} per class"
         self._snapshot = replace(self._snapshot, activity=activity, progress=1 - 0.85 ** len(self._trials))
         inner_folds, counts, count = trial.inner_folds, self._counts(trial.size), len(trial.inner_folds)
-        rows, width = len(self._sample), inner_folds.folds[0][0].work
+        work = inner_folds.folds[0][0].work
+        cells = len(self._sample) * work * (1 + min(work, 128) // 32)
+        if self._kind.has_columns:  # more of such a step is Python, so threads pay only on larger tables
+            cells //= _THREADS_LATER
         for folds in np.split(np.arange(count), [] if lead is None or count < 2 else [count // 2]):
             seed, jobs = int(self._rng.integers(2**31)), []
             for fold in folds.tolist():
                 is_warm = warm and trial.variant is not MRSLVQ
                 start = self.chosen.codebooks[fold] if is_warm else inner_folds.start(fold, counts, self._rng)
                 jobs.append(trial.run(fold, start, seed))
-            with closing(side_by_side(jobs, rows * width * (1 + min(width, 128) // 32))) as running:
+            with closing(side_by_side(jobs, cells)) as running:
                 yield from (self._snapshot for _ in running)
             if lead is not None and trial.lead_over(self.chosen) < lead * (count // 2 / count) ** 0.5 - _LUCK:
                 return

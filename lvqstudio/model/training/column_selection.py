@@ -16,7 +16,7 @@ from lvqstudio.model.training.trials import InnerFolds, Scores, Trial
 
 Flags = NDArray[np.bool_]
 
-_PATH_STEPS = 12
+_COUNTS = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 30, 40, 60, *(100 * 2 ** np.arange(12))])
 _HOPELESS = 2.5  # standard errors
 _MOST_ROWS, _MOST_CELLS = 1000, 300_000
 _LEAST_WEIGHT = 0.02  # of a row that is far from any border, where that of one on a border is 1
@@ -73,10 +73,10 @@ class Ranking:
         return replace(self._sets, kept=tuple(kept))
 
     def path(self) -> Iterator[tuple[int, Scores]]:
-        """The scores with ever fewer columns, until they are hopeless. They take no training, and so are only a guide."""
-        counts = np.unique(np.geomspace(self._sets.fewest, self._sets.count, _PATH_STEPS).round().astype(int))
+        """The scores with ever fewer columns, until they are hopeless. Nothing is trained, so they are only a guide."""
+        counts = np.append(0, _COUNTS) + len(self._sets.required)
         best, inner_folds = self._trial.scores, self._trial.inner_folds
-        for count in counts[-2::-1].tolist():
+        for count in counts[(counts > 0) & (counts < self._sets.count)][::-1].tolist():
             distances = [
                 self._trial.codebooks[fold].class_distances(self._folds[fold].masked(tested, count), tested.class_count)
                 for fold, (_, tested) in enumerate(inner_folds.folds)

@@ -23,6 +23,10 @@ def prepare(task: Task, recipe: Recipe, rows: Indices | None = None) -> Generato
     if recipe.variant.is_automatic and recipe.start is not None:
         recipe = _continuing(recipe, task.kind)
     recipe = replace(recipe, settings=recipe.variant.adapted(recipe.settings, task.kind))
+    if isinstance(recipe.start, Model) and recipe.settings.scaling == "spline":
+        # Its distance would not hold on scales that are bent in another way.
+        scaling = recipe.start.settings.get("scaling", "spline")
+        recipe = replace(recipe, settings=replace(recipe.settings, scaling=scaling))
     if recipe.earlier and rows is not None:
         earlier = yield from fit(task, recipe.earlier, rows)
         recipe = replace(recipe, start=earlier)

@@ -252,7 +252,9 @@ class Training:
         require_room(self.rows, self.task.kind, recipe.variant, recipe.settings, start)
         self.config = FitConfig(recipe.variant, self.task.kind, start, recipe.settings, until=recipe.until)
         yield from self.config.snapshots(self.rows, self.rng)
-        if recipe.start is None and recipe.variant.model_kind.condenses:
+        # A start's offsets are not trained on, and may have been all that kept a rare class in view.
+        had_offsets = isinstance(start, Codebook) and start.offsets is not None
+        if (recipe.start is None or had_offsets) and recipe.variant.model_kind.condenses:
             yield from self._weight_missed_classes()
 
     def _weight_missed_classes(self) -> Iterator[Snapshot]:

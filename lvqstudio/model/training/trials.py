@@ -20,11 +20,12 @@ _GLVQ_EPOCHS = 20  # enough to rank its candidates, whose calibration does not h
 _FOLD_COUNTS = ((200, 5), (600, 4))  # for fewer rows than these; otherwise 3
 _ENOUGH_TESTED = 1200
 # A fraction of one row is not a difference, and nor is a trace of the score, however surely it is measured.
-_NEGLIGIBLE_ROWS, _NEGLIGIBLE_SHARE = 0.5, 0.002
+_NEGLIGIBLE_ROWS, _NEGLIGIBLE_SHARE = 0.7, 0.002
 _FOUND_SOMETHING = 1.6  # standard errors
 # About as good: behind by less than this share of the score plus this much, and by so many standard errors.
-_LITTLE_SHARE, _LITTLE, _LITTLE_LEAD = 0.005, 0.001, 0.4
-_FLATTERY = 5  # divided by the rows: the share by which the best of several sets of columns looks too good
+_LITTLE_SHARE, _LITTLE, _LITTLE_LEAD = 0.004, 0.001, 0.5
+_SLACK_FOR_SPARING, _FEW_COLUMNS = 2.5, 15
+_OPTIMISM = 2.5  # divided by the rows: the share by which the best of several sets of columns looks too good
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +105,14 @@ class Scores:
         negligible = np.hypot(_NEGLIGIBLE_ROWS / count, _NEGLIGIBLE_SHARE * self.mean)
         return float(mean / np.hypot(np.linalg.norm(shares * (gains - mean)), negligible))
 
-    @property
-    def unflattered(self) -> "Scores":
-        """For a candidate that was picked for doing well on these very rows."""
-        return replace(self, briers=self.briers * (1 + _FLATTERY / len(self.briers)))
+    def is_about_as_good_as(self, best: "Scores", spared: int) -> bool:
+        """For a candidate that needs so many columns fewer. The more it spares, the more it may be behind.
 
-    def is_about_as_good_as(self, best: "Scores") -> bool:
-        return self.mean < best.mean * (1 + _LITTLE_SHARE) + _LITTLE and best.lead_over(self) < _LITTLE_LEAD
+        On few rows it has to be a little ahead, since it was picked for doing well on these very rows.
+        """
+        slack = 1 + _SLACK_FOR_SPARING * np.log1p(spared / _FEW_COLUMNS)
+        allowed = best.mean * (1 + _LITTLE_SHARE * slack - _OPTIMISM / len(self.briers)) + _LITTLE
+        return bool(self.mean < allowed and best.lead_over(self) < _LITTLE_LEAD * np.sqrt(slack))
 
 
 @dataclass(eq=False)

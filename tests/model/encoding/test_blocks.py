@@ -58,7 +58,7 @@ def test_a_log_transform_is_one_class(monkeypatch, tmp_path):
     def accuracy(model):
         return np.mean(model.classify(table) == y)
 
-    plain = train(table, recipe("lvq1", prototypes_per_class=1))
+    plain = train(table, recipe("lvq1", prototypes_per_class=1, scaling="standard"))
     monkeypatch.setattr(encoding, "COLUMN_BLOCKS", [LogBlock, *encoding.COLUMN_BLOCKS])
     model = train(table, recipe("lvq1", prototypes_per_class=1))
     assert accuracy(model) > 0.93 > accuracy(plain) + 0.05

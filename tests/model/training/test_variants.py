@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from lvqstudio.catalogue.variants import VARIANTS
-from lvqstudio.engine.batch import glvq
+from lvqstudio.engine.batch import lbfgs
 from lvqstudio.errors import InputError
 from lvqstudio.model.codebook_table import codebook_table
 from lvqstudio.model.task import Task
@@ -91,7 +91,7 @@ def test_it_can_be_stopped_at_its_first_snapshot(name):
     model = training.model()
     assert model.stopped
     assert accuracy(model, PENGUINS) > 0.8
-    assert model.calibration.fit() > 0
+    assert model.calibration.fit().inverse_temperature > 0
 
 
 @every_learner
@@ -105,7 +105,7 @@ def test_a_rare_class_does_not_vanish(name):
     assert named[y == 1].mean() > max(0.04, 2 * named[y == 0].mean())
 
 
-@pytest.mark.parametrize("name", ["grlvq", "gmlvq", "lgmlvq", "auto"])
+@pytest.mark.parametrize("name", ["grlvq", "gmlvq", "lgmlvq", "mrslvq"])
 def test_relevances_find_the_planted_features(name):
     rng = np.random.default_rng(0)
     y = np.arange(600) % 3
@@ -128,7 +128,7 @@ def test_a_random_category_does_not_look_relevant(name):
 
 def test_a_matrix_has_its_rank_and_nothing_in_the_null_space():
     x, y = blobs(12, 30)
-    model = train(table_of(x, y), recipe("gmlvq", rank=2))
+    model = train(table_of(x, y), recipe("gmlvq", rank=2, scaling="standard"))
     [omega] = model.codebook.metric.omegas
     null_space = np.linalg.svd((x - x.mean(axis=0)) / x.std(axis=0))[2][11:]
     assert omega.shape == (2, 30)
@@ -155,12 +155,13 @@ def test_a_wide_table_needs_no_square_matrix(name):
     assert accuracy(model, table.take(slice(30, None))) >= 0.9
 
 
-def test_a_long_table_is_trained_in_growing_batches(monkeypatch):
+@pytest.mark.parametrize("name", ["gmlvq", "mrslvq"])
+def test_a_long_table_is_trained_in_growing_batches(name, monkeypatch):
     table = table_of(*blobs(3000, gap=2))
-    whole = accuracy(train(table, recipe("gmlvq")), table)
-    monkeypatch.setattr(glvq, "_BATCH_ROWS", 200)
-    assert [size for _, size, _ in glvq._stages([None], 3000, 50)] == [200, 750, 3000]
-    assert accuracy(train(table, recipe("gmlvq")), table) == pytest.approx(whole, abs=0.01)
+    whole = accuracy(train(table, recipe(name)), table)
+    monkeypatch.setattr(lbfgs, "BATCH_ROWS", 200)
+    assert [size for _, size, _ in lbfgs.stages(1, 3000, 50)] == [200, 750, 3000]
+    assert accuracy(train(table, recipe(name)), table) == pytest.approx(whole, abs=0.01)
 
 
 def test_divergence_is_an_error_that_the_default_prevents():
@@ -171,13 +172,20 @@ def test_divergence_is_an_error_that_the_default_prevents():
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("gmlvq", "gmlvq"), ("grlvq", "gmlvq"), ("gmlvq", "lgmlvq"), ("lvq1", "lvq3")]
+    ("first", "before", "second", "after"),
+    [
+        ("gmlvq", "standard", "gmlvq", "range"),
+        ("grlvq", "standard", "gmlvq", "range"),
+        ("gmlvq", "spline", "lgmlvq", "spline"),
+        ("gmlvq", "range", "gmlvq", "spline"),
+        ("mrslvq", "spline", "mrslvq", "spline"),
+        ("lvq1", "spline", "lvq3", "spline"),
+    ],
 )
-def test_continuing_begins_where_the_earlier_model_ended(first, second):
+def test_continuing_begins_where_the_earlier_model_ended(first, before, second, after):
     table = table_of(*blobs(300, gap=1))
-    earlier = train(table, recipe(first))
-    scaling = "range" if first != "lvq1" else "standard"
-    continued = train(table, recipe(second, start=earlier, epochs=0, scaling=scaling))
+    earlier = train(table, recipe(first, scaling=before))
+    continued = train(table, recipe(second, start=earlier, epochs=0, scaling=after))
     np.testing.assert_allclose(continued.codebook.prototypes, earlier.codebook.prototypes, atol=1e-5)
     assert (continued.predict(table) == earlier.predict(table)).all()
 
