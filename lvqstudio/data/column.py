@@ -35,6 +35,9 @@ class Role(StrEnum):
     SERIES = "series"  # each row is a series, and this is one of its frames
 
 
+_MISSING: dict[Kind, Any] = {Kind.NUMERIC: np.nan, Kind.NOMINAL: -1, Kind.TEXT: None, Kind.DATE: "NaT"}
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """A named array with a value for each row. By kind, `values` holds:
@@ -66,6 +69,16 @@ class Column:
     def names_cases(self) -> bool:
         """Whether it is an ID, including one whose stems serve as the groups."""
         return self.role is Role.ID or self.suffix_parts > 0
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether its values may name a person, and so stay out of models and reports."""
+        return self.role in (Role.ID, Role.GROUP, Role.SEQUENCE) or self.kind is Kind.TEXT
+
+    def with_missing(self, rows: RowIndex) -> "Column":
+        values = self.values.copy()
+        values[rows] = _MISSING[self.kind]
+        return replace(self, values=values)
 
     def is_missing(self) -> NDArray[np.bool_]:
         if self.kind is Kind.NOMINAL:

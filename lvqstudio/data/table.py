@@ -1,9 +1,10 @@
 """The immutable table that every reader makes and every other layer uses."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,10 +19,38 @@ PROBED_ROWS = 20_000  # enough to base a guess on
 USED_ROLES = tuple(role for role in Role if role not in (Role.ID, Role.IGNORED))
 
 
-class Step(Protocol):
+class Step(ABC):
     """One change to a table, as a frozen dataclass that can be compared, stored and repeated on another file."""
 
+    @abstractmethod
     def __call__(self, table: "Table") -> "Table": ...
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """Its line in the list of steps."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The columns whose values it needs. One that only gets a role or a unit is not among them."""
+        return ()
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        """The columns that it adds, or whose values it changes. One that it also reads depends on no other."""
+        return ()
+
+    def for_model(self, table: "Table") -> "Step | None":
+        """What a model of this prepared table keeps of the step for later files, which is never a row or an ID."""
+        return self
+
+
+class RowFilter(Step):
+    """A step that only chooses the rows to learn from. It must not be called on new cases, which all get an answer."""
+
+    @abstractmethod
+    def left_out(self, table: "Table") -> NDArray[np.bool_]:
+        """The rows that it would leave out, which may be all or none."""
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,18 @@
 """The steps of a preparation as plain JSON: a name, and a value for each field. Any of our files can hold them."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import fields
 from enum import StrEnum
 from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from lvqstudio.data.preparation import steps
+from lvqstudio.data.preparation import columns, derive, join, rows, steps, turn
 from lvqstudio.data.roles import case_kinds
 from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.summary.checks import LeaveOutDuplicates
 from lvqstudio.data.table import Step
+from lvqstudio.errors import InputError
 
 # These names, and those of the steps' fields, are keys in files.
 STEPS: dict[str, type[Step]] = {
@@ -31,17 +32,30 @@ STEPS: dict[str, type[Step]] = {
     "leave out classes": steps.LeaveOutClasses,
     "leave out duplicates": LeaveOutDuplicates,
     "leave out unlabelled": steps.LeaveOutUnlabelled,
+    "join": join.Join,
+    "turn": turn.Turn,
+    "keep rows": rows.KeepRows,
+    "leave out rows": rows.LeaveOutRows,
+    "mark missing": columns.MarkMissing,
+    "rename column": columns.RenameColumn,
+    "set unit": columns.SetUnit,
+    "order labels": columns.OrderLabels,
+    "derive": derive.Derive,
 }
 
 
 def step_document(step: Any) -> dict[str, Any]:
-    return asdict(step)
+    """The rows of a join are not in it."""
+    return {field.name: getattr(step, field.name) for field in fields(step) if field.compare}
 
 
 def step_from(name: str, document: Mapping[str, Any]) -> Step:
     """Each value is checked against its field's annotation. An unknown key is passed over."""
     hints = _annotations(name)
-    return STEPS[name](**{key: _parse(value, hints[key]) for key, value in document.items() if key in hints})
+    try:
+        return STEPS[name](**{key: _parse(value, hints[key]) for key, value in document.items() if key in hints})
+    except InputError as error:  # its callers say which file is damaged
+        raise ValueError(str(error)) from None
 
 
 @cache

@@ -12,6 +12,11 @@ from lvqstudio.analysis.validation.plans import CrossValidation, FoldColumn, Lea
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.io.reading import read_table, read_text
+from lvqstudio.data.preparation.columns import MarkMissing, OrderLabels, RenameColumn, SetUnit
+from lvqstudio.data.preparation.derive import Derive, Operation
+from lvqstudio.data.preparation.join import plan_join
+from lvqstudio.data.preparation.rows import Comparison as Compared
+from lvqstudio.data.preparation.rows import KeepRows, LeaveOutRows
 from lvqstudio.data.preparation.steps import (
     ChooseClass,
     CutIntoClasses,
@@ -23,6 +28,7 @@ from lvqstudio.data.preparation.steps import (
     SetKind,
     TakeNoClass,
 )
+from lvqstudio.data.preparation.turn import Turn
 from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.roles.case_kinds import (
     KeepSequencesApart,
@@ -101,6 +107,26 @@ def other_kinds():
     )
 
 
+def reshaped():
+    """A run on a table that was turned, joined and cut down."""
+    rows = {"name": [f"S{at}" for at in range(20)], "x": range(1, 21), "y": [at % 3 + 1 for at in range(20)]}
+    text = "".join(f"{name},{','.join(map(str, cells))}\n" for name, cells in rows.items())
+    data = Data(read_text(text), text).apply(Turn())
+    other = read_text("sample,class\n" + "".join(f"s{at},{'ab'[at > 9]}\n" for at in range(20)))
+    data = data.apply(plan_join(data.table, other, "“classes.csv”", data.table.columns[0].name, "sample"))
+    for step in (
+        ChooseClass("class"),
+        MarkMissing(("y",), ("3",)),
+        Derive("x / y", Operation.RATIO, ("x", "y")),
+        KeepRows("x", Compared.ABOVE, ("1",)),
+        RenameColumn("y", "z"),
+        SetUnit(("z",), "mm"),
+        OrderLabels("class", ("b", "a")),
+    ):
+        data = data.apply(step)
+    return entry(data.apply(LeaveOutRows.of(data.table, [4])), request("lvq1", Split(50), epochs=2))
+
+
 def study(folder):
     (source := folder / "cases.csv").write_text(cases(60, 0), "utf-8")
     (second := folder / "later.csv").write_text(cases(30, 1), "utf-8")
@@ -135,6 +161,7 @@ def study(folder):
         Entry("Opened", Run(run.model)),
         Entry("Baseline", baseline, data),
         *other_kinds(),
+        reshaped(),
     )
     candidates = Candidate("gmlvq", "GMLVQ", run.recipe.settings), Candidate("majority", "Majority")
     results = Result(run.evaluation, 30.0, 3.0, 0.25), Result(problem="It failed.")

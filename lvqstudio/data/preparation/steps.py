@@ -14,34 +14,54 @@ from numpy.typing import NDArray
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.roles.assignment import require_class, set_role, without_class
-from lvqstudio.data.table import Table, distinct_names
+from lvqstudio.data.table import RowFilter, Step, Table, distinct_names
 from lvqstudio.data.values.convert import convert, recoded
 from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970
-from lvqstudio.data.values.numbers import number_text
+from lvqstudio.data.values.numbers import PLAIN_NUMBER, number_text
 from lvqstudio.errors import InputError
-from lvqstudio.phrases import listed
+from lvqstudio.phrases import joined, listed
 
 
 @dataclass(frozen=True)
-class ChooseClass:
+class ChooseClass(Step):
     name: str
+
+    @property
+    def title(self) -> str:
+        return f"Class: “{self.name}”"
 
     def __call__(self, table: Table) -> Table:
         return set_role(table, [self.name], Role.CLASS)
 
 
 @dataclass(frozen=True)
-class TakeNoClass:
+class TakeNoClass(Step):
+    @property
+    def title(self) -> str:
+        return "No class"
+
     def __call__(self, table: Table) -> Table:
         return without_class(table)
 
 
 @dataclass(frozen=True)
-class SetKind:
+class SetKind(Step):
     """Convert columns. Text is no feature, and a column that was ignored as text becomes one."""
 
     columns: tuple[str, ...]
     kind: Kind
+
+    @property
+    def title(self) -> str:
+        return f"Kind of {listed(self.columns, 2)}: {self.kind}"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return self.columns
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return self.columns
 
     def __call__(self, table: Table) -> Table:
         changed = []
@@ -56,10 +76,22 @@ class SetKind:
 
 
 @dataclass(frozen=True)
-class ReadAsDates:
+class ReadAsDates(Step):
     """Turn a spreadsheet's day numbers into dates."""
 
     columns: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Read {listed(self.columns, 2)} as dates"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return self.columns
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return self.columns
 
     def __call__(self, table: Table) -> Table:
         changed = []
@@ -71,21 +103,41 @@ class ReadAsDates:
 
 
 @dataclass(frozen=True)
-class LeaveOutUnlabelled:
+class LeaveOutUnlabelled(RowFilter):
+    @property
+    def title(self) -> str:
+        return "Leave out rows with no class"
+
+    def for_model(self, table: Table) -> None:
+        return None
+
+    def left_out(self, table: Table) -> NDArray[np.bool_]:
+        return require_class(table).is_missing()
+
     def __call__(self, table: Table) -> Table:
-        return table.without_rows(require_class(table).is_missing(), "with no class")
+        return table.without_rows(self.left_out(table), "with no class")
 
 
 @dataclass(frozen=True)
-class LeaveOutClasses:
+class LeaveOutClasses(RowFilter):
     labels: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Leave out the {'classes' if len(self.labels) > 1 else 'class'} {listed(self.labels, 3)}"
+
+    def left_out(self, table: Table) -> NDArray[np.bool_]:
+        column = table.class_column
+        if column is None:
+            return np.zeros(len(table), bool)
+        return np.isin(column.values, [at for at, level in enumerate(column.levels) if level in self.labels])
 
     def __call__(self, table: Table) -> Table:
         column = table.class_column or require_class(table)  # a test file may hold a single class
         unwanted = set(self.labels).intersection(column.levels)
         if not unwanted:
             return table
-        dropped = np.isin(column.values, [column.levels.index(label) for label in unwanted])
+        dropped = self.left_out(table)
         if dropped.all():
             raise InputError("That would leave no rows. Keep at least two classes.")
         levels = tuple(level for level in column.levels if level not in unwanted)
@@ -95,12 +147,24 @@ class LeaveOutClasses:
 
 
 @dataclass(frozen=True)
-class MergeLabels:
+class MergeLabels(Step):
     """Give several labels of a nominal column, or several classes, one name."""
 
     name: str
     labels: tuple[str, ...]
     into: str
+
+    @property
+    def title(self) -> str:
+        return f"Merge {listed(self.labels, 3)} of “{self.name}” as “{self.into}”"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return (self.name,)
 
     def __call__(self, table: Table) -> Table:
         if not self.into.strip():
@@ -109,12 +173,35 @@ class MergeLabels:
 
 
 @dataclass(frozen=True)
-class RenameLabels:
+class RenameLabels(Step):
+    """Name or recode the values of a column. Numbers become labels, unless every new value is a number too."""
+
     name: str
     new_names: Mapping[str, str]
 
+    @property
+    def title(self) -> str:
+        return f"Recode “{self.name}”: {self._pairs(4)}"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    def _pairs(self, most: int) -> str:
+        pairs = [f"{old} → {new}" for old, new in self.new_names.items() if old != new]
+        return ", ".join(pairs[:most]) + (f" and {len(pairs) - most:,} more" if len(pairs) > most else "")
+
     def __call__(self, table: Table) -> Table:
         column = table.column(self.name)
+        if not all(map(str.strip, self.new_names.values())):
+            raise InputError("A value needs a name. Type one, or mark the value as missing.")
+        if column.kind is Kind.NUMERIC and all(map(PLAIN_NUMBER.fullmatch, self.new_names.values())):
+            return self._recode_numbers(table, column)
+        column = convert(column, Kind.NOMINAL)
         if self.new_names.keys().isdisjoint(column.levels):
             return table
         labels = [self.new_names.get(level, level) for level in column.levels]
@@ -125,35 +212,61 @@ class RenameLabels:
         # A report only counts the labels of other columns, since they may name people.
         if column.role is not Role.CLASS and len(levels) < len(labels):
             return table.having(f"the {len(labels):,} labels of “{self.name}” were merged into {len(levels):,}")
+        if column.role is not Role.CLASS:
+            return table.having(f"the values of “{self.name}” were relabelled")
         sources = defaultdict(list)
         for level, label in zip(column.levels, labels, strict=True):
             sources[label].append(level)
         for new, old in sources.items():
             if len(old) > 1:
                 table = table.having(f"the classes {listed(old)} were merged as “{new}”")
+        if named := [f"“{old[0]}” as “{new}”" for new, old in sources.items() if len(old) == 1 and old != [new]]:
+            table = table.having(f"the classes were relabelled, {joined(named)}")
         return table
+
+    def _recode_numbers(self, table: Table, column: Column) -> Table:
+        values = column.values.copy()
+        for old, new in self.new_names.items():
+            if PLAIN_NUMBER.fullmatch(old):
+                values[column.values == float(old)] = float(new)
+        if np.isinf(values).any():
+            raise InputError("A new value is too large a number. Type a smaller one.")
+        change = f"“{self.name}” was recoded" + ("" if column.is_personal else f" ({self._pairs(12)})")
+        return table.with_columns([replace(column, values=values)]).having(change)
 
 
 @dataclass(frozen=True)
-class CutIntoClasses:
+class CutIntoClasses(Step):
     """Add a class column of ranges, each from its cut point up to the next, and ignore the numbers."""
 
     name: str
     cuts: tuple[float, ...]
+    into: str = ""  # the new column, if the usual name for it is taken
+
+    @property
+    def title(self) -> str:
+        return f"Cut “{self.name}” into classes at {', '.join(map(number_text, self.cuts))}"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.name,)
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return (self.into or f"{self.name} {'range' if self.name.lower().endswith('class') else 'class'}",)
 
     def __call__(self, table: Table) -> Table:
         name = self.name
         points = sorted({float(cut) for cut in self.cuts})
         if not np.isfinite(points).all():
             raise InputError("A cut point is not a number. Type numbers such as 2.5.")
-        _values_to_cut(table, name, len(points) + 1)
+        _require_cuttable(table.column(name), len(points) + 1)
         table = set_role(table, [name], Role.IGNORED)
         source = table.column(name)
         texts = [number_text(point) for point in points]
         levels = (f"below {texts[0]}", *(f"{a} to below {b}" for a, b in pairwise(texts)), f"{texts[-1]} or more")
         codes = np.where(source.is_missing(), -1, np.searchsorted(points, source.values, side="right")).astype(np.int32)
-        suffix = "range" if name.lower().endswith("class") else "class"
-        new_name = distinct_names([*table.by_name, f"{name} {suffix}"])[-1]
+        new_name = distinct_names([*table.by_name, *self.writes])[-1]
         table = ChooseClass(new_name)(table.with_columns([Column(new_name, Kind.NOMINAL, codes, levels)]))
         return table.having(f"“{name}” was cut into {len(levels):,} ranges as “{new_name}”")
 
@@ -174,12 +287,16 @@ def equal_width_cuts(table: Table, name: str, classes: int) -> list[float]:
     return [round(cut, digits) for cut in cuts[1:-1].tolist()]
 
 
-def _values_to_cut(table: Table, name: str, classes: int) -> NDArray[np.float64]:
-    column = table.column(name)
+def _require_cuttable(column: Column, classes: int) -> None:
     if Kind.NUMERIC not in (column.kind, column.natural_kind):
-        raise InputError(f"Column “{name}” is not numeric, so it cannot be cut. Choose a numeric column.")
+        raise InputError(f"Column “{column.name}” is not numeric, so it cannot be cut. Choose a numeric column.")
     if not 2 <= classes <= limits.MAX_CLASSES:
         raise InputError(f"A column is cut into 2 to {limits.MAX_CLASSES:,} classes. Give at least one cut point.")
+
+
+def _values_to_cut(table: Table, name: str, classes: int) -> NDArray[np.float64]:
+    column = table.column(name)
+    _require_cuttable(column, classes)
     values = convert(column, Kind.NUMERIC).values[~column.is_missing()]
     if not len(values) or values.min() == values.max():
         raise InputError(f"Column “{name}” does not vary, so it cannot be cut. Choose another column.")

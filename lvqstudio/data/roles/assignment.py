@@ -10,7 +10,7 @@ from lvqstudio.data.roles.case_kinds import with_lone_text
 from lvqstudio.data.roles.likely_class import can_be_classes, likeliest_class
 from lvqstudio.data.roles.stems import subjects_note
 from lvqstudio.data.roles.subjects import find_subjects, with_stems
-from lvqstudio.data.table import Note, Remedy, Table
+from lvqstudio.data.table import Note, Remedy, Step, Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed, shown
@@ -25,9 +25,13 @@ def set_role(table: Table, columns: Iterable[str], role: Role) -> Table:
 
 
 @dataclass(frozen=True)
-class SetRole:
+class SetRole(Step):
     columns: tuple[str, ...]
     role: Role
+
+    @property
+    def title(self) -> str:
+        return f"Role of {listed(self.columns, 2)}: {'ID' if self.role is Role.ID else self.role}"
 
     def __call__(self, table: Table) -> Table:
         return set_role(table, self.columns, self.role)

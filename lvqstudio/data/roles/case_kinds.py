@@ -8,7 +8,7 @@ import numpy as np
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.roles.stems import subjects_note
 from lvqstudio.data.roles.subjects import with_stems
-from lvqstudio.data.table import PROBED_ROWS, Note, Remedy, Table
+from lvqstudio.data.table import PROBED_ROWS, Note, Remedy, Step, Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed
@@ -53,8 +53,12 @@ def as_sequences(table: Table, sequence: str, time: str | None = None) -> Table:
 
 
 @dataclass(frozen=True)
-class KeepSequencesApart:
+class KeepSequencesApart(Step):
     """Each sequence stands alone, although their names share stems."""
+
+    @property
+    def title(self) -> str:
+        return "Keep the sequences apart"
 
     def __call__(self, table: Table) -> Table:
         return table.with_columns(column.as_role(column.role) for column in table.with_role(Role.SEQUENCE))
@@ -115,31 +119,47 @@ def sequence_notes(table: Table) -> list[Note]:
 
 
 @dataclass(frozen=True)
-class ReadAsRows:
+class ReadAsRows(Step):
+    @property
+    def title(self) -> str:
+        return "Each row is a case"
+
     def __call__(self, table: Table) -> Table:
         return as_rows(table)
 
 
 @dataclass(frozen=True)
-class ReadAsDocuments:
+class ReadAsDocuments(Step):
     columns: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Read as documents: {listed(self.columns, 2)}"
 
     def __call__(self, table: Table) -> Table:
         return as_documents(table, self.columns)
 
 
 @dataclass(frozen=True)
-class ReadAsSeries:
+class ReadAsSeries(Step):
     columns: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return "Read each row as a series"
 
     def __call__(self, table: Table) -> Table:
         return as_series(table, self.columns)
 
 
 @dataclass(frozen=True)
-class ReadAsSequences:
+class ReadAsSequences(Step):
     sequence: str
     time: str | None
+
+    @property
+    def title(self) -> str:
+        return f"Read as sequences, named by “{self.sequence}”"
 
     def __call__(self, table: Table) -> Table:
         return as_sequences(table, self.sequence, self.time)

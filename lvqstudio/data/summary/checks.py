@@ -13,7 +13,7 @@ from lvqstudio.data.hashes import row_hashes
 from lvqstudio.data.preparation.steps import LeaveOutClasses, LeaveOutUnlabelled
 from lvqstudio.data.roles.assignment import require_class, role_choice
 from lvqstudio.data.roles.subject_evidence import FEWEST_SUBJECTS
-from lvqstudio.data.table import Note, Remedy, Table
+from lvqstudio.data.table import Note, Remedy, RowFilter, Table
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed, row_count, shown
 
@@ -37,9 +37,19 @@ def warnings(table: Table) -> tuple[Note, ...]:
 
 
 @dataclass(frozen=True)
-class LeaveOutDuplicates:
+class LeaveOutDuplicates(RowFilter):
+    @property
+    def title(self) -> str:
+        return "Leave out the copies of rows"
+
+    def for_model(self, table: Table) -> None:
+        return None
+
+    def left_out(self, table: Table) -> NDArray[np.bool_]:
+        return _repeated_rows(table)
+
     def __call__(self, table: Table) -> Table:
-        return table.without_rows(_repeated_rows(table), "that repeated an earlier row")
+        return table.without_rows(self.left_out(table), "that repeated an earlier row")
 
 
 def _comparable(columns: Sequence[Column], rows: RowIndex) -> NDArray[np.float64]:

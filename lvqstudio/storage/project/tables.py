@@ -1,5 +1,6 @@
 """How a project stores tables, their steps and the files that they came from."""
 
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.options import DetectionLimit, ReadOptions
+from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.sequences import gathered
 from lvqstudio.data.table import Note, ReadChoice, Remedy, SequenceLayout, Table
 from lvqstudio.storage.project.archive import Codec, Reader, Record, Writer, require
@@ -33,6 +35,7 @@ TEXTS = many(TEXT)
 _KIND, _ROLE = word({kind.value: kind for kind in Kind}), word({role.value: role for role in Role})
 _ARRAY_KINDS = {Kind.NUMERIC: "f", Kind.NOMINAL: "i", Kind.TEXT: "O", Kind.DATE: "M"}
 _BYTES, _LENGTHS = array("u"), array("i")
+_JOINED = maybe(one("table"))
 
 
 def within(indices: NDArray[Any], low: int, stop: int) -> bool:
@@ -81,6 +84,16 @@ def _step_record(name: str) -> Record:
     return whole(STEPS[name], body)
 
 
+def _put_join(step: Join, writer: Writer) -> dict[str, Any]:
+    return step_document(step) | {"table": _JOINED.put(step.rows, writer)}
+
+
+def _get_join(body: dict[str, Any], reader: Reader) -> Join:
+    step = step_from("join", body)
+    assert isinstance(step, Join)
+    return replace(step, rows=_JOINED.get(body["table"], reader))
+
+
 def _column_fits(column: Column) -> bool:
     values = column.values
     if values.ndim != 1 or values.dtype.kind != _ARRAY_KINDS[column.kind]:
@@ -96,6 +109,7 @@ def _table_fits(table: Table) -> bool:
 STEP = one(*STEPS)
 
 TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
+    "join": whole(Join, Codec(_put_join, _get_join)),
     "file": whole(Path, Codec(_put_file, _get_file)),
     "pasted": whole(str, TEXT),
     "texts": Record(lambda values: values.dtype == object, Codec(_put_texts, _get_texts)),

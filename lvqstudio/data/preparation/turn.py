@@ -1,0 +1,50 @@
+"""Turn a table whose cases are in columns."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lvqstudio.data import limits
+from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.roles.guessing import guess_roles
+from lvqstudio.data.table import Step, Table, distinct_names
+from lvqstudio.data.values.cell_text import MISSING_WORDS
+from lvqstudio.data.values.convert import convert, nominal_from
+from lvqstudio.errors import InputError
+
+
+@dataclass(frozen=True)
+class Turn(Step):
+    """The first column names the new columns, and the names of the others become an ID."""
+
+    @property
+    def title(self) -> str:
+        return "Turn the table"
+
+    def __call__(self, table: Table) -> Table:
+        first, *cases = table.columns
+        if not cases:
+            raise InputError(f"{table.name} has only one column, so it has no cases in columns.")
+        limits.check_shape(f"Turned, {table.name}", len(cases), len(table) + 1)
+        given = (name or f"x{at}" for at, name in enumerate(convert(first, Kind.TEXT).values, 1))
+        id_name, *names = distinct_names(["ID", *given])
+        ids = Column(id_name, Kind.TEXT, np.array([column.name for column in cases], object))
+        if all(column.kind is Kind.NUMERIC for column in cases):
+            lines = np.column_stack([column.values for column in cases])
+            columns = [Column(name, Kind.NUMERIC, line) for name, line in zip(names, lines, strict=True)]
+        else:
+            lines = np.column_stack([convert(column, Kind.TEXT).values for column in cases])
+            columns = list(map(_column, names, lines))
+        turned = replace(table, columns=(ids, *columns), weights=None, notes=(), named=True)
+        return guess_roles(turned).having("the table was transposed, since its cases were in columns")
+
+
+def _column(name: str, cells: NDArray[Any]) -> Column:
+    try:
+        return convert(Column(name, Kind.TEXT, cells), Kind.NUMERIC)
+    except InputError:
+        codes, labels = pd.factorize(cells)
+        return nominal_from(name, codes, [None if label in MISSING_WORDS else label for label in labels])
