@@ -1,5 +1,5 @@
 """The endings of the files that can be read. The window needs these before pandas has loaded."""
 
-_FORMATS = (".csv", ".tsv", ".txt", ".arff", ".xlsx", ".xlsm", ".xls", ".ods", ".dat", ".cod")
+_FORMATS = (".csv", ".tsv", ".tab", ".txt", ".arff", ".xlsx", ".xlsm", ".xls", ".ods", ".dat", ".cod")
 EXTENSIONS = (*_FORMATS, *(extension + ".gz" for extension in _FORMATS))
 PROJECT_SUFFIX = ".lvqproj"

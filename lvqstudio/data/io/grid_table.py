@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lvqstudio.data import limits
-from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.io.inference.column_kinds import ColumnDraft
 from lvqstudio.data.io.inference.draft import FileContext, Finding, Guess
 from lvqstudio.data.io.inference.guess_notes import write_notes
@@ -43,8 +43,8 @@ def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows
                 raise job.fault(int(short[0]), wrong_width(len(grid.short_rows[short[0]]), parser))
         context = FileContext(job, grid.lines, decimal, decimal_in_doubt, set(parser.missing) - {""})
         drafts = [ColumnDraft(names[i], each, context, _may_be_class(names, i)) for i, each in enumerate(grid.columns)]
-        if layout.numbers_its_rows and names[0] not in job.options.kinds:
-            drafts[0].kind = Kind.TEXT
+        if layout.numbers_its_rows and names[0] not in job.kinds:
+            drafts[0].kind, job.roles[names[0]] = Kind.TEXT, Role.ID
         late = {i for i, draft in enumerate(job.paced(drafts)) if draft.needs_text}
         if not late:
             break
@@ -93,7 +93,7 @@ def _may_be_class(names: list[str], position: int) -> bool:
 
 
 def _starts_as_text(job: ReadJob, layout: Layout, position: int, sample: set[str]) -> bool:
-    if kind := job.options.kinds.get(layout.names[position]):
+    if kind := job.kinds.get(layout.names[position]):
         return kind is not Kind.NUMERIC
     filled = [cell for cell in sample if not is_missing(cell)]
     if any(map(is_code, filled)) or (position == 0 and layout.numbers_its_rows):

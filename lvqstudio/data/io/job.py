@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.table import Note, ReadChoice, Remedy, Table
 from lvqstudio.errors import InputError
@@ -31,8 +31,16 @@ class ReadJob:
     progress: Progress | None = None
     notes: list[Note] = field(default_factory=list)
     settings: list[ReadChoice] = field(default_factory=list)
+    kinds: dict[str, Kind] = field(init=False)  # those that were asked for, and those that the file declares
+    roles: dict[str, Role] = field(default_factory=dict)  # those that the file declares
     _share: float = 0.0
     _reported: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.kinds = dict(self.options.kinds)
+
+    def declare(self, kinds: Mapping[str, Kind]) -> None:
+        self.kinds = {**kinds, **self.kinds}
 
     def report(self, share: float = 0.0) -> None:
         """Tell the caller how far we are, which is also its chance to cancel."""

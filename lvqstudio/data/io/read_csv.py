@@ -29,7 +29,7 @@ from lvqstudio.errors import InputError
 SEPARATORS = {"\t": "Tab", ";": "Semicolon", "|": "Vertical bar", ",": "Comma", " ": "Space"}
 _EXCEL_HINT = re.compile(r'"?sep=([\t;|, ])"?[;,]*')
 _QUOTED_CELLS = re.compile(r'"(?:[^"]|"")+"(?:,"(?:[^"]|"")+")+')
-_WEKA_CELL = re.compile(r"(?<![^,])'[^' ][^']* [^']*'(?![^,])")
+_TRAILING_SPACES = re.compile(rb"(?<! ) +\n")
 _ESCAPED_QUOTE = re.compile(rb'(?<![^\s,;|])"[^"]*\\"(?:[^\s",;|]| [a-z]|"[\t\n,;|])')
 _UNCLOSED = "a quote is opened and never closed. Close it or remove it."
 _TOO_LONG = (
@@ -53,7 +53,7 @@ def read_csv(job: ReadJob, source: TextSource) -> Table:
     note = "" if separator == "," else f"The separator between cells was taken to be the {name.lower()}."
     job.settle("Separator", "separator", separator, SEPARATORS, note)
 
-    quote = "'" if separator == "," and _is_from_weka(head) else '"'
+    quote = "'" if _has_cells_in_apostrophes(head, separator) else '"'
     records = _Records(job, separator, quote)
     rows = first_rows(records.rows(1, head))
     if len(rows) < 2 and records.open_text:
@@ -65,9 +65,11 @@ def read_csv(job: ReadJob, source: TextSource) -> Table:
     return grid_table(job, layout, read_blocks, source.most_lines, separator)
 
 
-def _is_from_weka(head: list[str]) -> bool:
-    """Weka puts a cell with spaces between apostrophes, and uses them for nothing else."""
-    rest = "".join(_WEKA_CELL.sub("", line) for line in head if "'" in line)
+def _has_cells_in_apostrophes(head: list[str], separator: str) -> bool:
+    """Weka, MATLAB and Python put whole cells between apostrophes, and use them for nothing else."""
+    sign = re.escape(separator)
+    cell = re.compile(rf"(?<![^{sign}]) ?'[^' {sign}][^']*'(?![^{sign}])")
+    rest = "".join(cell.sub("", line) for line in head if "'" in line)
     return any("'" in line for line in head) and "'" not in rest and not any('"' in line for line in head)
 
 
@@ -155,6 +157,8 @@ class _Records:
 
     def rows(self, first_line: int, lines: list[str]) -> Iterator[Row]:
         self.open_text = ""
+        if self.separator == " ":  # padding at the end of a line is no cell
+            lines = [line.rstrip(" ") for line in lines]
         # The added empty line is swallowed only by an open quote.
         reader = self._reader([*lines, ""])
         start = 0
@@ -181,6 +185,8 @@ def _blocks(job: ReadJob, source: TextSource, first_line: int, quote: str, parse
     parser = replace(parser, quote=quote)
     records = _Records(job, parser.separator, quote)
     chunks = (c._replace(data=_doubled_quotes(c.data)) for c in source.chunks(first_line, chunk_size(parser.width)))
+    if parser.separator == " ":
+        chunks = (c._replace(data=_TRAILING_SPACES.sub(b"\n", c.data)) for c in chunks)
     for chunk, columns in parsed_ahead(chunks, parser.parse_if_regular):
         if records.open_text:
             lines = chunk.first_line + chunk.lines - records.open_line

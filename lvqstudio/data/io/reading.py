@@ -104,7 +104,7 @@ def _finish(job: ReadJob, table: Table, guess: bool = True) -> Table:
         raise InputError(f"{job.name}: {error}") from None
     job.report(0.95)
     if guess:
-        table = guess_roles(table, job.paced)
+        table = guess_roles(table, job.paced, job.roles)
     table = table.with_notes(*label_notes(table), *serial_date_notes(table), *sequence_notes(table))
     job.report(1.0)
     return table

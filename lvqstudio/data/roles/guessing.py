@@ -1,6 +1,6 @@
 """The roles that the columns of a table get when it is opened."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,23 +8,36 @@ import pandas as pd
 
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.roles import names
-from lvqstudio.data.roles.assignment import id_note, place_subjects, role_choice, with_guessed_class
+from lvqstudio.data.roles.assignment import id_note, place_subjects, role_choice, set_role, with_guessed_class
 from lvqstudio.data.roles.case_kinds import ReadAsDocuments, is_free_text, with_lone_text
 from lvqstudio.data.roles.counters import FEWEST_COUNTED_ROWS, counters
 from lvqstudio.data.roles.likely_class import FEW_CLASSES, can_be_classes
 from lvqstudio.data.table import PROBED_ROWS, Note, Remedy, Table
 from lvqstudio.phrases import listed
 
+_DECLARED = (Role.CLASS, Role.ID, Role.IGNORED)
 _SPLIT_LABELS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
-def guess_roles(table: Table, paced: Callable[[Iterable[Column]], Iterable[Column]] = iter) -> Table:
+def guess_roles(
+    table: Table,
+    paced: Callable[[Iterable[Column]], Iterable[Column]] = iter,
+    declared: Mapping[str, Role] | None = None,
+) -> Table:
+    """`declared` has the roles that the file states. A column that it sets aside may yet be an ID or the group."""
+    stated = {role: [c.name for c in table.columns if (declared or {}).get(c.name) is role] for role in _DECLARED}
     forced = table.options.kinds if table.options else {}
     roles = [(column, _guess_role(column, table, column.name in forced)) for column in paced(table.columns)]
     table = table.with_columns(replace(column, role=role) for column, role in roles if role is not Role.FEATURE)
     guessed = [c for c in table.with_role(Role.FEATURE) if c.name not in forced and not names.is_class_name(c.name)]
     table = table.with_columns(replace(column, role=Role.ID) for column in counters(guessed))
-    table = with_lone_text(place_subjects(with_guessed_class(table, set())))
+    table = table.with_columns(table.column(name).as_role(Role.ID) for name in stated[Role.ID])
+    if stated[Role.CLASS]:
+        table = set_role(table, stated[Role.CLASS][:1], Role.CLASS)
+    else:
+        table = place_subjects(with_guessed_class(table, set(stated[Role.IGNORED])))
+    aside = map(table.column, stated[Role.IGNORED] + stated[Role.CLASS][1:])
+    table = with_lone_text(table.with_columns(c.as_role(Role.IGNORED) for c in aside if c.role is Role.FEATURE))
     noted = {name for note in table.notes for name in note.about}
     if ids := [column.name for column in table.with_role(Role.ID) if column.name not in noted]:
         table = table.with_notes(_with_text_choice(id_note(ids), table))

@@ -23,8 +23,8 @@ class ColumnDraft(NumberDraft):
 
     @cached_property
     def kind(self) -> Kind:
-        if self.name in self.options.kinds:
-            return self.options.kinds[self.name]
+        if self.name in self.context.job.kinds:
+            return self.context.job.kinds[self.name]
         if self.is_numeric():
             return Kind.NUMERIC
         if self._is_date():
@@ -97,7 +97,7 @@ class ColumnDraft(NumberDraft):
         unused = self.cells.texts.keys() - self.counts.keys() if len(labels) > len(self.counts) else ()
         for text in (self.counts.keys() & missing).union(unused):
             labels[self.cells.texts[text]] = None
-        if self.name not in self.options.kinds:
+        if self.name not in self.context.job.kinds:
             self._record_numbers_among_labels()
         if self.kind is Kind.TEXT:
             return Column(self.name, Kind.TEXT, self.spread(np.array(labels, object), None))

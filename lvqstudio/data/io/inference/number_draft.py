@@ -30,11 +30,11 @@ class NumberDraft(Draft):
     @cached_property
     def parsed(self) -> dict[str, ParsedNumber]:
         """The texts that are numbers. A unit is accepted if it is the column's only one, and most cells have it."""
-        expected = self.cells.numbers is not None or self.name in self.options.kinds
+        expected = self.cells.numbers is not None or self.name in self.context.job.kinds
         if not (expected or self.any_parse(parse_number)):
             return {}
         numbers = {text: number for text in self.paced(self.filled) if (number := parse_number(text))}
-        if numbers or len(self._plain) or self.name in self.options.kinds:
+        if numbers or len(self._plain) or self.name in self.context.job.kinds:
             for text in self.paced(self.filled):
                 if text not in numbers and (marked := parse_marked_number(text)):
                     numbers[text] = marked

@@ -16,6 +16,7 @@ from lvqstudio.data.io.job import LineError, ReadJob
 from lvqstudio.data.io.parsing.arff_syntax import UNITS_COMMENT, split, strptime_format, unquote
 from lvqstudio.data.io.source import TextSource
 from lvqstudio.data.values.dates import DATE_TYPE, milliseconds, without_zone
+from lvqstudio.data.values.numbers import PLAIN_NUMBER
 from lvqstudio.phrases import listed, shown
 
 
@@ -28,6 +29,7 @@ class Attribute:
     indices: dict[str, int] = field(default_factory=dict)  # of the labels, or of the texts so far
     date_format: str = ""
     unit: str = ""
+    weight: float = 1
 
     def __post_init__(self) -> None:
         self._numeric = self.kind is Kind.NUMERIC
@@ -97,7 +99,9 @@ def read_header(job: ReadJob, source: TextSource) -> tuple[list[Attribute], int]
             if keyword == "@data" and attributes and len(tokens) == 1:
                 break
             if keyword == "@attribute":
+                tokens, weight = _without_weight(tokens)
                 attribute = _attribute(tokens[1:])
+                attribute.weight = weight
                 if attributes.setdefault(attribute.name, attribute) is not attribute:
                     raise LineError(f"attribute “{attribute.name}” is declared twice. Rename one of them.")
                 limits.check_shape(job.name, 1, len(attributes))
@@ -110,7 +114,16 @@ def read_header(job: ReadJob, source: TextSource) -> tuple[list[Attribute], int]
     if isinstance(units, dict):
         for name in attributes.keys() & units:
             attributes[name].unit = str(units[name])
+    if weighted := [name for name, attribute in attributes.items() if attribute.weight != 1]:
+        job.note(f"The weights that the file gives to {listed(weighted)} are not used.")
     return list(attributes.values()), line
+
+
+def _without_weight(tokens: list[str]) -> tuple[list[str], float]:
+    """A declaration may end with the attribute's weight, as in “numeric {0.5}”."""
+    if len(tokens) > 5 and tokens[-3::2] == ["{", "}"] and PLAIN_NUMBER.fullmatch(tokens[-2]):
+        return tokens[:-3], float(tokens[-2])
+    return tokens, 1
 
 
 def _unexpected(word: str, after_attributes: bool) -> str:

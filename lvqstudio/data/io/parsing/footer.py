@@ -10,7 +10,7 @@ from lvqstudio.data.column import Indices
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.parsing.cells import CellGrid, Cells
 from lvqstudio.data.io.parsing.headings import is_value
-from lvqstudio.data.values.cell_text import is_missing
+from lvqstudio.data.values.cell_text import is_failed_value, is_missing
 from lvqstudio.phrases import shown
 
 MOST_FOOTER_ROWS = 10
@@ -45,7 +45,7 @@ def data_rows(job: ReadJob, grid: CellGrid, header: list[str]) -> tuple[CellGrid
             for cells, known in zip(grid.columns, texts, strict=True)
             if cells.codes is not None and cells.codes[row] >= 0
         ]
-        words = [(cells, word) for cells, word in words if not is_missing(word)]
+        words = [(cells, word) for cells, word in words if not (is_missing(word) or is_failed_value(word))]
         if holds := _footer_content(grid, row, words):
             below = " with the lines below it" if end > row + 1 else ""
             sentences.insert(0, f"Line {grid.lines[row]} {holds}, and was left out{below}.")

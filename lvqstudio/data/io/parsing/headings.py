@@ -13,6 +13,7 @@ from lvqstudio.data.values.numbers import PLAIN_NUMBER, parse_number
 
 MOST_TITLE_ROWS = 250
 _BRACKETED = re.compile(r"\[(.*)\]|\((.*)\)", re.DOTALL)
+_DIGITS = re.compile(r"\d+")
 _DASHES = re.compile(r":?[-–—]+:?")
 
 
@@ -59,13 +60,35 @@ class FirstRows:
 
     def is_units(self, row: Row) -> bool:
         cells = [(i, cell) for i, cell in enumerate(row.cells) if cell]
-        if all(_DASHES.fullmatch(cell) for _, cell in cells) or _all_bracketed(row):
+        if all(_DASHES.fullmatch(cell) for _, cell in cells) or all_bracketed(row):
             return all(self.texts[i][cell] == 1 or i in self.measured for i, cell in cells)
         words = [(i, cell) for i, cell in cells if is_word(cell)]
         if any(self.texts[i][cell] > 1 for i, cell in words):
             return False  # a label, or a remark such as “not measured”
+        if any(is_failed_value(cell) and cell != "#" for _, cell in cells) or self._names_a_case(row):
+            return False
         numbers = [cell for _, cell in cells if is_value(cell)]
         return set(numbers) <= {"1"} and len(numbers) < sum(i in self.measured for i, _ in words)
+
+    def is_description(self, row: Row, header: list[str]) -> bool:
+        """Whether a row spells out the names above it, as a survey's questions do."""
+        pairs = [(i, cell, name) for i, (cell, name) in enumerate(zip(row.cells, header, strict=False)) if cell]
+        if any(is_value(cell) or self.texts[i][cell] > 1 + (cell == name) for i, cell, name in pairs):
+            return False
+        if self._names_a_case(row) or 2 * len(pairs) <= len(header):
+            return False
+        echoes = sum(_letters(cell) == _letters(name) for _, cell, name in pairs)
+        sentences = sum(cell.count(" ") > 2 for i, cell, _ in pairs if i in self.measured)
+        return echoes + sentences > 1 and any(cell != name for _, cell, name in pairs)
+
+    def _names_a_case(self, row: Row) -> bool:
+        """Whether a row has an ID of the same pattern as those below it, as S1 is to S2."""
+        for i, cell in enumerate(row.cells):
+            if i not in self.measured and _DIGITS.search(cell):
+                pattern, others = _DIGITS.sub("0", cell), self.texts[i]
+                if sum(_DIGITS.sub("0", other) == pattern for other in others) > max(1, len(others) / 3):
+                    return True
+        return False
 
     def _start_without_heading(self) -> tuple[int, bool]:
         first = next(i for i, row in enumerate(self.rows) if self._is_data(row))
@@ -86,7 +109,9 @@ class FirstRows:
         data_rows = 0
         for position, row in enumerate(self.rows[:MOST_TITLE_ROWS]):
             words, repeats = self._evidence(row)
-            if self.measured:
+            if self.measured == {0} and not (words or data_rows or row.cells[0]):
+                is_heading = not any(repeats)  # the only numbers are an index, which has no name
+            elif self.measured:
                 is_heading = 2 * sum(words) >= max(1, len(words)) and not (any(repeats) and data_rows)
             else:
                 is_heading = 2 * sum(repeats) < len(repeats)
@@ -134,7 +159,7 @@ class FirstRows:
     def _is_header_below(self, first: int, later: int) -> bool:
         """Whether the first of two headings is a title or names groups of columns."""
         row, below = self.rows[first], self.rows[later]
-        if self._span(below) < self._span(row) or _all_bracketed(below) or any(self._evidence(below)[1]):
+        if self._span(below) < self._span(row) or all_bracketed(below) or any(self._evidence(below)[1]):
             return False
         if self._is_set_off(later):
             return True
@@ -154,6 +179,10 @@ def mostly_values(cells: list[str]) -> bool:
     return 2 * sum(map(is_value, known)) >= max(1, len(known))
 
 
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
 def _numbers(row: Row) -> list[float]:
     return [number.value(".") for number in map(parse_number, row.cells) if number]
 
@@ -164,7 +193,7 @@ def in_order(numbers: list[float]) -> bool:
     return bool(pairs) and (all(a < b for a, b in pairs) or all(a > b for a, b in pairs))
 
 
-def _all_bracketed(row: Row) -> bool:
+def all_bracketed(row: Row) -> bool:
     return all(map(_BRACKETED.fullmatch, row.filled))
 
 

@@ -4,14 +4,18 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
+from lvqstudio.data.column import Role
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.parsing.cells import Row
+from lvqstudio.data.io.parsing.declarations import find_declaration, survey_records
 from lvqstudio.data.io.parsing.headings import FirstRows, column_of, in_order, is_value, is_word, unit_of
+from lvqstudio.data.io.parsing.stacked_names import joined_names, stacked_rows
 from lvqstudio.data.options import NO_HEADER
 from lvqstudio.data.table import distinct_names
 from lvqstudio.data.values.cell_text import tidy, unguard
-from lvqstudio.phrases import shown
+from lvqstudio.phrases import joined, shown
 
 SAMPLE_ROWS = 300
 SAMPLE_CELLS = 20_000
@@ -35,7 +39,12 @@ class Layout:
         if self.header[0] or len(self.header) < 2 or not all(self.header[1:]):
             return False
         cells = column_of(self.data, 0)
-        return len(set(cells)) == len(cells) and all(map(str.isdecimal, cells))
+        if not all(map(str.isdecimal, cells)):
+            return False
+        # The numbers start anew where tables were put below each other.
+        return len(set(cells)) == len(cells) or 2 * sum(float(b) == float(a) + 1 for a, b in pairwise(cells)) > len(
+            cells
+        )
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
@@ -56,29 +65,51 @@ def find_layout(job: ReadJob, rows: list[Row], separator: str = "", names_first:
     """`names_first` says that the first row is known to be the header."""
     if not rows:
         raise job.fault(1, "the file is empty. Save or export the table again.")
+    declared = find_declaration(rows) if job.options.header_line in (None, rows[0].line) else None
+    if declared:
+        rows, names_first = declared.rows, True
+        job.note(declared.sentence)
     sample = FirstRows(rows)
     start, has_header = _header_position(job, sample, names_first)
-    header = rows[start].cells if has_header else []
-    data = rows[start + 1 :] if has_header else rows[start:]
-    _settle_header(job, rows, start, has_header)
-
+    named = range(start, start + has_header)
+    if has_header and not names_first and job.options.header_line is None:
+        named = stacked_rows(sample, start)
+    _settle_header(job, rows, named)
+    header, data = joined_names(sample, named) if named else [], rows[named.stop :]
+    if len(named) > 1 and not header[0] and data and data[0].filled == data[0].cells[:1]:
+        header, data = [data[0].cells[0], *header[1:]], data[1:]  # pandas names the index in a row of its own
     units: list[str] = []
-    asked = job.options.units_row
-    if has_header and data and (sample.is_units(data[0]) if asked is None else asked):
-        units = [unit_of(cell) for cell in data[0].cells]
-        job.note(
-            f"Line {data[0].line} holds the columns' units, such as {shown(max(data[0].cells, key=len))}.",
-            job.choice("Read it as data", units_row=False),
-        )
-        data = data[1:]
-        if asked is None and len(data) > 1 and sample.is_units(data[0]) and all(map(is_word, data[0].filled)):
-            job.note(f"Line {data[0].line} says more about the columns, and was left out.")
-            data = data[1:]
+    if has_header and data:
+        units, data = _units_and_data(job, sample, header, data)
     if not data:
         raise job.no_rows(rows[-1].line)
 
     header = _full_header(header, data, separator)
-    return Layout(header, (units + [""] * len(header))[: len(header)], data)
+    layout = Layout(header, (units + [""] * len(header))[: len(header)], data)
+    roles = dict.fromkeys(survey_records(header), Role.IGNORED) | (declared.roles if declared else {})
+    job.roles |= {name: roles[at] for at, name in enumerate(layout.names) if at in roles}
+    if declared:
+        job.declare({name: declared.kinds[at] for at, name in enumerate(layout.names) if at in declared.kinds})
+    return layout
+
+
+def _units_and_data(job: ReadJob, sample: FirstRows, header: list[str], rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The rows below the header may begin with units, and with a row that says more about the columns."""
+    asked, units = job.options.units_row, list[str]()
+    as_data = job.choice("Read it as data", units_row=False)
+    if asked is None and len(rows) > 1 and sample.is_description(rows[0], header):
+        job.note(f"Line {rows[0].line} says more about the columns, and was left out.", as_data)
+        rows = rows[1:]
+    if sample.is_units(rows[0]) if asked is None else asked:
+        units = [unit_of(cell) for cell in rows[0].cells]
+        job.note(
+            f"Line {rows[0].line} holds the columns' units, such as {shown(max(rows[0].cells, key=len))}.", as_data
+        )
+        rows = rows[1:]
+        if asked is None and len(rows) > 1 and sample.is_units(rows[0]) and all(map(is_word, rows[0].filled)):
+            job.note(f"Line {rows[0].line} says more about the columns, and was left out.")
+            rows = rows[1:]
+    return units, rows
 
 
 def _full_header(header: list[str], data: list[Row], separator: str) -> list[str]:
@@ -124,11 +155,15 @@ def _header_position(job: ReadJob, sample: FirstRows, names_first: bool) -> tupl
     raise job.fault(asked, "there is no header here. Choose a line near the top that holds the column names.")
 
 
-def _settle_header(job: ReadJob, rows: list[Row], start: int, has_header: bool) -> None:
+def _settle_header(job: ReadJob, rows: list[Row], named: range) -> None:
+    """`named` are the positions of the rows that hold the names, or else an empty range where the data starts."""
+    start, has_header = named.start, bool(named)
     line = rows[start].line
     note = ""
     if not has_header:
         note = f"Line {line} looks like data, not like column names, so the columns are named x1, x2 and so on."
+    elif len(named) > 1:
+        note = f"The column names were joined from lines {joined(str(rows[at].line) for at in named)}."
     elif start or any(map(is_value, rows[start].cells)):
         note = f"The column names were taken from line {line}."
     if start:
