@@ -28,11 +28,10 @@ def real_prototypes(model: Model, known: TrainingRows | None) -> Floats:
         return model.codebook.prototypes
     values = model.codebook.prototypes.copy()
     if known:
+        stays = encoding.is_share | known.is_edited()
         for label in np.intersect1d(labels, known.y).tolist():
             own = labels == label
-            values[own] = np.where(
-                encoding.is_share, values[own], _commonest(values[own], known.values[known.y == label])
-            )
+            values[own] = np.where(stays[own], values[own], _commonest(values[own], known.values[known.y == label]))
     for feature, start in zip(encoding.features, encoding.starts.tolist(), strict=False):
         if feature.codes or feature.is_whole:
             values[:, start] = feature.real_values(values[:, start])

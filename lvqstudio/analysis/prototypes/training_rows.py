@@ -34,6 +34,7 @@ class TrainingRows:
     sample: Indices
     x: Points  # the sample, encoded
     _read_values: Callable[[], Floats]  # cached, so that edited copies of the model share the work
+    _unedited: Floats  # the prototypes of the model that these rows were first seen by
 
     @classmethod
     def of(cls, model: Model, table: Table) -> "TrainingRows":
@@ -48,7 +49,14 @@ class TrainingRows:
         def read_values() -> Floats:
             return np.vstack([values for _, values in model.encoding.dimension_values(task.table, sample)])
 
-        return cls(model, task, sample, model.encoding.encode(task.table, sample, float), read_values)
+        return cls(
+            model,
+            task,
+            sample,
+            model.encoding.encode(task.table, sample, float),
+            read_values,
+            model.codebook.prototypes,
+        )
 
     @property
     def values(self) -> Floats:
@@ -58,6 +66,13 @@ class TrainingRows:
     def seen_by(self, model: Model) -> "TrainingRows":
         """The same rows for an edited copy of the model."""
         return replace(self, model=model)
+
+    def is_edited(self) -> NDArray[np.bool_]:
+        """Whether each of the prototypes' values has since been typed, or taken from a real case."""
+        prototypes = self.model.codebook.prototypes
+        if prototypes.shape == self._unedited.shape:
+            return np.asarray(prototypes != self._unedited)
+        return np.array([(line != self._unedited).all(axis=0) for line in prototypes])
 
     @cached_property
     def y(self) -> Indices:

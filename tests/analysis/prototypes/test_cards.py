@@ -62,6 +62,10 @@ def test_a_value_that_most_of_a_class_has_is_shown_unless_the_prototype_was_move
     at = [name for _, name in drawn.across.ticks].index("debt other than 0")
     assert 100 * drawn.values[:, at] == pytest.approx([well, sick])
     assert lines_of(summaries_of(table, editing.with_value(model, 1, 3, 500)).card(1))["debt"].text == "500"
+    known, typed = TrainingRows.of(model, table), editing.with_value(model, 1, 3, 5)
+    for edited in (typed, editing.with_case(typed, table, 0, 0, "a case")):
+        summaries = summarise_prototypes(edited, known.seen_by(edited))
+        assert [lines_of(summaries.card(at))["debt"].text for at in (0, 1)] == ["mostly 0", "5"]
 
 
 @pytest.mark.parametrize("with_rows", [True, False])

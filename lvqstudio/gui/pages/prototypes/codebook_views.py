@@ -115,6 +115,8 @@ class DifferenceView(PrototypesView):
 
     def show_prototype(self, summaries: PrototypeSummaries) -> None:
         prototype = self.prototype
+        with QSignalBlocker(self.other):
+            self._names.setStringList([])  # they may be another model's
 
         def work(_progress: object) -> int:
             rival = summaries.rival(prototype) or 0
