@@ -108,7 +108,7 @@ _VARIANTS = (
     Variant(
         "auto",
         "Automatic",
-        "Tries several distances and codebook sizes on held-out rows, and keeps the simplest that does "
+        "Tries several methods, sizes and sets of columns on held-out rows, and keeps the simplest that does "
         "about as well as the best.",
         _ANY | {"top_columns"},
         is_automatic=True,

@@ -1,6 +1,6 @@
 """From each class's distance to its probability, and fitting that rule to held-out rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,11 +10,12 @@ LEAST_PROBABILITY = 1e-300  # so that exactly 0 always means a class with no pro
 LEAST_DISTANCE = 1e-30  # added before a logarithm is taken
 
 _MOST_STEPS, _TOLERANCE = 30, 0.01
+_MATCHING_STEPS = 8
 _WILD_MARGIN = 3  # times the one that a tenth of the rows exceed
 _TYPICAL = 4  # inverse temperature, in units of that margin
 _BARRIER = 0.02  # the weight of a prior that keeps it above 0, and there if no row says otherwise
 _INTERCEPT_PENALTY = 0.02
-_CLEARLY = 3  # standard deviations of the likelihood-ratio statistic
+_CLEARLY = 3  # standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,23 @@ class Softmax:
         """The logarithms of the probabilities, up to a constant in each row."""
         logits = -self.inverse_temperature * _margins(np.ascontiguousarray(class_distances.T), self.of_logarithms).T
         return logits if self.intercepts is None else logits + self.intercepts
+
+    def matched(self, class_distances: Floats, truth: Indices, weights: Floats) -> "Softmax":
+        """With intercepts by which the mean probabilities of these rows are the classes' shares.
+
+        They may be the training rows, since only the shares are taken from them. A rule without intercepts gets
+        none unless it is clearly off.
+        """
+        count, weights = class_distances.shape[1], weights / weights.sum()
+        shares, means = np.bincount(truth, weights, count), weights @ self(class_distances)
+        errors = np.sqrt(shares * (1 - shares) * (weights @ weights))
+        if self.intercepts is None and (np.abs(means - shares) <= _CLEARLY * errors).all():
+            return self
+        intercepts = np.zeros(count) if self.intercepts is None else self.intercepts
+        for _ in range(_MATCHING_STEPS):
+            intercepts = intercepts + np.log((shares + 1e-6) / (means + 1e-6)).clip(-1, 1)
+            means = weights @ replace(self, intercepts=intercepts)(class_distances)
+        return replace(self, intercepts=(intercepts - intercepts.max()).round(4))
 
 
 class HeldOutDistances:

@@ -1,6 +1,6 @@
-"""Automatic beside a random forest and an SVM, and GMLVQ beside sklvq.
+"""Automatic beside CatBoost's recorded figures, a random forest and an SVM, and GMLVQ beside sklvq.
 
-Run as `python -m tests.benchmarks.accuracy [suite|sklvq|others|phonemes]...`. LVQSTUDIO_SHARED names the folder of
+Run as `python -m tests.benchmarks.accuracy [field|suite|sklvq|others|phonemes]...`. LVQSTUDIO_SHARED names the folder of
 the suite, and SKLVQ_PYTHON a Python that has sklvq 0.1.2.
 """
 
@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -39,11 +41,16 @@ print(spent, (model.predict(data["test_x"]) == data["test_y"]).sum())
 """
 
 
-def suite():
-    for path in sorted((SHARED / "data/suite").glob("*.csv")):
+def suite(folder="suite"):
+    for path in sorted(set((SHARED / "data" / folder).glob("*.csv*")) - {SHARED / "data" / folder / "peers.csv"}):
         frame = pd.read_csv(path)
         y, folds = frame.pop("class").astype(str).to_numpy(), frame.pop("fold").to_numpy()
-        yield path.stem, frame, y, [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(5)]
+        yield (
+            path.name.split(".")[0],
+            frame,
+            y,
+            [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(5)],
+        )
 
 
 def with_folds(tables):
@@ -84,6 +91,59 @@ def report(title, results):
     ratio = results["our seconds"].sum() / results["forest's seconds"].sum()
     print(f"{title}\n{results.round(2).to_string()}\nMeans: {means}")
     print(f"Median prototypes per class: {results['per class'].median():g}. Time: {ratio:.2f} times the forest's.\n")
+
+
+def outside_the_middle(ours, frame, y):
+    """For the three most relevant numeric columns of each class's only prototype: is it outside the middle half?"""
+    labels = list(ours.prototype_labels_)
+    for at in np.argsort(-ours.relevances_)[:3]:
+        column = frame.iloc[:, at]
+        for values, label in zip(ours.prototypes_, labels, strict=True):
+            if labels.count(label) == 1 and pd.api.types.is_numeric_dtype(column):
+                low, high = column[y == label].quantile([0.25, 0.75])
+                yield not low <= values[at] <= high
+
+
+def measure(frame, y, folds):
+    classes = np.unique(y)
+    probabilities, answers, models = np.zeros((len(y), len(classes))), np.empty(len(y), object), []
+    spent, forest_spent, outside = 0, 0, []
+    for training, tested in folds:
+        x, began = for_peers(frame, training, tested)[0], time.process_time()
+        RandomForestClassifier(random_state=SEED).fit(x, y[training])
+        between = time.process_time()
+        models.append(ours := AutoLVQ(random_state=SEED).fit(frame.iloc[training], y[training]))
+        spent, forest_spent = spent + time.process_time() - between, forest_spent + between - began
+        probabilities[np.ix_(tested, classes.searchsorted(ours.classes_))] = ours.predict_proba(frame.iloc[tested])
+        answers[tested] = ours.predict(frame.iloc[tested])
+        outside += outside_the_middle(ours, frame.iloc[training], y[training])
+    truth = y[:, None] == classes
+    return {
+        "accuracy": 100 * np.mean(answers == y),
+        "auc": roc_auc_score(truth, probabilities),
+        "brier": ((probabilities - truth) ** 2).sum(axis=1).mean(),
+        "per class": np.median([len(each.prototypes_) / len(each.classes_) for each in models]),
+        "columns": frame.shape[1],
+        "kept": np.mean([np.count_nonzero(each.relevances_) for each in models]),
+        "outside": sum(outside),
+        "of": len(outside),
+        "seconds": spent,
+        "forest's": forest_spent,
+    }
+
+
+def run_field():
+    for folder in ("wide", "field"):
+        results = pd.DataFrame.from_dict({name: measure(*rest) for name, *rest in suite(folder)}, "index")
+        peers = pd.read_csv(SHARED / "data" / folder / "peers.csv").groupby("tool")[["accuracy", "auc", "brier"]].mean()
+        peers.loc["Automatic"] = means = results.mean()
+        print(f"{results.round(3).to_string()}\n{peers.round(4)}\n")
+    target("Accuracy on the real tables", means["accuracy"], "%", least=80)
+    target("AUC on them", 100 * means["auc"], "%", least=85.2)
+    target("Brier score on them", 100 * means["brier"], "hundredths", most=27.3)
+    target("Prototypes per class", results["per class"].median(), "(median)", most=1)
+    target("Top values outside their class's middle half", 100 * means["outside"] / means["of"], "%", most=3)
+    target("Processor time", means["seconds"] / means["forest's"], "times the forest's", most=1.5)
 
 
 def run_suite():
@@ -131,6 +191,6 @@ def run_phonemes():
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "The least populated class")
     AutoLVQ().fit(np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % 2)  # loads the kernels
-    parts = {"suite": run_suite, "phonemes": run_phonemes, "others": run_others, "sklvq": run_sklvq}
+    parts = {"field": run_field, "suite": run_suite, "phonemes": run_phonemes, "others": run_others, "sklvq": run_sklvq}
     for part in sys.argv[1:] or parts:
         parts[part]()

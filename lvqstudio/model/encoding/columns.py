@@ -185,7 +185,10 @@ class NumberBlock(ColumnBlock):
     def _spans(self, spline: Spline, scaled: Floats) -> Floats:
         """What the column's range would be if its scale were everywhere as at each value, and it had no wild one."""
         slopes, whole = spline.slopes_at(scaled) * self.scaling.gain, self.scaling.high - self.scaling.low
-        return np.minimum(np.divide(_USUAL_RANGE, slopes, out=np.full_like(slopes, np.inf), where=slopes > 0), whole)
+        spans = np.divide(_USUAL_RANGE, slopes, out=np.full_like(slopes, np.inf), where=slopes > 0)
+        # Next to a wild value the scale is nearly flat, and that must not cost an honest value its digits.
+        by_size = _USUAL_RANGE * (1 + np.abs(scaled)) / np.where(self.scaling.gain > 0, self.scaling.gain, 1)
+        return np.minimum(np.minimum(spans, by_size), whole)
 
     def reader(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex], Floats]:
         matrix = _shared_matrix(inputs)

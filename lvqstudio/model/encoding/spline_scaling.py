@@ -26,6 +26,7 @@ _TABLE_LEVELS = np.array([NormalDist().cdf(score) for score in _TABLE_SCORES])
 
 _CHANCE_SKEW = 2  # divided by √rows
 _LEAST_RISE, _MOST_RISE = 0.5, 2  # of a piece, against what a normal distribution would give it
+_FENCE = 4  # an outer piece ends at this many times the width that it would have there
 _BEYOND = 0.5  # the scale goes on past the training range, by this share of the tail
 _MOST_DEVIATIONS = 20  # between the ends, which matters to a column that is nearly constant
 _WILD = 2  # in one unit, times the farthest that several values go
@@ -92,7 +93,8 @@ def _standardised(knots: Floats, below: Indices, through: Indices) -> Spline:
     """With a mean of about 0 and a variance of about 1."""
     counts = np.maximum(through[-1], 1)
     levels = (below + through) / (2 * counts)
-    rises = _rises(knots, levels, counts)
+    stretches, steps = _stretches(knots, levels, counts)
+    rises = stretches.clip(_LEAST_RISE, _MOST_RISE) * steps
     heights = np.vstack([np.zeros(len(counts)), np.cumsum(rises, axis=0)])
 
     is_first = np.diff(knots, axis=0, prepend=-np.inf) > 0
@@ -101,20 +103,29 @@ def _standardised(knots: Floats, below: Indices, through: Indices) -> Spline:
     mean = (shares * places).sum(axis=0)
     variance = (shares * (places - mean) ** 2).sum(axis=0) + (shares[len(knots) :] * rises**2).sum(axis=0) / 12
     deviation = np.maximum(np.sqrt(variance), heights[-1] / _MOST_DEVIATIONS)
-    return Spline(
-        _extended(knots), _extended((heights - mean) / np.where(deviation > 0, deviation, 1)).round(SPLINE_DECIMALS)
-    )
+    heights = _extended((heights - mean) / np.where(deviation > 0, deviation, 1))
+    return Spline(_fenced(knots, stretches), heights.round(SPLINE_DECIMALS))
 
 
-def _rises(knots: Floats, levels: Floats, counts: Indices) -> Floats:
-    """A piece rises by its width, after a logarithm that takes out any clear skew, and within limits."""
+def _stretches(knots: Floats, levels: Floats, counts: Indices) -> tuple[Floats, Floats]:
+    """Each piece's width against that in a normal distribution, once any clear skew is taken out; and the latter."""
     scores = np.interp(levels, _TABLE_LEVELS, _TABLE_SCORES)
     widths, steps = np.diff(knots, axis=0), np.diff(scores, axis=0)
     is_piece = (widths > 0) & (steps > 0)
     unskewed = widths * np.exp(-_skew(knots, counts, is_piece) * (scores[1:] + scores[:-1]).clip(-6, 6) / 2)
     ratios = np.divide(unskewed, steps, out=np.ones_like(widths), where=is_piece)
-    usual = _weighted_medians(ratios, np.diff(levels, axis=0))
-    return np.asarray((ratios / usual).clip(_LEAST_RISE, _MOST_RISE) * steps * is_piece)
+    return ratios / _weighted_medians(ratios, np.diff(levels, axis=0)), steps * is_piece
+
+
+def _fenced(knots: Floats, stretches: Floats) -> Floats:
+    """The extended knots. A wild value is left to the extension, or it would flatten the honest ones before it."""
+    fenced = knots.copy()
+    for end, inner in ((0, 1), (-1, -2)):
+        pulled_in = knots[inner] + (knots[end] - knots[inner]) * _FENCE / np.maximum(stretches[end], _FENCE)
+        fenced[end] = np.where(stretches[end] > _FENCE, pulled_in, knots[end])
+    fenced = _extended(fenced)
+    fenced[0], fenced[-1] = np.minimum(fenced[0], knots[0]), np.maximum(fenced[-1], knots[-1])
+    return fenced
 
 
 def _skew(knots: Floats, counts: Indices, is_piece: NDArray[np.bool_]) -> Floats:
@@ -122,7 +133,8 @@ def _skew(knots: Floats, counts: Indices, is_piece: NDArray[np.bool_]) -> Floats
     lower, upper = knots[_MIDDLE] - knots[_LOW], knots[_HIGH] - knots[_MIDDLE]
     is_measurable = (lower > 0) & (upper > 0) & (is_piece.sum(axis=0) > 4)
     sigma = np.log(np.divide(upper, lower, out=np.ones_like(upper), where=is_measurable)) / _SPAN
-    return np.asarray(np.sign(sigma) * (np.abs(sigma) - _CHANCE_SKEW / np.sqrt(counts)).clip(0, 20))
+    by_chance = _CHANCE_SKEW**2 / counts
+    return np.asarray((sigma * (1 - by_chance / np.maximum(sigma**2, by_chance))).clip(-20, 20))
 
 
 def _weighted_medians(values: Floats, weights: Floats) -> Floats:

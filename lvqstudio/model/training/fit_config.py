@@ -46,20 +46,21 @@ class FitConfig:
 
 
 def calibrate(
-    config: FitConfig, rows: Dataset, class_weights: Floats | None, seed: int
+    config: FitConfig, codebook: Codebook, rows: Dataset, class_weights: Floats | None, seed: int
 ) -> Generator[object, None, Softmax]:
     """Train again without each part of the rows in turn, until enough of them are tested.
 
     The rows come weighted by `class_weights`. The probabilities describe the classes as common as they really are.
     """
     rng = np.random.default_rng([seed, 1])
+    undone = np.ones(rows.class_count) if class_weights is None else 1 / class_weights
     folds, results = assign_folds(rows.y, _CALIBRATION_FOLDS, rng, rows.groups), []
     with single_threaded_blas():
         for fold in range(_CALIBRATION_FOLDS):
             training, tested = split(rows, np.flatnonzero(folds == fold))
             for snapshot in config.snapshots(training, rng):
                 yield snapshot
-            weights = tested.weights if class_weights is None else tested.weights / class_weights[tested.y]
+            weights = tested.weights * undone[tested.y]
             results.append((snapshot.codebook.class_distances(tested.x, rows.class_count), tested.y, weights))
             if np.count_nonzero(folds <= fold) >= _ENOUGH_CALIBRATED:
                 break
@@ -67,4 +68,9 @@ def calibrate(
         by_votes = not config.variant.model_kind.condenses
         held_out = HeldOutDistances(distances, truth, weights, of_logarithms=by_votes)
         is_weighted = class_weights is not None or config.boosts is not None
-        return held_out.with_intercepts() if is_weighted else held_out.simplest()
+        softmax = held_out.with_intercepts() if is_weighted else held_out.simplest()
+        if by_votes:  # a training row would vote for itself
+            return softmax
+        # The borders of the codebook itself lie a little elsewhere than those of its stand-ins.
+        own_distances = codebook.class_distances(rows.x, rows.class_count)
+        return softmax.matched(own_distances, rows.y, rows.weights * undone[rows.y])

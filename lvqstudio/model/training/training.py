@@ -185,7 +185,9 @@ class Training:
             return Calibration(self.choice.softmax)
         config = self.config if self.finished else replace(self.config, until=self.latest.progress)
         sample = self.rows.sample(CALIBRATION_ROWS, np.random.default_rng(self.recipe.seed))
-        return Calibration(measure=partial(calibrate, config, sample, self._class_weights, self.recipe.seed))
+        return Calibration(
+            measure=partial(calibrate, config, self.latest.codebook, sample, self._class_weights, self.recipe.seed)
+        )
 
     def _encoded(self) -> Dataset:
         task, index, encoding, settings = self.task, self._index, self.encoding, self.recipe.settings

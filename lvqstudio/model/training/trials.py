@@ -13,7 +13,7 @@ from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.splits import assign_folds, split
 from lvqstudio.engine.starts import place
-from lvqstudio.model.softmax import HeldOutDistances, Softmax
+from lvqstudio.model.softmax import LEAST_PROBABILITY, HeldOutDistances, Softmax
 from lvqstudio.model.training.fit_config import FitConfig
 
 _GLVQ_EPOCHS = 20  # enough to rank its candidates, whose calibration does not hang on where the descent ends
@@ -21,7 +21,7 @@ _FOLD_COUNTS = ((200, 5), (600, 4))  # for fewer rows than these; otherwise 3
 _ENOUGH_TESTED = 1200
 # A fraction of one row is not a difference, and nor is a trace of the score, however surely it is measured.
 _NEGLIGIBLE_ROWS, _NEGLIGIBLE_SHARE = 0.7, 0.002
-_FOUND_SOMETHING = 1.6  # standard errors
+_ENOUGH_EVIDENCE, _MOST_LOST_BY_A_ROW = 6, 10
 # About as good: behind by less than this share of the score plus this much, and by so many standard errors.
 _LITTLE_SHARE, _LITTLE, _LITTLE_LEAD = 0.004, 0.001, 0.5
 _SLACK_FOR_SPARING, _FEW_COLUMNS = 2.5, 15
@@ -71,23 +71,16 @@ class Scores:
 
     briers: Floats
     weights: Floats
-
-    @classmethod
-    def of(cls, probabilities: Floats, tested: Dataset) -> "Scores":
-        count = len(probabilities)
-        own = probabilities[np.arange(count), tested.y[:count]]
-        return cls(np.einsum("ij,ij->i", probabilities, probabilities) - 2 * own + 1, tested.weights[:count])
+    evidence: float  # the log-likelihood ratio against knowing only how common each class is
 
     @classmethod
     def calibrated(cls, class_distances: Floats, tested: Dataset) -> "Scores":
-        count = len(class_distances)
-        softmax = HeldOutDistances(class_distances, tested.y[:count], tested.weights[:count]).with_intercepts()
-        return cls.of(softmax(class_distances), tested)
-
-    @classmethod
-    def of_class_shares(cls, tested: Dataset) -> "Scores":
-        """Those of knowing only how common each class is."""
-        return cls.of(np.tile(tested.class_totals / tested.class_totals.sum(), (len(tested), 1)), tested)
+        rows = tested.take(slice(len(class_distances)))
+        probabilities = HeldOutDistances(class_distances, rows.y, rows.weights).with_intercepts()(class_distances)
+        own = probabilities[np.arange(len(rows)), rows.y]
+        gains = np.log(np.maximum(own, LEAST_PROBABILITY) * rows.weights.sum() / rows.class_totals[rows.y])
+        evidence = float(np.average(gains.clip(-_MOST_LOST_BY_A_ROW), weights=rows.weights)) * rows.effective_size
+        return cls(np.einsum("ij,ij->i", probabilities, probabilities) - 2 * own + 1, rows.weights, evidence)
 
     @cached_property
     def mean(self) -> float:
@@ -177,7 +170,7 @@ class Trial:
     @property
     def found_something(self) -> bool:
         """Whether it is clearly better than knowing how common each class is, even as the best of several tries."""
-        return self.scores.lead_over(Scores.of_class_shares(self.inner_folds.tested)) > _FOUND_SOMETHING
+        return self.scores.evidence > _ENOUGH_EVIDENCE
 
     def lead_over(self, other: "Trial") -> float:
         return self.scores.lead_over(other.scores)

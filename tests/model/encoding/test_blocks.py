@@ -60,7 +60,7 @@ def test_a_log_transform_is_one_class(monkeypatch, tmp_path):
 
     plain = train(table, recipe("lvq1", prototypes_per_class=1, scaling="standard"))
     monkeypatch.setattr(encoding, "COLUMN_BLOCKS", [LogBlock, *encoding.COLUMN_BLOCKS])
-    model = train(table, recipe("lvq1", prototypes_per_class=1))
+    model = train(table, recipe("lvq1", prototypes_per_class=1, scaling="standard"))
     assert accuracy(model) > 0.93 > accuracy(plain) + 0.05
     assert np.log(model.codebook.prototypes[0, 0]) == pytest.approx(9, abs=1)  # in the table's own units
 

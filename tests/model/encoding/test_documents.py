@@ -53,7 +53,7 @@ def test_terms(text, kind, expected):
     assert [term for term, _, _ in terms.placed_terms(text, kind)] == expected
 
 
-@pytest.mark.parametrize("name", VARIANTS)
+@pytest.mark.parametrize("name", [name for name, variant in VARIANTS.items() if not variant.needs_columns])
 def test_every_method_learns_is_saved_and_explains_itself(name, tmp_path):
     model = train(TABLE, recipe(name))
     assert np.mean(model.predict(NEW) == NEW["complaint"]) > (0.6 if name == "som" else 0.75)

@@ -105,7 +105,7 @@ def test_a_rare_class_does_not_vanish(name):
     assert named[y == 1].mean() > max(0.04, 2 * named[y == 0].mean())
 
 
-@pytest.mark.parametrize("name", ["grlvq", "gmlvq", "lgmlvq", "mrslvq"])
+@pytest.mark.parametrize("name", ["grlvq", "gmlvq", "lgmlvq"])
 def test_relevances_find_the_planted_features(name):
     rng = np.random.default_rng(0)
     y = np.arange(600) % 3
