@@ -61,9 +61,15 @@ class Column:
     @property
     def title(self) -> str:
         """The name with its unit, for axes and headers."""
-        if not self.unit or self.name.endswith((f"({self.unit})", f"[{self.unit}]", f" {self.unit}")):
-            return self.name
-        return f"{self.name} ({self.unit})"
+        return f"{self.name} ({self.unit})" if self.unit and self.name == self.bare_name else self.name
+
+    @property
+    def bare_name(self) -> str:
+        """The name without any unit at its end."""
+        for ending in (f"({self.unit})", f"[{self.unit}]", f" {self.unit}") if self.unit else ():
+            if self.name.endswith(ending):
+                return self.name.removesuffix(ending).strip()
+        return self.name
 
     @property
     def names_cases(self) -> bool:

@@ -34,6 +34,7 @@ class Session(QObject, Study):
     runs_changed = Signal()
     selection_changed = Signal()
     highlight_changed = Signal()
+    leaving_out = Signal(object)  # the rows of a Highlight
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -7,10 +7,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from lvqstudio.data.column import Role
+from lvqstudio.data.io.other_tables import OtherTable
 from lvqstudio.data.io.reading import read_table, read_text
 from lvqstudio.data.io.source import CHUNK_SIZE, read_faults
 from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.replay import Preparation, options_like, replay
+from lvqstudio.data.preparation.steps import ChooseClass, CutIntoClasses, TakeNoClass
+from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.table import Note, Step, Table
 from lvqstudio.errors import InputError
 from lvqstudio.model.model import Model
@@ -61,6 +66,7 @@ class Data:
     steps: tuple[Step, ...] = ()
     stamp: str = ""  # of the file, as it was when it was read
     copies: list[Copy] = field(default_factory=list)  # filled when a project is opened
+    before_steps: Table | None = None  # as it was read, if there are steps; an older project lacks it
 
     @property
     def preparation(self) -> Preparation:
@@ -71,17 +77,50 @@ class Data:
         """Whether the user has edited it, or had it read in another way."""
         return self.preparation != Preparation()
 
+    @property
+    def as_read(self) -> Table | None:
+        return self.before_steps if self.steps else self.table
+
+    @property
+    def has_chosen_class(self) -> bool:
+        return any(
+            isinstance(step, ChooseClass | TakeNoClass | CutIntoClasses)
+            or (isinstance(step, SetRole) and step.role is Role.CLASS)
+            or (self.table.class_column and self.table.class_column.name in step.reads)
+            for step in self.steps
+        )
+
+    @property
+    def files(self) -> list[Source]:
+        """Its source, and the files that were joined to it."""
+        return [self.source, *(step.path for step in self.steps if isinstance(step, Join) and step.path)]
+
     def has_rows_of(self, other: "Data") -> bool:
         """Whether both were read from the same content."""
         return (self.stamp or self.source) == (other.stamp or other.source)
 
     def is_version_of(self, other: "Data") -> bool:
         """Whether it seems to be the same table, such as a file that was corrected and saved under a new name."""
+        tables = (other.table, other.as_read or other.table)
         named = self.table.named and other.table.named
-        return self.source == other.source or (named and _share_most_columns(self.table, other.table))
+        return self.source == other.source or (named and any(_share_most_columns(self.table, each) for each in tables))
 
-    def apply(self, step: Step) -> "Data":
-        return replace(self, table=step(self.table), steps=(*self.steps, step))
+    def apply(self, *steps: Step) -> "Data":
+        table = self.table
+        for step in steps:
+            table = step(table)
+        return replace(self, table=table, steps=(*self.steps, *steps), before_steps=self.as_read)
+
+    def without(self, removed: Sequence[Step], progress: Progress) -> "Data":
+        """Repeat the other steps. One that needed a removed step goes too, and leaves a note."""
+        kept = tuple(step for step in self.steps if not any(step is each for each in removed))
+        if self.as_read is None:
+            return replace(self, steps=kept).read_again(self.source, self.preparation.options, progress)
+        return self.prepared(self.as_read, kept)
+
+    def prepared(self, as_read: Table, steps: tuple[Step, ...]) -> "Data":
+        table, steps = replay(Preparation(steps=steps), lambda _options: as_read)
+        return replace(self, table=table, steps=steps, before_steps=as_read if steps else None)
 
     def copy_of(self, path: Path) -> Copy | None:
         """The project's copy of a file that is missing, unless it has been through other steps than this table."""
@@ -100,12 +139,12 @@ class Data:
 
     def read_again(self, source: Source, options: ReadOptions, progress: Progress) -> "Data":
         """Read this table's own file in another way. It may have moved."""
-        table, steps = replay(Preparation(options, self.steps), partial(read_source, source, progress))
-        stamp = stamp_of(source, progress)
-        if self.stamp not in ("", stamp):
-            text = f"{table.name} has changed since it was first read, and these are its new rows. Undo goes back."
-            table = _with_first_note(table, text)
-        return Data(table, source, steps, stamp, self.copies)
+        table, stamp = read_source(source, progress, options), stamp_of(source, progress)
+        data = replace(self, source=source, stamp=stamp)
+        if self.stamp in ("", stamp):
+            return data.prepared(table, self.steps)
+        text = f"{table.name} has changed since it was first read, and these are its new rows. Undo goes back."
+        return _repeated_on_new_rows(data, table, self.steps, text, progress)
 
 
 def open_table(source: Source, before: Data | None, progress: Progress) -> list[Data]:
@@ -117,17 +156,40 @@ def open_table(source: Source, before: Data | None, progress: Progress) -> list[
     is_same_file = source == before.source and data.has_rows_of(before)  # opening that again starts afresh
     if is_same_file or not before.is_changed:
         return [data]
-
-    def read(options: ReadOptions) -> Table:
-        return data.table if options == data.preparation.options else read_source(source, progress, options)
-
+    options = before.preparation.options
     try:
-        table, steps = replay(before.preparation, read)
+        table = data.table if options == data.preparation.options else read_source(source, progress, options)
     except InputError:
         return [data]
     text = f"Your changes to {before.table.name} were repeated on these rows. Undo takes them back."
-    prepared = replace(data, table=_with_first_note(table, text), steps=steps)
-    return [data, prepared] if prepared.is_changed and _share_most_columns(table, before.table) else [data]
+    prepared = _repeated_on_new_rows(data, table, before.steps, text, progress)
+    is_alike = _share_most_columns(prepared.table, before.table) or _share_most_columns(
+        table, before.as_read or before.table
+    )
+    return [data, prepared] if prepared.is_changed and is_alike else [data]
+
+
+def _repeated_on_new_rows(data: Data, as_read: Table, steps: Sequence[Step], text: str, progress: Progress) -> Data:
+    """A joined table is read again too, since it may have changed with this one."""
+    renewed, notes = [], [Note(text)]
+    for step in steps:
+        try:
+            renewed.append(_join_again(step, data.source, progress) if isinstance(step, Join) else step)
+        except InputError as error:
+            assert isinstance(step, Join)
+            if step.sheet is None:
+                renewed.append(step)
+            outcome = "its earlier rows were joined" if step.sheet is None else "it was not joined"
+            notes.append(Note(f"Since {step.source} could not be read again, {outcome}. {error}"))
+    data = data.prepared(as_read, tuple(renewed))
+    return replace(data, table=replace(data.table, notes=(*notes, *data.table.notes)))
+
+
+def _join_again(step: Join, source: Source, progress: Progress) -> Join:
+    path = step.path if step.sheet is None else source
+    if not isinstance(path, Path) or step.rows is None:
+        raise InputError("There is no file to read it from.")
+    return replace(step, rows=OtherTable(path, (step.rows.options or ReadOptions()).sheet).read(progress))
 
 
 def describe_loss(old: Data, new: Data, used: Sequence[Data], in_project_file: bool, progress: Progress) -> str:
@@ -152,10 +214,6 @@ def _only_copy(data: Data, progress: Progress) -> str:
             return ""
         return f"“{data.source.name}” has changed since it was read, so this may be the only copy of its earlier rows."
     return f"The file “{data.source.name}” cannot be found, so this may be the only copy of its rows."
-
-
-def _with_first_note(table: Table, text: str) -> Table:
-    return replace(table, notes=(Note(text), *table.notes))
 
 
 def _share_most_columns(one: Table, other: Table) -> bool:

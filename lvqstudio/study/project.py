@@ -62,7 +62,12 @@ RECORDS = {
     **TABLE_RECORDS,
     **RUN_RECORDS,
     "data": record(
-        Data, table=one("table"), source=one("file", "pasted"), steps=stored_as("edits", many(STEP)), stamp=TEXT
+        Data,
+        table=one("table"),
+        source=one("file", "pasted"),
+        steps=stored_as("edits", many(STEP)),
+        stamp=TEXT,
+        before_steps=maybe(one("table")),
     ),
     "request": record(
         Request,

@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from lvqstudio.analysis.runs.run import Outcome, Run
+from lvqstudio.data.table import Table
 from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress, no_progress, run_to_end
 from lvqstudio.study.data import Data
@@ -74,6 +75,13 @@ class Study:
         """The tables of the runs and of the comparison. A project holds these besides the open one."""
         compared = self.compared.data if self.compared else ()
         return [*(entry.data for entry in self.entries if entry.data), *compared]
+
+    def is_of_open_file(self, table: Table) -> bool:
+        """Whether it is the open table, or one that a run made of the same rows."""
+        source, opened = table.frames.source if table.frames else table, self.data
+        return opened is not None and any(
+            d.table is source and d.has_rows_of(opened) for d in (opened, *self.used_data)
+        )
 
     def set_data(self, *versions: Data) -> None:
         """The last is the open table. Each can be undone, opening another file included."""

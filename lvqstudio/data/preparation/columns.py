@@ -1,6 +1,6 @@
 """Steps that say what a column is: its name, its unit, its missing codes and the order of its labels."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +10,8 @@ from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.preparation.typed_values import holds
 from lvqstudio.data.table import Step, Table
 from lvqstudio.data.values.convert import convert, recoded
-from lvqstudio.data.values.numbers import PLAIN_NUMBER
+from lvqstudio.data.values.dates import is_date
+from lvqstudio.data.values.numbers import PLAIN_NUMBER, parse_number
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import counted, listed
 
@@ -62,6 +63,18 @@ class SetUnit(Step):
         return table.with_columns(replace(table.column(name), unit=self.unit) for name in self.columns)
 
 
+def naming_steps(columns: Sequence[Column], name: str | None, unit: str) -> list[Step]:
+    """Give columns a unit, and a lone one perhaps a name. A name that ends in the former unit loses that."""
+    steps: list[Step] = []
+    if other_unit := tuple(column.name for column in columns if column.unit != unit):
+        steps.append(SetUnit(other_unit, unit))
+    for column in columns:
+        new_name = column.bare_name if name is None else name
+        if new_name != column.name and (new_name, unit) != (column.bare_name, column.unit):
+            steps.append(RenameColumn(column.name, new_name))
+    return steps
+
+
 @dataclass(frozen=True)
 class MarkMissing(Step):
     """Take some values of these columns as missing. The same values in other columns stay."""
@@ -83,11 +96,9 @@ class MarkMissing(Step):
 
     def cells(self, column: Column) -> NDArray[np.bool_]:
         """Where the column holds a code."""
-        found = np.zeros(len(column.values), bool)
-        for code in filter(str.strip, self.codes):
-            with suppress(InputError):  # a word is in no column of numbers
-                found |= holds(column, [code])
-        return found
+        # A word is in no column of numbers or dates.
+        fits = {Kind.NUMERIC: parse_number, Kind.DATE: is_date}.get(column.kind, bool)
+        return holds(column, filter(fits, map(str.strip, self.codes)))
 
     def __call__(self, table: Table) -> Table:
         marked = [(column, cells) for column in map(table.column, self.columns) if (cells := self.cells(column)).any()]

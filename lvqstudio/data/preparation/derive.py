@@ -48,7 +48,14 @@ _UNDEFINED = {
 }
 
 
+def _check_count(operation: Operation, count: int) -> None:
+    if count != (operation.inputs or max(count, 2)):
+        needed = {1: "one column", 2: "two columns", None: "two or more columns"}[operation.inputs]
+        raise InputError(f"Choose {needed} for the {operation}.")
+
+
 def formula(operation: Operation, names: list[str]) -> str:
+    _check_count(operation, len(names))
     if operation is not Operation.SUM:
         return _FORMULAS[operation].format(*names)
     return " + ".join(names) if len(names) <= 3 else f"sum of {len(names):,} columns, {names[0]} to {names[-1]}"
@@ -63,9 +70,7 @@ class Derive(Step):
     columns: tuple[str, ...]
 
     def __post_init__(self) -> None:
-        if len(self.columns) != (self.operation.inputs or max(len(self.columns), 2)):
-            needed = {1: "one column", 2: "two columns", None: "two or more columns"}[self.operation.inputs]
-            raise InputError(f"Choose {needed} for the {self.operation}.")
+        _check_count(self.operation, len(self.columns))
 
     @property
     def title(self) -> str:

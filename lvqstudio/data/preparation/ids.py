@@ -43,7 +43,8 @@ def pair_ids(ours: Column, theirs: Column) -> tuple[Indices, Indices, int]:
 
 
 def _index(ids: Sequence[str]) -> "pd.Index[Any]":
-    return pd.Index(np.array(ids, object), dtype="object")
+    index: pd.Index[Any] = pd.Index(np.array(ids, object), dtype="object")  # pandas' own strings would be a copy
+    return index
 
 
 def _pair_loosely(ours: Sequence[str], theirs: Sequence[str], places: NDArray[Any]) -> int:

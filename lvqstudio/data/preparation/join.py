@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -17,14 +18,15 @@ from lvqstudio.phrases import counted, listed, row_count
 
 _PROBED_COLUMNS = 12
 _SHOWN_IDS = 3
+_NOTHING_NEW = "There is no column in {} that the table does not have already."
 
 
 @dataclass(frozen=True)
 class Join(Step):
     """Add the columns of another table. Every row stays, with missing values where the other lacks its ID.
 
-    Only a project keeps `rows`. Without them the step changes nothing, so a later file must have the columns itself,
-    or be given its own `rows`. It is never joined to those of training, where the same ID may be another person.
+    Only a project keeps `rows` and `path`. Without rows the step changes nothing, so a later file must have the
+    columns itself, or be given its own `rows`. In those of training, the same ID may be another person.
     """
 
     source: str  # the other table, as a sentence names it
@@ -35,6 +37,7 @@ class Join(Step):
     repeats_rows: bool = False  # a row may be repeated for each of theirs that has its ID
     guesses_class: bool = False  # the class is guessed again among all the columns
     rows: Table | None = field(default=None, compare=False, repr=False)
+    path: Path | None = field(default=None, compare=False)  # of another file
 
     @property
     def title(self) -> str:
@@ -49,12 +52,16 @@ class Join(Step):
         return tuple(self.columns.values())
 
     def for_model(self, table: Table) -> "Join":
-        return replace(self, rows=None)
+        return replace(self, rows=None, path=None)
+
+    def match(self, table: Table) -> "Match":
+        assert self.rows is not None
+        return Match(table.column(self.on), self.rows.column(self.their_on))
 
     def __call__(self, table: Table) -> Table:
         if self.rows is None:
             return table
-        match = Match(table.column(self.on), self.rows.column(self.their_on))
+        match = self.match(table)
         if problem := match.problem(self.source, self.repeats_rows):
             raise InputError(problem)
         other = without_class(self.rows)
@@ -63,6 +70,8 @@ class Join(Step):
             for theirs, ours in self.columns.items()
             if theirs in other.by_name and ours not in table.by_name
         ]
+        if not added:
+            raise InputError(_NOTHING_NEW.format(self.source))
         limits.check_shape("The joined table", match.joined_rows, len(table.columns) + len(added))
         ours, theirs = match.rows()
         is_longer = len(ours) > len(table)
@@ -95,7 +104,7 @@ class Join(Step):
             remarks.append(f"{row_count(count)} had no match there")
         if count := match.unmatched_theirs.size:
             remarks.append(f"{count:,} of its rows matched none and {'was' if count == 1 else 'were'} not used")
-        if match.joined_rows > len(match.ours.values):
+        if match.repeats_rows:
             remarks.append(f"{row_count(len(match.ours.values))} became {match.joined_rows:,}")
         text = f"{counted(columns, 'columns')} of {self.source} {'was' if columns == 1 else 'were'} joined"
         return f"{text} by “{self.on}” ({', '.join(remarks) or 'every row matched'})"
@@ -144,6 +153,10 @@ class Match:
     def joined_rows(self) -> int:
         return int(self.partners.clip(1).sum())
 
+    @property
+    def repeats_rows(self) -> bool:
+        return self.joined_rows > len(self.partners)
+
     def rows(self) -> tuple[Indices, Indices]:
         """Our row and theirs for each row of the joined table. Theirs is -1 where there is none."""
         our_codes, their_codes, _ = self._codes
@@ -161,7 +174,7 @@ class Match:
                 f"{_examples(self.ours, self.unmatched_ours)}, and there like "
                 f"{_examples(self.theirs, self.unmatched_theirs)}. Choose the columns that hold the same IDs."
             )
-        if self.joined_rows > len(self.partners) and not repeats_rows:
+        if self.repeats_rows and not repeats_rows:
             return (
                 f"Some IDs are in more than one row of {source}, such as "
                 f"{_examples(self.ours, np.flatnonzero(self.partners > 1))}, so a join would turn "
@@ -216,7 +229,7 @@ def plan_join(table: Table, other: Table, source: str, on: str, their_on: str) -
         same = {name for name in both if _agree(table.column(name).take(ours), other.column(name).take(theirs))}
         added = [name for name in added if name not in same]
     if not added:
-        raise InputError(f"There is no column in {source} that the table does not have already.")
+        raise InputError(_NOTHING_NEW.format(source))
     names = distinct_names([*table.by_name, *added])[len(table.columns) :]
     return Join(source, on, their_on, dict(zip(added, names, strict=True)), rows=other)
 

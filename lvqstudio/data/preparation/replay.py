@@ -31,7 +31,7 @@ def replay(preparation: Preparation, read: Callable[[ReadOptions], Table]) -> tu
         try:
             table = step(table)
         except InputError as error:
-            notes.append(Note(f"One of your changes to the table could not be repeated. {error}"))
+            notes.append(Note(f"One of your changes could not be repeated, and was taken out: {step.title}. {error}"))
         else:
             applied.append(step)
     return table.with_notes(*notes), tuple(applied)

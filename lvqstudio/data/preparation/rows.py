@@ -110,7 +110,9 @@ class LeaveOutRows(RowFilter):
 
     @classmethod
     def of(cls, table: Table, rows: Indices) -> "LeaveOutRows":
-        rows = np.unique(rows)
+        """Where the table's rows are sequences, all their frames are left out."""
+        rows = np.flatnonzero(np.isin(table.frames.owners, rows)) if table.frames else np.unique(rows)
+        table = table.frames.source if table.frames else table
         ids = [c for c in table.columns if c.names_cases and c.kind is Kind.TEXT and c.distinct() == len(table)]
         # A numeric ID alone may be a counter, which stays in its place when the rows are sorted or one is added.
         columns = ids[:1] or table.columns[:: -(-len(table.columns) // _MOST_HASHED_COLUMNS)]
@@ -175,7 +177,7 @@ def _combined(parts: list[NDArray[Any]]) -> Hashes:
 
 
 def _earlier_copies(keys: Hashes) -> Indices:
-    return pd.Series(keys).groupby(keys, sort=False).cumcount().to_numpy(np.intp)
+    return np.asarray(pd.Series(keys).groupby(keys, sort=False).cumcount(), np.intp)
 
 
 def _without_unused_labels(table: Table, names: list[str]) -> Table:

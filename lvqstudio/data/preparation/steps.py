@@ -19,7 +19,7 @@ from lvqstudio.data.values.convert import convert, recoded
 from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, number_text
 from lvqstudio.errors import InputError
-from lvqstudio.phrases import joined, listed
+from lvqstudio.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -213,15 +213,17 @@ class RenameLabels(Step):
         if column.role is not Role.CLASS and len(levels) < len(labels):
             return table.having(f"the {len(labels):,} labels of “{self.name}” were merged into {len(levels):,}")
         if column.role is not Role.CLASS:
-            return table.having(f"the values of “{self.name}” were relabelled")
+            are_codes = all(map(PLAIN_NUMBER.fullmatch, self.new_names)) and not column.is_personal
+            return table.having(f"“{self.name}” was recoded" + (f" ({self._pairs(12)})" if are_codes else ""))
         sources = defaultdict(list)
         for level, label in zip(column.levels, labels, strict=True):
             sources[label].append(level)
         for new, old in sources.items():
             if len(old) > 1:
                 table = table.having(f"the classes {listed(old)} were merged as “{new}”")
-        if named := [f"“{old[0]}” as “{new}”" for new, old in sources.items() if len(old) == 1 and old != [new]]:
-            table = table.having(f"the classes were relabelled, {joined(named)}")
+        if named := {old[0]: new for new, old in sources.items() if len(old) == 1 and old != [new]}:
+            subject = f"the class {listed(named)} was" if len(named) == 1 else f"the classes {listed(named)} were"
+            table = table.having(f"{subject} named {listed(named.values())}")
         return table
 
     def _recode_numbers(self, table: Table, column: Column) -> Table:
@@ -255,6 +257,9 @@ class CutIntoClasses(Step):
     def writes(self) -> tuple[str, ...]:
         return (self.into or f"{self.name} {'range' if self.name.lower().endswith('class') else 'class'}",)
 
+    def named_for(self, table: Table) -> "CutIntoClasses":
+        return replace(self, into=distinct_names([*table.by_name, *self.writes])[-1])
+
     def __call__(self, table: Table) -> Table:
         name = self.name
         points = sorted({float(cut) for cut in self.cuts})
@@ -266,7 +271,7 @@ class CutIntoClasses(Step):
         texts = [number_text(point) for point in points]
         levels = (f"below {texts[0]}", *(f"{a} to below {b}" for a, b in pairwise(texts)), f"{texts[-1]} or more")
         codes = np.where(source.is_missing(), -1, np.searchsorted(points, source.values, side="right")).astype(np.int32)
-        new_name = distinct_names([*table.by_name, *self.writes])[-1]
+        new_name = self.named_for(table).into
         table = ChooseClass(new_name)(table.with_columns([Column(new_name, Kind.NOMINAL, codes, levels)]))
         return table.having(f"“{name}” was cut into {len(levels):,} ranges as “{new_name}”")
 

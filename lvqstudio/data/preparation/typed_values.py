@@ -1,5 +1,6 @@
 """Find in a column the values that a user typed."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -13,6 +14,13 @@ from lvqstudio.data.values.dates import dates_from, parse_date
 from lvqstudio.data.values.numbers import number_text, parse_number
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import shown
+
+_BETWEEN_VALUES = re.compile(r";|,\s|,(?=[^\d])|(?<=\d)\s+(?=[-−]?\d)")
+
+
+def split_values(text: str) -> tuple[str, ...]:
+    """A list such as “-99; 999”. A comma between digits belongs to the number."""
+    return tuple(filter(None, map(str.strip, _BETWEEN_VALUES.split(text))))
 
 
 def typed_number(column: Column, text: str) -> float:

@@ -70,6 +70,7 @@ class Workspace(QWidget):
         self.results.overview.size_chosen.connect(lambda size: self.train.repeat(prototypes_per_class=size))
         self.prototypes.relevances.top_columns_chosen.connect(lambda size: self.train.repeat(top_columns=size))
         self.prototypes.retrain_requested.connect(self.train.go_on)
+        session.leaving_out.connect(lambda _rows: self.show_page(self.data))
         self.tabs.currentChanged.connect(self._page_changed)
         self._page_changed()
         self.train.started.connect(lambda: self.show_page(self.train))
@@ -110,8 +111,8 @@ class Workspace(QWidget):
         """The tables that the work was read from, which no output may replace."""
         entries = self.session.entries
         sources: list[object] = [self.train.plan.test(), self.predict.source]
-        sources += [data.source for data in self.compare.tables.data]  # the open table is among these
-        sources += [entry.data.source for entry in entries if entry.data]
+        sources += [file for data in self.compare.tables.data for file in data.files]  # the open table is among these
+        sources += [file for entry in entries if entry.data for file in entry.data.files]
         sources += [entry.request.test for entry in entries if entry.request]
         return [source for source in dict.fromkeys(sources) if isinstance(source, Path)]
 

@@ -35,7 +35,7 @@ TEXTS = many(TEXT)
 _KIND, _ROLE = word({kind.value: kind for kind in Kind}), word({role.value: role for role in Role})
 _ARRAY_KINDS = {Kind.NUMERIC: "f", Kind.NOMINAL: "i", Kind.TEXT: "O", Kind.DATE: "M"}
 _BYTES, _LENGTHS = array("u"), array("i")
-_JOINED = maybe(one("table"))
+_JOINED, _FILE = maybe(one("table")), maybe(one("file"))
 
 
 def within(indices: NDArray[Any], low: int, stop: int) -> bool:
@@ -85,13 +85,13 @@ def _step_record(name: str) -> Record:
 
 
 def _put_join(step: Join, writer: Writer) -> dict[str, Any]:
-    return step_document(step) | {"table": _JOINED.put(step.rows, writer)}
+    return step_document(step) | {"table": _JOINED.put(step.rows, writer), "file": _FILE.put(step.path, writer)}
 
 
 def _get_join(body: dict[str, Any], reader: Reader) -> Join:
     step = step_from("join", body)
     assert isinstance(step, Join)
-    return replace(step, rows=_JOINED.get(body["table"], reader))
+    return replace(step, rows=_JOINED.get(body["table"], reader), path=_FILE.get(body["file"], reader))
 
 
 def _column_fits(column: Column) -> bool:

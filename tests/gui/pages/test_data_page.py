@@ -119,7 +119,7 @@ def test_a_numeric_class_says_why_not_until_it_is_cut(user, tmp_path):
         user.qtbot.keyClicks(dialog.points, "10, 30")
 
     user.answer(fill)
-    user.press("Cut into classes…")
+    user.from_menu(page.columns.change_button.menu(), "Cut into classes")
     user.settle()
     assert user.table.class_column.counts().tolist() == [10, 20, 10]
     assert user.table.column("price").role is Role.IGNORED

@@ -1,4 +1,4 @@
-"""The classes with their sizes, which can be left out or merged."""
+"""The classes with their sizes, which can be left out, merged, named and put in order."""
 
 from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QPainter
@@ -8,6 +8,8 @@ from lvqstudio.analysis.overview import Overview
 from lvqstudio.data.preparation.steps import LeaveOutClasses, MergeLabels
 from lvqstudio.data.summary.columns import ClassBalance
 from lvqstudio.gui.pages.data.editing import Editing
+from lvqstudio.gui.pages.data.step_dialog import ask
+from lvqstudio.gui.pages.data.values_dialog import ValuesDialog
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
 from lvqstudio.gui.widgets.table_cells import CellPainter
@@ -36,7 +38,7 @@ class ClassList(QFrame):
     def __init__(self, services: Services, editing: Editing) -> None:
         super().__init__()
         self.setObjectName("card")
-        self._editing = editing
+        self._services, self._editing = services, editing
         self._balance: ClassBalance | None = None
         self._class_name = ""
         self.view = TableView(services, "Classes", number_format=".1f")
@@ -45,9 +47,9 @@ class ClassList(QFrame):
         self._bars = self.view.cell_painter = _ShareBars(self.view)
         self.leave_button = button("Leave out", self._leave_out, "Remove the rows of the selected classes.")
         self.merge_button = button("Merge…", self._merge, "Give the selected classes one name.")
-        heading = row(
-            ElidedLabel("Classes", bold=True), STRETCH, self.leave_button, self.merge_button, self.view.more, spacing=4
-        )
+        self.name_button = button("Name and order…", self._name, "Give the classes names, and put them in order.")
+        buttons = self.name_button, self.merge_button, self.leave_button, self.view.more
+        heading = row(ElidedLabel("Classes", bold=True), STRETCH, *buttons, spacing=4)
         self.setLayout(column(heading, self.view, margin=8, spacing=4))
         self.view.selectionModel().selectionChanged.connect(self._refresh)
         self.view.cells.modelReset.connect(self._refresh)
@@ -72,6 +74,9 @@ class ClassList(QFrame):
     def _leave_out(self) -> None:
         self.view.setFocus()  # the buttons are about to be greyed out
         self._editing.apply(LeaveOutClasses(self._selected()))
+
+    def _name(self) -> None:
+        ask(ValuesDialog, self, self._services, self._editing, [self._class_name])
 
     def _merge(self) -> None:
         self.view.setFocus()

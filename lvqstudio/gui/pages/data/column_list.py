@@ -3,20 +3,27 @@
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Signal
-from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QFrame, QTableView
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtGui import QCursor, QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QTableView
 
 from lvqstudio.analysis.overview import KIND_NAMES, ROLE_NAMES
 from lvqstudio.data.column import Column, Kind, Role
+from lvqstudio.data.preparation.ids import loose_text
 from lvqstudio.data.preparation.steps import SetKind
 from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.table import Table
+from lvqstudio.engine.arrays import Indices
+from lvqstudio.gui.pages.data.column_dialogs import MissingDialog, NameDialog
 from lvqstudio.gui.pages.data.cut_dialog import CutDialog
+from lvqstudio.gui.pages.data.derive_dialog import DeriveDialog
 from lvqstudio.gui.pages.data.editing import Editing
+from lvqstudio.gui.pages.data.step_dialog import ColumnForm, ask
+from lvqstudio.gui.pages.data.values_dialog import ValuesDialog
 from lvqstudio.gui.services import Services
-from lvqstudio.gui.widgets.banner import menu_button
-from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, row
+from lvqstudio.gui.widgets.banner import Action, menu_button
+from lvqstudio.gui.widgets.basics import ElidedLabel, column, row, tip
 from lvqstudio.gui.widgets.table_view import TableView
 
 _ROLE_HELP = (
@@ -24,7 +31,7 @@ _ROLE_HELP = (
     "a patient's samples, are never split between training and testing."
 )
 _USUAL_ROLES = (Role.FEATURE, Role.CLASS, Role.ID, Role.GROUP, Role.IGNORED)  # “Each row is” gives the others
-_KIND_COLUMN, _ROLE_COLUMN = 1, 2
+_NAME_COLUMN, _KIND_COLUMN, _ROLE_COLUMN = range(3)
 
 
 class ColumnList(QFrame):
@@ -33,8 +40,10 @@ class ColumnList(QFrame):
     def __init__(self, services: Services, editing: Editing) -> None:
         super().__init__()
         self.setObjectName("card")
-        self._editing = editing
+        self._services, self._editing = services, editing
         self._table: Table | None = None
+        self._listing: Table | None = None
+        self._loose_names: list[str] = []  # made when the user first types
         self.selected: list[Column] = []
         self.view = TableView(services, "Columns")
         self.view.widest = 150
@@ -44,9 +53,27 @@ class ColumnList(QFrame):
         roles = [(name, partial(self._set_role, role)) for role, name in ROLE_NAMES.items() if role in _USUAL_ROLES]
         self.kind_button = menu_button("Kind", kinds, "Read the selected columns as another kind.")
         self.role_button = menu_button("Role", roles, _ROLE_HELP)
-        self.cut_button = button("Cut into classes…", self._cut, "Make classes from ranges of a numeric column.")
-        buttons = self.kind_button, self.role_button, self.cut_button, self.view.more
-        heading = row(ElidedLabel("Columns", bold=True), STRETCH, *buttons, spacing=4)
+        changes: list[Action] = [
+            ("Name and unit…", partial(self._ask, NameDialog)),
+            ("Missing codes…", partial(self._ask, MissingDialog)),
+            ("Name, recode and order values…", partial(self._ask, ValuesDialog)),
+            ("Derive a column…", partial(self._ask, DeriveDialog)),
+            ("Cut into classes…", self._cut),
+        ]
+        self.change_button = menu_button("Change", changes, "Change the selected columns, or make a new one of them.")
+        self._cut_action = self.change_button.menu().actions()[-1]
+        self.view.addActions(self.change_button.menu().actions())
+        self.search = QLineEdit(placeholderText="Find", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find columns")
+        self.search.setToolTip(tip("List and select the columns whose names hold this text."))
+        self.search.setMinimumWidth(4 * self.fontMetrics().height())
+        self.search.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.search.textChanged.connect(self._search)
+        find = QShortcut(QKeySequence.StandardKey.Find, self)
+        find.activated.connect(lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason))
+        buttons = self.kind_button, self.role_button, self.change_button, self.view.more
+        heading = row(ElidedLabel("Columns", bold=True), self.search, *buttons, spacing=4)
+        heading.setStretch(1, 1)
         self.setLayout(column(heading, self.view, margin=8, spacing=4))
         self.view.selectionModel().selectionChanged.connect(self._selection_changed)
         self.view.sorted.connect(self._restore_selection)
@@ -54,11 +81,34 @@ class ColumnList(QFrame):
 
     def show_columns(self, table: Table, listing: Table) -> None:
         scrolled = self.view.verticalScrollBar().value()
-        same = self._table is not None and list(self._table.by_name) == list(table.by_name)
-        self._table, self.selected = table, self.selected if same else []
-        self.view.show_table(listing)
-        self._restore_selection()
+        before = self._table.by_name if self._table is not None and self._table.name == table.name else {}
+        same = list(before) == list(table.by_name)
+        added = [each for each in table.columns if each.name not in before]
+        is_one_new = bool(before) and len(added) == 1  # it was just derived or renamed
+        if not same:
+            self._table = None  # so that nothing is listed twice
+            self.search.clear()
+            self.selected = added if is_one_new else []
+        self._table, self._listing, self._loose_names = table, listing, []
+        self._list()
         self.view.verticalScrollBar().setValue(scrolled if same else 0)
+        if is_one_new:
+            self.view.scrollTo(self.view.currentIndex())
+
+    def _found(self) -> Indices | None:
+        if self._table is None or not (text := loose_text(self.search.text())):
+            return None
+        self._loose_names = self._loose_names or [loose_text(each.title) for each in self._table.columns]
+        return np.flatnonzero([text in name for name in self._loose_names])
+
+    def _search(self) -> None:
+        if self._table is not None and (found := self._found()) is not None:
+            self.selected = [self._table.columns[at] for at in found]
+        self._list()
+
+    def _list(self) -> None:
+        self.view.show_table(self._listing, rows=self._found())
+        self._restore_selection()
 
     def _restore_selection(self) -> None:
         if self._table is None:
@@ -72,14 +122,17 @@ class ColumnList(QFrame):
                 lines = [line for line, _ in run]
                 selection.select(cells.index(lines[0], 0), cells.index(lines[-1], cells.columnCount() - 1))
         flags = QItemSelectionModel.SelectionFlag
+        if selection.isEmpty():
+            self._selection_changed()
+            return
         self.view.selectionModel().setCurrentIndex(selection.first().topLeft(), flags.NoUpdate)
         self.view.selectionModel().select(selection, flags.ClearAndSelect)
 
     def _selection_changed(self) -> None:
         self.selected = [self._table.columns[at] for at in self.view.selected_rows()] if self._table is not None else []
-        self.kind_button.setEnabled(bool(self.selected))
-        self.role_button.setEnabled(bool(self.selected))
-        self.cut_button.setEnabled(
+        for each in (self.kind_button, self.role_button, self.change_button):
+            each.setEnabled(bool(self.selected))
+        self._cut_action.setEnabled(
             len(self.selected) == 1 and Kind.NUMERIC in (self.selected[0].kind, self.selected[0].natural_kind)
         )
         self.selection_changed.emit()
@@ -87,6 +140,12 @@ class ColumnList(QFrame):
     def _offer_change(self, index: QModelIndex) -> None:
         if opener := {_KIND_COLUMN: self.kind_button, _ROLE_COLUMN: self.role_button}.get(index.column()):
             opener.menu().popup(QCursor.pos())
+        elif index.column() == _NAME_COLUMN:
+            self._ask(NameDialog)
+
+    def _ask(self, form: ColumnForm) -> None:
+        if self.selected:
+            ask(form, self, self._services, self._editing, [each.name for each in self.selected])
 
     def _set_kind(self, kind: Kind) -> None:
         self._editing.apply(SetKind(tuple(each.name for each in self.selected), kind))

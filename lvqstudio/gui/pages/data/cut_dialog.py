@@ -38,7 +38,7 @@ class CutDialog(QDialog):
     def step_maker(self) -> Callable[[Table], Step]:
         """Finding the cut points takes a pass over the table, so it is left to another thread."""
         name, count, typed, find = self._name, self.count.value(), self._typed(), self.way.currentData()
-        return lambda table: CutIntoClasses(name, tuple(find(table, name, count) if find else typed))
+        return lambda table: CutIntoClasses(name, tuple(find(table, name, count) if find else typed)).named_for(table)
 
     def _typed(self) -> list[float]:
         """Nothing, unless every word is a number. A comma inside a word is a decimal mark only where that is usual."""

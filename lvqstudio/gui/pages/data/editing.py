@@ -1,16 +1,18 @@
 """Changing the open table, off the GUI thread. Each change is one step to undo."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from lvqstudio.data.io.extensions import EXTENSIONS
 from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.preparation.rows import LeaveOutRows
 from lvqstudio.data.table import Remedy, Step, Table
+from lvqstudio.errors import InputError
 from lvqstudio.gui.background.jobs import Jobs
 from lvqstudio.gui.dialogs import Dialogs
 from lvqstudio.gui.faults import show_error
-from lvqstudio.gui.session import Session
+from lvqstudio.gui.session import Highlight, Session
 from lvqstudio.gui.widgets.banner import Action, Banner
 from lvqstudio.parallel.progress import Progress
 from lvqstudio.study.data import Data
@@ -23,6 +25,11 @@ class Editing:
         self._jobs, self._session, self._problem, self._dialogs = jobs, session, problem, dialogs
         self._waiting: list[Callable[[Data, Progress], Data]] = []
         session.data_changed.connect(self._data_changed)
+        session.leaving_out.connect(self._leave_out)
+
+    @property
+    def data(self) -> Data | None:
+        return self._session.data
 
     def apply(self, step: Step) -> None:
         self.work_out(lambda _table: step)
@@ -30,6 +37,22 @@ class Editing:
     def work_out(self, find: Callable[[Table], Step]) -> None:
         """Apply a step whose values depend on the table. It is then replayed unchanged on other files."""
         self._queue(lambda data, _progress: data.apply(find(data.table)))
+
+    def take(self, before: Data, after: Data) -> None:
+        """Take the steps that a form has tried. They are repeated only if the table has changed meanwhile."""
+        self._queue(lambda data, _progress: after if data is before else data.apply(*after.steps[len(before.steps) :]))
+
+    def remove(self, steps: Sequence[Step]) -> None:
+        self._queue(lambda data, progress: data.without(steps, progress))
+
+    def _leave_out(self, selected: Highlight) -> None:
+        def find(table: Table) -> Step:
+            step = LeaveOutRows.of(selected.table, selected.rows)
+            if table is not selected.table and not step.left_out(table).any():
+                raise InputError("The table has changed since that run, and these rows are not found in it any more.")
+            return step
+
+        self.work_out(find)
 
     def remedy(self, choice: Remedy) -> Action:
         if choice.edit:

@@ -1,14 +1,13 @@
 """What was guessed about the file and what could mislead, each with its one-click change."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from lvqstudio.data.table import Note
-from lvqstudio.gui.pages.data.editing import Editing
-from lvqstudio.gui.widgets.banner import Banner
+from lvqstudio.gui.widgets.banner import Action, Banner
 from lvqstudio.gui.widgets.basics import STRETCH, button, column, empty, holder, row, scrolling
 
 _MOST_NOTES = 60
@@ -20,9 +19,9 @@ class NotesPanel(QWidget):
 
     expanded = Signal(bool)
 
-    def __init__(self, editing: Editing) -> None:
+    def __init__(self, remedies: Callable[[Note], Sequence[Action]]) -> None:
         super().__init__()
-        self._editing = editing
+        self._remedies = remedies
         self._list = column(spacing=4)
         self._content = holder(self._list)
         self._content.installEventFilter(self)
@@ -45,7 +44,7 @@ class NotesPanel(QWidget):
         for note, level in notes:
             banner = Banner()
             self._list.addWidget(banner)
-            banner.say(note.text, level, [self._editing.remedy(choice) for choice in note.choices])
+            banner.say(note.text, level, self._remedies(note))
             buttons += banner.findChildren(QPushButton)
         for first, second in pairwise(buttons):
             self.setTabOrder(first, second)  # new buttons would come after all else on the page

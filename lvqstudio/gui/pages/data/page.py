@@ -8,17 +8,26 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from lvqstudio.analysis.overview import Overview
+from lvqstudio.data.io.other_tables import sheet_of
+from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.steps import ChooseClass, TakeNoClass
+from lvqstudio.data.preparation.turn import Turn
 from lvqstudio.data.table import Note, Table
 from lvqstudio.gui.pages.data.class_list import ClassList
 from lvqstudio.gui.pages.data.column_list import ColumnList
 from lvqstudio.gui.pages.data.column_views import ColumnViews
+from lvqstudio.gui.pages.data.derive_dialog import DeriveDialog
 from lvqstudio.gui.pages.data.editing import Editing
+from lvqstudio.gui.pages.data.join_dialog import JoinDialog
+from lvqstudio.gui.pages.data.keep_dialog import KeepDialog
 from lvqstudio.gui.pages.data.notes_panel import NotesPanel
 from lvqstudio.gui.pages.data.row_meaning import RowMeaning
+from lvqstudio.gui.pages.data.step_dialog import ColumnForm, ask
+from lvqstudio.gui.pages.data.step_list import StepList
+from lvqstudio.gui.pages.leave_out import leave_out_button
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Highlight, Session
-from lvqstudio.gui.widgets.banner import Banner, add_entries
+from lvqstudio.gui.widgets.banner import Action, Banner, add_entries, menu_button
 from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, combo, holder, label, literal, row, split
 from lvqstudio.gui.widgets.icons import icon
 from lvqstudio.gui.widgets.table_view import TableView
@@ -41,20 +50,20 @@ class DataPage(QStackedWidget):
         services, session = self._services, self._session
         self.problem = Banner(closable=True)
         self._editing = Editing(services.jobs, session, self.problem, services.dialogs)
-        self.notes = NotesPanel(self._editing)
+        self.notes = NotesPanel(self._remedies)
         self.columns, self.classes = ColumnList(services, self._editing), ClassList(services, self._editing)
         yield
         self.views, self.rows = ColumnViews(services), TableView(services, "Rows", numbered=True)
         yield
         self.rows_title = ElidedLabel("Rows", bold=True)
         self.all_rows_button = button("Show all rows", lambda: session.set_highlight(None), style="link")
-        rows = holder(
-            column(row(self.rows_title, self.all_rows_button, STRETCH, self.rows.more), self.rows, margin=8, spacing=2),
-            "card",
-        )
+        self.leave_button = leave_out_button(session, self.rows, self._selected_rows)
+        heading = row(self.rows_title, self.all_rows_button, STRETCH, self.leave_button, self.rows.more)
+        rows = holder(column(heading, self.rows, margin=8, spacing=2), "card")
+        self.steps = StepList(self._editing)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         left = split(down, (self.columns, 8), (self.classes, 5))
-        right = split(down, (self.views, 8), (rows, 5))
+        right = split(down, (self.views, 8), (split(across, (rows, 4), (self.steps, 3)), 5))
         body = split(across, (left, 9), (right, 11))
         self.notes.expanded.connect(body.setHidden)
         box = column(self._heading(), self.problem, self.notes, body)
@@ -79,6 +88,13 @@ class DataPage(QStackedWidget):
         self.meaning = RowMeaning(self._editing)
         self.reading_button = button("How it was read", help="The separator, the header row and so on.", style="menu")
         self.reading_button.setMenu(QMenu(self.reading_button))
+        changes: list[Action] = [
+            ("Join a sheet or file…", self._join),
+            ("Turn the table: cases are in columns", partial(self._editing.apply, Turn())),
+            ("Keep rows…", partial(self._ask, KeepDialog)),
+            ("Derive a column…", partial(self._ask, DeriveDialog)),
+        ]
+        self.prepare_button = menu_button("Prepare", changes, "Join, turn or filter the table, or add a column.")
         self.undo_button = button("Undo", self._session.undo, "Take back the last change to the table.")
         self.redo_button = button("Redo", self._session.redo)
         self.undo_button.setIcon(icon("undo"))
@@ -91,7 +107,7 @@ class DataPage(QStackedWidget):
         )
         self.train_button.setIcon(icon("play", "white"))
         buttons = (self.undo_button, self.redo_button, self.save_button, self.train_button)
-        choices = label("Class", bold=True), self.class_choice, self.meaning, self.reading_button
+        choices = label("Class", bold=True), self.class_choice, self.meaning, self.reading_button, self.prepare_button
         box = row(*choices, STRETCH, *buttons, spacing=6)
         box.setStretch(1, 4)
         return holder(box)
@@ -99,6 +115,26 @@ class DataPage(QStackedWidget):
     def _choose_class(self, at: int) -> None:
         names = self._names.stringList()
         self._editing.apply(TakeNoClass() if at == len(names) - 1 else ChooseClass(names[at]))
+
+    def _join(self) -> None:
+        if data := self._session.data:
+            JoinDialog(self, self._services, data).run(self._editing)
+
+    def _ask(self, form: ColumnForm) -> None:
+        ask(form, self, self._services, self._editing, [each.name for each in self.columns.selected])
+
+    def _selected_rows(self) -> Highlight | None:
+        """Those that are selected in the list, or else all that it shows of a selection on another page."""
+        table, rows = self.rows.cells.table, self.rows.selected_rows()
+        return Highlight(table, rows, "") if table is not None and len(rows) else self._session.highlight_of(table)
+
+    def _remedies(self, note: Note) -> list[Action]:
+        """A workbook's other sheets can be joined, as well as read instead."""
+        remedies = [self._editing.remedy(choice) for choice in note.choices]
+        return [("Join a sheet…", self._join), *remedies] if self._offers_sheets(note) else remedies
+
+    def _offers_sheets(self, note: Note) -> bool:
+        return self._shown is not None and any(sheet_of(choice, self._shown) for choice in note.choices)
 
     def save_table(self) -> None:
         if not (data := self._session.data):
@@ -119,6 +155,7 @@ class DataPage(QStackedWidget):
         self.class_choice.setCurrentIndex(names.index(table.class_column.name) if table.class_column else len(names))
         self._show_rows()
         self._show_reading(table)
+        self.steps.show_steps(self._session.data.steps)
         self._services.jobs.start(
             "overview", partial(Overview.of, table), partial(self._show_overview, table), "Checking the table"
         )
@@ -157,6 +194,8 @@ class DataPage(QStackedWidget):
         misspelt = [note for note in table.notes if note.about_values and note.about == (class_name,)]
         warnings = [(note, "warning") for note in (*misspelt, *overview.warnings)]
         notes = [(note, "note") for note in (*overview.wild_values, *table.notes) if note not in misspelt]
+        if self._session.data and any(isinstance(step, Join) and step.sheet for step in self._session.data.steps):
+            notes = [(note, level) for note, level in notes if not self._offers_sheets(note)]
         self.notes.show_notes([*obstacles, *warnings, *notes])
         self.columns.show_columns(table, overview.columns)
         self.classes.show_classes(overview, class_name)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QStringListModel, Qt
 from lvqstudio.analysis.projection.embedding import Embedding, Projection, embedding
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.engine.arrays import Indices
+from lvqstudio.gui.pages.leave_out import leave_out_button
 from lvqstudio.gui.pages.prototypes.view import PrototypesView
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Highlight, Session
@@ -47,9 +48,9 @@ class MapView(PrototypesView):
             choice.activated.connect(self._project)
         self._figure = PlotCard(services, self.plot, "Map", _HELP, self.across, self.up, self.projection)
         self.rows, self.rows_title = TableView(services, "Selected rows", numbered=True), ElidedLabel(bold=True)
-        self._rows_card = holder(
-            column(row(self.rows_title, STRETCH, self.rows.more), self.rows, margin=6, spacing=0), "card"
-        )
+        self.leave_button = leave_out_button(session, self.rows, self._selected_rows)
+        heading = row(self.rows_title, STRETCH, self.leave_button, self.rows.more)
+        self._rows_card = holder(column(heading, self.rows, margin=6, spacing=0), "card")
         self.setLayout(column(split(Qt.Orientation.Vertical, (self._figure, 3), (self._rows_card, 1))))
         self.rows.show_table(None)
         session.highlight_changed.connect(self._show_highlight)
@@ -93,6 +94,10 @@ class MapView(PrototypesView):
         self._figure.show_instead("")
         self._figure.set_caption(result.caption)
         self._show_highlight()
+
+    def _selected_rows(self) -> Highlight | None:
+        rows = self.rows.selected_rows()
+        return Highlight(self._listed.table, rows, "") if self._listed and len(rows) else self._listed
 
     def _describe_row(self, at: int) -> str:
         return self.summaries.known.details(at) if self.summaries and self.summaries.known else ""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QTableView
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
+from lvqstudio.gui.pages.leave_out import leave_out_button
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Highlight, Session
 from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, LayoutPart, button, column, row
@@ -28,7 +29,8 @@ class AnswerList(QFrame):
         self.table, self.title = TableView(services, "Rows"), ElidedLabel(bold=True)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self._all = button("Show all mistakes", lambda: session.set_highlight(None), style="link")
-        heading = row(self.title, self._all, STRETCH, *controls, self.table.more)
+        self.leave_button = leave_out_button(session, self.table, self._selected_rows)
+        heading = row(self.title, self._all, STRETCH, self.leave_button, *controls, self.table.more)
         self.setLayout(column(heading, self.table, margin=8, spacing=2))
         session.highlight_changed.connect(self._follow_highlight)
 
@@ -37,6 +39,11 @@ class AnswerList(QFrame):
         """Of the selected answer, in the evaluation."""
         selected = self.table.selected_rows()
         return int(self._positions[selected[0]]) if len(selected) else None
+
+    def _selected_rows(self) -> Highlight | None:
+        if not self._evaluation or not len(self._positions):
+            return None
+        return Highlight(self._evaluation.table, self._evaluation.rows[self._positions[self.table.selected_rows()]], "")
 
     def show_evaluation(self, evaluation: Evaluation) -> None:
         if evaluation is not self._evaluation:

@@ -1,0 +1,126 @@
+"""Asking which sheet or file is to be joined, and by which ID."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from lvqstudio.data.io.extensions import EXTENSIONS
+from lvqstudio.data.io.other_tables import OtherTable, other_sheets
+from lvqstudio.data.preparation.join import Join, Match, shared_id
+from lvqstudio.data.table import Step, Table
+from lvqstudio.errors import InputError
+from lvqstudio.gui.faults import show_error
+from lvqstudio.gui.pages.data.editing import Editing
+from lvqstudio.gui.pages.data.step_dialog import StepDialog, StepMaker, column_choice, list_columns
+from lvqstudio.gui.services import Services
+from lvqstudio.gui.widgets.basics import button, combo, holder, row
+from lvqstudio.gui.widgets.forms import add_row
+from lvqstudio.gui.widgets.table_view import TableView
+from lvqstudio.parallel.progress import Progress
+from lvqstudio.phrases import listed
+from lvqstudio.study.data import Data
+
+_READING = "read the table to join"
+
+
+class JoinDialog(StepDialog):
+    def __init__(self, parent: QWidget, services: Services, data: Data) -> None:
+        super().__init__(parent, services, data, "Join a sheet or file")
+        self._offered: list[OtherTable] = []
+        self._other: Table | None = None
+        self.source = combo("Table")
+        self.on, self.their_on = column_choice("ID here", self.table.columns), column_choice("ID there")
+        self.repeats = QCheckBox("Repeat a row for each of its matches")
+        self.repeats.hide()
+        self.rows = TableView(services, "Rows to join")
+        self.rows.show_table(None)
+        sources = row(self.source, button("Another file…", self._choose_file))
+        sources.setStretch(0, 1)
+        add_row(self.form, "Table", holder(sources), "")
+        add_row(self.form, "ID here", self.on, "The column of the open table that names each case.")
+        add_row(self.form, "ID there", self.their_on, "The column of the other table that holds the same IDs.")
+        self.lay_out("The other table's columns are added to the rows that have the same ID.", self.rows, self.repeats)
+        self.resize(42 * self.fontMetrics().height(), 32 * self.fontMetrics().height())
+        self.source.activated.connect(self._read)
+        for signal in (self.on.activated, self.their_on.activated, self.repeats.toggled):
+            signal.connect(self.preview)
+
+    def run(self, editing: Editing) -> None:
+        joined = {step.sheet for step in self.data.steps if isinstance(step, Join)}
+        if isinstance(path := self.data.source, Path) and path.exists():
+            sheets = [sheet for sheet in other_sheets(self.table) if sheet not in joined]
+            self._offer([OtherTable(path, sheet, is_same_file=True) for sheet in sheets])
+        if self._offered:
+            self._read(0, or_next=True)
+        if self._offered or self._choose_file():
+            super().run(editing)
+        self.services.jobs.cancel(_READING)
+        self.deleteLater()
+
+    def _offer(self, tables: list[OtherTable]) -> None:
+        for table in tables:
+            if table not in self._offered:
+                self._offered.append(table)
+                self.source.addItem(table.title)
+
+    def _choose_file(self) -> bool:
+        if path := self.services.dialogs.open("Join a file", "Tables", EXTENSIONS):
+            self._offer([chosen := OtherTable(path)])
+            self._read(self._offered.index(chosen))
+        return path is not None
+
+    def _read(self, at: int, or_next: bool = False) -> None:
+        """With `or_next`, go on to the first sheet that shares an ID."""
+        choices = list(enumerate(self._offered))[at : None if or_next else at + 1]
+        self._other = None
+        self.source.setCurrentIndex(at)
+        self.rows.show_table(None)
+        self.outcome.say("Reading…")
+
+        def work(progress: Progress) -> tuple[int, Table, tuple[str, str] | None]:
+            for place, choice in choices:
+                try:
+                    other = choice.read(progress)
+                except InputError:
+                    if place == choices[-1][0]:
+                        raise
+                    continue
+                if ids := shared_id(self.table, other):
+                    break
+            return place, other, ids
+
+        self.services.jobs.start(_READING, work, self._show, failed=partial(show_error, self.outcome))
+
+    def _show(self, result: tuple[int, Table, tuple[str, str] | None]) -> None:
+        at, self._other, ids = result
+        self.source.setCurrentIndex(at)
+        if self._offered[at].sheet is None:
+            self._offer([replace(self._offered[at], sheet=sheet) for sheet in other_sheets(self._other)])
+        self.rows.show_table(self._other)
+        list_columns(self.their_on, self._other.columns)
+        if ids:
+            self.on.setCurrentText(ids[0])
+            self.their_on.setCurrentText(ids[1])
+        self.preview()
+
+    def preview(self) -> None:
+        super().preview()
+        if (other := self._other) is not None:
+            match = Match(self.table.column(self.on.currentText()), other.column(self.their_on.currentText()))
+            self.services.jobs.start(_READING, lambda _: match.repeats_rows, self.repeats.setVisible)
+
+    def step_maker(self) -> StepMaker:
+        if (other := self._other) is None:
+            raise InputError("There is no table to join yet. Choose one, and wait until its rows show.")
+        chosen, ids = self._offered[self.source.currentIndex()], (self.on.currentText(), self.their_on.currentText())
+        repeats, guesses = self.repeats.isChecked(), not self.data.has_chosen_class
+        return lambda table: [replace(chosen.join(table, other, ids), repeats_rows=repeats, guesses_class=guesses)]
+
+    def describe(self, steps: Sequence[Step], after: Table) -> str:
+        [step] = steps
+        assert isinstance(step, Join)
+        longer = f" The table will have {len(after):,} rows." if len(after) > len(self.table) else ""
+        return f"Adds {listed(step.writes, 4)}. {step.match(self.table).summary(step.source)}{longer}"
