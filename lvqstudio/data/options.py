@@ -33,3 +33,4 @@ class ReadOptions:
     day_first: bool | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)  # names that the file lacks are passed over
     lowest: Mapping[str, float] = field(default_factory=dict)  # what <LOD was read as in a training table
+    highest: Mapping[str, float] = field(default_factory=dict)  # and likewise OVER

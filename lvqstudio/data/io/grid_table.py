@@ -20,6 +20,7 @@ from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.cell_text import MISSING_WORDS, is_missing, unguard
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, evident_decimal, is_code, parse_number
+from lvqstudio.data.values.ticks import are_ticks
 from lvqstudio.phrases import listed
 
 BlockReader = Callable[[BulkParser], Iterable[CellBlock]]
@@ -29,7 +30,8 @@ def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows
     names = layout.names
     limits.check_shape(job.name, most_rows, len(names))
     samples = [set(column_of(layout.data, i)) for i in job.paced(range(len(names)))]
-    evident, doubt = _decimal(job, layout, samples, separator)
+    ticked = _ticked(job, layout, samples, separator)
+    evident, doubt = _decimal(job, layout, samples, separator, ticked)
     decimal = evident or "."
     decimal_in_doubt = evident or ("," if separator == ";" else ".")
     parser = _parser(job, layout, samples, separator, decimal)
@@ -41,7 +43,7 @@ def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows
             short = np.intersect1d(list(grid.short_rows), grid.lines)  # those that were not left out
             if len(short):
                 raise job.fault(int(short[0]), wrong_width(len(grid.short_rows[short[0]]), parser))
-        context = FileContext(job, grid.lines, decimal, decimal_in_doubt, set(parser.missing) - {""})
+        context = FileContext(job, grid.lines, decimal, decimal_in_doubt, set(parser.missing) - {""}, ticked)
         drafts = [ColumnDraft(names[i], each, context, _may_be_class(names, i)) for i, each in enumerate(grid.columns)]
         if layout.numbers_its_rows and names[0] not in job.kinds:
             drafts[0].kind, job.roles[names[0]] = Kind.TEXT, Role.ID
@@ -103,7 +105,25 @@ def _starts_as_text(job: ReadJob, layout: Layout, position: int, sample: set[str
     return not any(PLAIN_NUMBER.fullmatch(cell) or parse_number(cell) for cell in filled)
 
 
-def _decimal(job: ReadJob, layout: Layout, samples: list[set[str]], separator: str) -> tuple[str | None, list[Finding]]:
+def _ticked(job: ReadJob, layout: Layout, samples: list[set[str]], separator: str) -> set[str]:
+    """The columns that list ticks, as in 1,3. Pairs alone are decimals wherever other columns have decimal commas."""
+    with_commas = {
+        name: {cell for cell in cells if not is_missing(cell)}
+        for name, cells in zip(layout.names, job.paced(samples), strict=True)
+        if "," in "".join(cells)
+    }
+    possible = {name: cells for name, cells in with_commas.items() if are_ticks(cells, ".")}
+    if not possible:
+        return set()
+    others = (cells for name, cells in zip(layout.names, job.paced(samples), strict=True) if name not in possible)
+    mark = job.options.decimal or evident_decimal(parse_number(cell) for cells in others for cell in cells)
+    mark = mark or ("," if separator == ";" else None)
+    return {name for name, cells in possible.items() if are_ticks(cells, mark)}
+
+
+def _decimal(
+    job: ReadJob, layout: Layout, samples: list[set[str]], separator: str, ticked: set[str]
+) -> tuple[str | None, list[Finding]]:
     """The decimal mark that the first rows show, and the cell that leaves it in doubt if there is one."""
     if job.options.decimal:
         return job.options.decimal, []
@@ -111,6 +131,8 @@ def _decimal(job: ReadJob, layout: Layout, samples: list[set[str]], separator: s
         return None, []
     # Labels such as “1,5” say nothing about the numbers.
     measured = [i for i, cells in enumerate(job.paced(samples)) if mostly_values(list(cells))]
+    measured = [i for i in measured if job.kinds.get(layout.names[i], Kind.NUMERIC) is Kind.NUMERIC]
+    measured = [i for i in measured if layout.names[i] not in ticked or layout.names[i] in job.kinds]
     marked = []
     for row in job.paced(layout.data):
         for i in measured:

@@ -44,6 +44,8 @@ def options_like(table: Table) -> ReadOptions:
         for column in table.columns
         if column.role in USED_ROLES and column.role is not Role.GROUP
     }
-    numeric = (column for column in table.columns if column.kind is Kind.NUMERIC and not column.is_missing().all())
+    numeric = [column for column in table.columns if column.kind is Kind.NUMERIC and not column.is_missing().all()]
     lowest = {column.name: float(np.nanmin(column.values)) for column in numeric}
-    return ReadOptions(kinds=kinds, detection_limit=(table.options or ReadOptions()).detection_limit, lowest=lowest)
+    highest = {column.name: float(np.nanmax(column.values)) for column in numeric}
+    limit = (table.options or ReadOptions()).detection_limit
+    return ReadOptions(kinds=kinds, detection_limit=limit, lowest=lowest, highest=highest)

@@ -8,12 +8,12 @@ import numpy as np
 
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.preparation.steps import ReadAsDates, RenameLabels
-from lvqstudio.data.roles.names import is_date_name
+from lvqstudio.data.roles.names import hints_at_date
 from lvqstudio.data.table import Note, Remedy, Table
+from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970, are_serial_days
 from lvqstudio.phrases import listed
 
 MOST_LABEL_NOTES = 5
-SERIAL_DAYS_1950_TO_2100 = (18_264, 73_051)
 _SPACES = re.compile(r"[\s\u200b]")
 
 
@@ -39,14 +39,14 @@ def label_notes(table: Table) -> list[Note]:
 
 
 def serial_date_notes(table: Table) -> list[Note]:
-    """Offer to read as dates the numbers that a spreadsheet leaves when it loses a date's format."""
-    first, last = SERIAL_DAYS_1950_TO_2100
+    """Offer to read as dates the numbers that may be a spreadsheet's days, where the name does not settle it."""
     about = tuple(
         column.name
         for column in table.columns
         if column.kind is Kind.NUMERIC
-        and is_date_name(column.name)
-        and first < np.fmin.reduce(column.values) <= np.fmax.reduce(column.values) < last
+        and hints_at_date(column.name)
+        and are_serial_days(np.fmin.reduce(column.values), np.fmax.reduce(column.values))
+        and np.nanmin(column.values) > SERIAL_DAY_OF_1970
     )
     text = f"The numbers in {listed(about)} may be a spreadsheet's dates. They were kept as numbers."
     return [Note(text, (Remedy("Read as dates", edit=ReadAsDates(about)),), about)] if about else []

@@ -19,6 +19,8 @@ _SUBJECT_ID = re.compile(rf"({'|'.join(_SUBJECT_WORDS)}|usubj|case|record|pat|pt
 _TAG_WORDS = {"id", "identifier", "no", "nr", "num", "number", "#", "code", "name"}
 _SCALE_WORDS = {"time", "t", "second", "minute", "hour", "day", "week", "month", "year", "age", "dose", "depth"}
 _REMARK_WORDS = {"notes", "comment", "comments", "remark", "remarks", "bemerkung", "kommentar", "비고", "备注", "備考"}
+_DATE_WORD = re.compile(r"(birth|start|end|visit)?date|dob|birthday|\w*datum|fecha|.*(날짜|日期|日付)")
+_DATE_HINTS = {"day", "time", "timestamp", "born", "birth", "admitted", "admission", "discharged", "discharge", "visit"}
 _ID_WORD = re.compile(r"(sample|case|record|patient|subj|subject|p|u)?id|identifier|mrn|.*(번호|编号|序号|番号)")
 _CODE = re.compile(r"[^\d<>≤≥]*[^\W\d_][\s_#.-]?\d+\w*|\d+|\d+[^\W\d_]\d+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|#")
@@ -79,7 +81,17 @@ def is_counter_name(name: str) -> bool:
 
 
 def is_date_name(name: str) -> bool:
-    return not {"date", "day", "datum", "fecha", "날짜", "日期", "日付"}.isdisjoint(_words(name))
+    return any(_DATE_WORD.fullmatch(word) for word in _words(name))
+
+
+def hints_at_date(name: str) -> bool:
+    """Names that a date may have, but a count of days or a measurement too."""
+    return not _DATE_HINTS.isdisjoint(_words(name))
+
+
+def is_cycles_name(name: str) -> bool:
+    """The cycle at which a PCR crosses its threshold."""
+    return not {"ct", "cq", "cp", "crt", "cт"}.isdisjoint(re.split(r"[\W_]+", name.lower()) + _words(name))
 
 
 def is_scale_name(name: str) -> bool:

@@ -22,6 +22,14 @@ _BELOW_LIMIT = re.compile(
     r"|b[dq]l|blo?[dq]|b\.d\.(?:l\.?)?|(?:not |un|non[- ]?)detect(?:ed|able)?",
     re.IGNORECASE,
 )
+_ABOVE_LIMIT = re.compile(
+    r"(?:>|above|over) ?(?:the )?(?:u?lo[ql]|max(?:imum)?|range|(?:limit of )?(?:detection|quanti\w+)(?: limit)?|limit)"
+    r"|alo?q|ove?rflo?w|tntc|no (?:c[tqp]|amp(?:lification)?)",
+    re.IGNORECASE,
+)
+# These may be labels too, so they mark an end of the range only among measurements.
+_BEYOND_RANGE = dict.fromkeys(("over", "saturated", "too high"), ">") | dict.fromkeys(("under", "too low"), "<")
+_UNDETERMINED = re.compile(r"undet(?:\.|ermined)?", re.IGNORECASE)
 
 
 def is_missing(text: str) -> bool:
@@ -30,12 +38,23 @@ def is_missing(text: str) -> bool:
 
 def is_failed_value(text: str) -> bool:
     """A spreadsheet's error, an infinity or a non-detect: no number, but no sign of labels either."""
-    return bool(_FAILED_VALUE.fullmatch(text)) or is_below_limit(text)
+    return bool(_FAILED_VALUE.fullmatch(text) or _BELOW_LIMIT.fullmatch(text) or _ABOVE_LIMIT.fullmatch(text))
 
 
-def is_below_limit(text: str) -> bool:
-    """Words such as <LOD. ND is not one, since it can also mean “not determined”."""
-    return bool(_BELOW_LIMIT.fullmatch(text))
+def censored_side(text: str, in_cycles: bool = False) -> str:
+    """“<” for a word such as <LOD, “>” for one such as OVER, or nothing. ND can also mean “not determined”.
+
+    In a PCR's cycles, what was never detected lies above every number.
+    """
+    if _BELOW_LIMIT.fullmatch(text):
+        return ">" if in_cycles and "detect" in text.lower() else "<"
+    if _ABOVE_LIMIT.fullmatch(text) or (in_cycles and is_undetermined(text)):
+        return ">"
+    return _BEYOND_RANGE.get(text.lower(), "")
+
+
+def is_undetermined(text: str) -> bool:
+    return bool(_UNDETERMINED.fullmatch(text))
 
 
 def is_one_of_the_codes(word: str, labels: Collection[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 DATE_TYPE = np.dtype("datetime64[ms]")
 MILLISECONDS_A_DAY = 86_400_000
 SERIAL_DAY_OF_1970 = 25_569  # as spreadsheets count
+_SERIAL_DAYS_1910_TO_2100 = (3_654, 73_051)
+_SERIAL_DAY = re.compile(r"\d{4,5}(?:[.,]\d+)?", re.ASCII)
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -54,6 +56,20 @@ def parse_date(text: str, day_first: bool = True) -> datetime | None:
         return without_zone(datetime.fromisoformat(f"{year:04}-{month:02}-{day:02}T{hour:02}{parts['minutes']}{zone}"))
     except (ValueError, OverflowError):
         return None
+
+
+def are_serial_days(lowest: float, highest: float) -> bool:
+    """Whether numbers in this range could be a spreadsheet's dates that have lost their format."""
+    first, last = _SERIAL_DAYS_1910_TO_2100
+    return first < lowest <= highest < last and highest > SERIAL_DAY_OF_1970 / 2
+
+
+def parse_serial_day(text: str) -> datetime | None:
+    day = float(text.replace(",", ".")) if _SERIAL_DAY.fullmatch(text) else 0
+    first, last = _SERIAL_DAYS_1910_TO_2100
+    if not first < day < last:
+        return None
+    return datetime(1970, 1, 1) + timedelta(seconds=round((day - SERIAL_DAY_OF_1970) * 86_400))
 
 
 def is_date(text: str) -> bool:

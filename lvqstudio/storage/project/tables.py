@@ -172,6 +172,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         day_first=maybe(FLAG),
         kinds=one("kinds"),
         lowest=one("lowest"),
+        highest=one("lowest"),
     ),
     "kinds": whole(dict, keyed(_KIND)),
     "lowest": whole(dict, keyed(NUMBER)),

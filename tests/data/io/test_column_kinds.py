@@ -153,7 +153,7 @@ def test_dates_that_could_be_either_way_say_so(read):
 
 
 def test_serial_dates_are_offered_as_dates(read):
-    table = read("test date,class\n45322,a\n45323,b\n")
+    table = read("test day,class\n45322,a\n45323,b\n")
     assert cells(choice(table.notes, "Read as dates").edit(table).columns[0])[0] == datetime(2024, 1, 31)
 
 

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.io.inference.draft import PROBED_TEXTS, Guess
 from lvqstudio.data.io.inference.number_draft import NumberDraft
+from lvqstudio.data.roles.names import is_date_name
 from lvqstudio.data.values.cell_text import MISSING_WORDS, is_one_of_the_codes, is_prose, unguard
 from lvqstudio.data.values.convert import nominal_from
-from lvqstudio.data.values.dates import dates_from, is_date, parse_date
-from lvqstudio.data.values.numbers import is_code
+from lvqstudio.data.values.dates import are_serial_days, dates_from, is_date, parse_date, parse_serial_day
+from lvqstudio.data.values.numbers import is_code, number_text
+from lvqstudio.data.values.ticks import are_ticks
 
 MOST_GUESSED_LABELS = 1000
 _MOST_WORDY_LABELS = 20
@@ -25,6 +27,10 @@ class ColumnDraft(NumberDraft):
     def kind(self) -> Kind:
         if self.name in self.context.job.kinds:
             return self.context.job.kinds[self.name]
+        if self._has_serial_days():
+            return Kind.DATE
+        if self._has_ticks:
+            return Kind.NOMINAL
         if self.is_numeric():
             return Kind.NUMERIC
         if self._is_date():
@@ -34,6 +40,26 @@ class ColumnDraft(NumberDraft):
         too_long = any(len(text) > 15 and is_code(text) for text in self.filled[:PROBED_TEXTS])
         documents = labels > _MOST_WORDY_LABELS and is_prose(self.filled[:PROBED_TEXTS])  # even if they repeat
         return Kind.TEXT if mostly_distinct or too_long or documents or labels > MOST_GUESSED_LABELS else Kind.NOMINAL
+
+    def _has_serial_days(self) -> bool:
+        """Whether some or all of its dates have lost their format, and are a spreadsheet's count of days."""
+        is_named = is_date_name(self.name)
+        if not (is_named or (self.filled and self.any_parse(is_date))):
+            return False
+        days = [float(text.replace(",", ".")) for text in self.paced(self.filled) if parse_serial_day(text)]
+        numbers = np.append(self._plain, days)
+        if not len(numbers) or not are_serial_days(numbers.min(), numbers.max()):
+            return False
+        others = [text for text in self.paced(self.filled) if not (parse_serial_day(text) or is_date(text))]
+        return self.rows_with(others) <= 0.2 * (self.filled_rows + len(self._plain))
+
+    @cached_property
+    def _has_ticks(self) -> bool:
+        if self.name in self.context.ticked:
+            return True
+        return are_ticks(self.filled, ",") and are_ticks(
+            list(map(number_text, np.unique(self._plain).tolist())) + self.filled, ","
+        )
 
     @property
     def needs_text(self) -> bool:
@@ -51,7 +77,8 @@ class ColumnDraft(NumberDraft):
         asked = self.options.day_first
         readings = {}
         for day_first in (True, False) if asked is None else (asked,):
-            readings[day_first] = dates_from(parse_date(text, day_first) for text in self.paced(self.cells.texts))
+            texts = self.paced(self.cells.texts)
+            readings[day_first] = dates_from(parse_date(text, day_first) or parse_serial_day(text) for text in texts)
             if all(text[:4].isdigit() for text in self.filled):
                 break  # the year comes first
         unread = {order: np.isnat(dates).sum() for order, dates in readings.items()}
@@ -74,6 +101,7 @@ class ColumnDraft(NumberDraft):
     def _date_column(self) -> Column:
         dates, ambiguous = self._dates
         self.record(Guess.STRAY, self._not_dates(), "a date")
+        self.record(Guess.SERIAL_DAY, [text for text in self.paced(self.filled) if parse_serial_day(text)])
         self.record(Guess.AMBIGUOUS_DATE, [t for t in ambiguous if t in self.counts])
         return Column(self.name, Kind.DATE, self.spread(dates, "NaT"))
 
@@ -97,7 +125,9 @@ class ColumnDraft(NumberDraft):
         unused = self.cells.texts.keys() - self.counts.keys() if len(labels) > len(self.counts) else ()
         for text in (self.counts.keys() & missing).union(unused):
             labels[self.cells.texts[text]] = None
-        if self.name not in self.context.job.kinds:
+        if self.name not in self.context.job.kinds and self._has_ticks:
+            self.record(Guess.TICKS, [text for text in self.filled if "," in text])
+        elif self.name not in self.context.job.kinds:
             self._record_numbers_among_labels()
         if self.kind is Kind.TEXT:
             return Column(self.name, Kind.TEXT, self.spread(np.array(labels, object), None))

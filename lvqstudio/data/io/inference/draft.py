@@ -24,6 +24,9 @@ class Guess(Enum):
     LIMIT = auto()
     UNSTATED_LIMIT = auto()
     UNIT = auto()
+    DURATION = auto()
+    SERIAL_DAY = auto()
+    TICKS = auto()
     FLAG = auto()
     NEGATED = auto()
     AMBIGUOUS_NUMBER = auto()
@@ -53,6 +56,7 @@ class FileContext:
     decimal: str
     decimal_in_doubt: str  # the mark of 1,234 in a column with nothing else to go by
     missing_words: set[str]  # those seen among numbers, with "" for an empty cell
+    ticked: Collection[str] = ()  # the columns whose first rows show lists of ticks
     findings: dict[Guess, list[Finding]] = field(default_factory=lambda: defaultdict(list))
 
 

@@ -36,6 +36,15 @@ def write_notes(context: FileContext) -> None:
         if found := findings[guess]:
             text = f"{_columns_hold(found)} {what}, such as {_first(found)}. They were read {reading}."
             job.note(text, _read_as(job, found, Kind.NOMINAL))
+    if found := findings[Guess.DURATION]:
+        text = f"{_columns_hold(found)} times or durations. {_first(found)}, was read as {found[0].reading}."
+        job.note(text, _read_as(job, found, Kind.NOMINAL))
+    if found := findings[Guess.SERIAL_DAY]:
+        text = f"{_columns_hold(found)} a spreadsheet's day numbers, such as {_first(found)}. They were read as dates."
+        job.note(text, _read_as(job, found, Kind.NUMERIC))
+    if found := findings[Guess.TICKS]:
+        text = f"{_columns_hold(found)} lists of ticks, such as {_first(found)}. They were read as labels."
+        job.note(text, _read_as(job, found, Kind.NUMERIC))
     if found := findings[Guess.NUMBERS_AS_LABELS]:
         text = f"{_columns_hold(found)} numbers that were kept as typed, because of {_first(found)}."
         job.note(text, _read_as(job, found, Kind.NUMERIC))

@@ -1,5 +1,6 @@
 """Whether a column's cells are numbers, and their values with limits, units and flags."""
 
+import re
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.io.inference.draft import Draft, Guess
 from lvqstudio.data.options import DetectionLimit
-from lvqstudio.data.values.cell_text import is_below_limit, is_failed_value
+from lvqstudio.data.roles.names import is_cycles_name
+from lvqstudio.data.values.cell_text import censored_side, is_failed_value, is_undetermined
+from lvqstudio.data.values.durations import parse_duration
 from lvqstudio.data.values.numbers import (
     FLAG_LETTERS,
     ParsedNumber,
@@ -21,6 +24,9 @@ from lvqstudio.data.values.numbers import (
 
 FEW_CODES = 12
 MOST_STRAY_WORDS = 20
+_PCR_CYCLES = (5, 50)
+_RATIO = re.compile(r"\d+:\d+")
+_CLOCK_TIME = re.compile(r"([01]\d|2[0-3]):\d\d")
 MISSING_NUMBERS = (-999, -9999)
 
 
@@ -30,6 +36,8 @@ class NumberDraft(Draft):
     @cached_property
     def parsed(self) -> dict[str, ParsedNumber]:
         """The texts that are numbers. A unit is accepted if it is the column's only one, and most cells have it."""
+        if self._durations:
+            return self._durations
         expected = self.cells.numbers is not None or self.name in self.context.job.kinds
         if not (expected or self.any_parse(parse_number)):
             return {}
@@ -47,6 +55,20 @@ class NumberDraft(Draft):
         if units and units <= FLAG_LETTERS and not are_litres:
             return {text: n._replace(unit="", flagged=True) if n.unit else n for text, n in numbers.items()}
         return numbers if has_one_unit else plain
+
+    @cached_property
+    def _durations(self) -> dict[str, ParsedNumber]:
+        """The seconds, if the cells are durations. A few that repeat, such as the titres 1:10 and 1:20, are labels."""
+        if not self.any_parse(lambda text: parse_duration(text) is not None):
+            return {}
+        seconds = {text: value for text in self.paced(self.filled) if (value := parse_duration(text)) is not None}
+        rows = self.rows_with(seconds)
+        if self.name not in self.context.job.kinds:
+            are_labels = len(seconds) <= min(FEW_CODES if self.may_be_class else 4, rows / 2)
+            are_ratios = any(_RATIO.fullmatch(text) for text in self.paced(self.filled) if text not in seconds)
+            if are_labels or are_ratios or rows < 0.5 * (self.filled_rows + len(self._plain)):
+                return {}
+        return {text: ParsedNumber(value, value) for text, value in seconds.items()}
 
     @cached_property
     def _plain(self) -> NDArray[np.float64]:
@@ -70,10 +92,21 @@ class NumberDraft(Draft):
         values = np.unique(np.append(self._plain[:10_000], [numbers[t].value(".") for t in exact[:10_000]]))
         if self._are_codes(values, exact_rows, words):
             return False
+        words = [word for word in words if not self._censored_side(word, values)]
         if len(words) > MOST_STRAY_WORDS:
             return self.rows_with(words) < 0.05 * exact_rows
         number_rows = self.rows_with(numbers) + len(self._plain)
         return self.rows_with(words) < number_rows or len(values) > 4 * len(words)
+
+    def _censored_side(self, word: str, values: NDArray[Any]) -> str:
+        """“Undetermined” is the high end only of a PCR's cycles, which are known by the name or by their range."""
+        in_cycles = is_cycles_name(self.name)
+        if is_undetermined(word) and not in_cycles:
+            known = values[~np.isnan(values)]
+            known = np.append(known, [self.options.highest[self.name]] if self.name in self.options.highest else [])
+            first, last = _PCR_CYCLES
+            in_cycles = bool((known % 1).any() and first <= known.min() and last / 3 <= known.max() <= last)
+        return censored_side(word, in_cycles)
 
     def _has_leading_zeros(self) -> bool:
         """Whether whole numbers must stay as typed. A lone 05 among many different ones is just a number."""
@@ -110,21 +143,38 @@ class NumberDraft(Draft):
         other = [text for text, number in numbers.items() if not number.fits(context.decimal)]
         self.record(Guess.OTHER_DECIMAL, other)
         words = [text for text in self.filled if text not in numbers]
-        self.record(Guess.STRAY, [text for text in words if not is_below_limit(text)], "a number")
         self.record(Guess.FLAG, [text for text, number in numbers.items() if number.flagged])
         self.record(Guess.NEGATED, [text for text, number in numbers.items() if number.negated])
         self.record(Guess.LIMIT, [text for text, number in numbers.items() if number.limit])
         with_unit = [text for text, number in numbers.items() if number.unit]
         unit = numbers[with_unit[0]].unit if with_unit else ""
         self.record(Guess.UNIT, with_unit, unit)
+        if self._durations:
+            self.record(Guess.DURATION, numbers, f"{next(iter(numbers.values())).by_point:.15g}")
+            unit = "" if all(map(_CLOCK_TIME.fullmatch, self.paced(numbers))) else "s"
         by_text = np.fromiter((self._value(numbers.get(text), decimal) for text in self.paced(cells.texts)), float)
         values = self._without_missing_code(np.where(cells.codes < 0, values, self.spread(by_text, np.nan)))
-        if below := list(filter(is_below_limit, words)):
-            limit, origin = self._unstated_limit(values, decimal)
-            self.record(Guess.UNSTATED_LIMIT, below, f"{limit:.6g}, {origin}")
-            rows = np.isin(cells.codes, [cells.texts[text] for text in below])
-            values[rows] = self._value(ParsedNumber(limit, limit, "<"), decimal)
+        sides = {word: self._censored_side(word, values) for word in self.paced(words)}
+        self.record(Guess.STRAY, [word for word in words if not sides[word]], "a number")
+        for side, find_limit in (("<", self._unstated_limit), (">", self._unstated_upper_limit)):
+            if beyond := [word for word in words if sides[word] == side]:
+                limit, origin = find_limit(values, decimal)
+                self.record(
+                    Guess.UNSTATED_LIMIT, beyond, f"{'unknown' if np.isnan(limit) else format(limit, '.6g')}, {origin}"
+                )
+                rows = np.isin(cells.codes, [cells.texts[text] for text in beyond])
+                values[rows] = self._value(ParsedNumber(limit, limit, side), decimal)
         return Column(self.name, Kind.NUMERIC, values, unit=unit)
+
+    def _unstated_upper_limit(self, values: NDArray[np.float64], decimal: str) -> tuple[float, str]:
+        """The limit that a word such as OVER stands for, and where it comes from."""
+        if stated := [number.value(decimal) for number in self.parsed.values() if number.limit == ">"]:
+            return max(stated), "its highest stated limit"
+        if (highest := self.options.highest.get(self.name)) is not None:
+            return highest, "going by the training rows"
+        if np.isnan(values).all():
+            return np.nan, "as it holds no number"
+        return float(np.nanmax(values)), "its highest number"
 
     def _unstated_limit(self, values: NDArray[np.float64], decimal: str) -> tuple[float, str]:
         """The limit that a word such as <LOD stands for, and where it comes from."""

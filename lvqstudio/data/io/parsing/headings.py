@@ -9,6 +9,7 @@ from lvqstudio.data.io.parsing.cells import Row
 from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.values.cell_text import is_failed_value, is_missing
 from lvqstudio.data.values.dates import is_date
+from lvqstudio.data.values.durations import parse_duration
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, parse_number
 
 MOST_TITLE_ROWS = 250
@@ -18,8 +19,8 @@ _DASHES = re.compile(r":?[-–—]+:?")
 
 
 def is_value(cell: str) -> bool:
-    """Whether a cell is a number or a date."""
-    return bool(PLAIN_NUMBER.fullmatch(cell) or parse_number(cell)) or is_date(cell)
+    """Whether a cell is a number, a date or a duration."""
+    return bool(PLAIN_NUMBER.fullmatch(cell) or parse_number(cell)) or is_date(cell) or parse_duration(cell) is not None
 
 
 def is_word(cell: str) -> bool:
