@@ -301,7 +301,7 @@ class Settings:
         None,
         "Top columns",
         NumberRange(1, 100_000, whole=True),
-        "Train once to rank the columns, then again on this many of the most relevant. A test ranks them "
+        "Train once to rank the columns, then again on this many of the most important. A test ranks them "
         "afresh in each fold.",
         unset="all",
     )

@@ -14,7 +14,7 @@ from lvqstudio.engine.subspace import spanned_directions
 
 _MOST_SORTED = 20_000
 _INSIDE_QUARTILE = 0.27  # since quartiles can be defined in several ways
-_SHARE_SLACK, _TIED_SLACK = 0.05, 0.1  # beside two standard errors; the second is in standard deviations
+_SHARE_SLACK, _TIED_SLACK = 0.02, 0.04  # beside a standard error; the second is in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +125,7 @@ class Dataset:
             x = np.sort(dense(self.x[own[:: math.ceil(len(own) / _MOST_SORTED)]]), axis=0)
             inside = min(math.ceil(_INSIDE_QUARTILE * (len(x) - 1)), (len(x) - 1) // 2)
             middle = x[[inside, -1 - inside]]
-            slack = np.where(self.is_share, _SHARE_SLACK, _TIED_SLACK) + 2 * x.std(axis=0) / math.sqrt(len(x))
+            slack = np.where(self.is_share, _SHARE_SLACK, _TIED_SLACK) + x.std(axis=0) / math.sqrt(len(x))
             near_mean = np.clip(x.mean(axis=0) + np.stack([-slack, slack]), x[0], x[-1])
             limits[:, label] = np.where((middle[1] > middle[0]) & ~self.is_share, middle, near_mean)
         return limits

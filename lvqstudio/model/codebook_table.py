@@ -87,4 +87,7 @@ def _table(columns: Sequence[Column]) -> Table:
 def typical_case(encoding: Encoding) -> Table:
     """One row of medians and commonest categories. What is not raw, such as a corrected band, is missing."""
     values = np.where(np.repeat(encoding.raw_features, np.diff(encoding.starts)), encoding.scaling.fill, np.nan)
+    for feature, start in zip(encoding.features, encoding.starts.tolist(), strict=False):
+        if feature.codes:
+            values[start] = feature.real_value(values[start])
     return Table("a typical case", tuple(columns[0] for columns in value_columns(encoding.features, values[None])))

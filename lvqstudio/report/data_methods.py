@@ -157,7 +157,8 @@ def _columns(model: Model, encoding: Encoding, task: Task | None) -> Iterator[st
     if _has_missing(
         (each for each in compress(features, encoding.raw_features) if each.kind is not Kind.NOMINAL), task
     ):
-        yield "Missing numbers were replaced by the median."
+        of_two_values = ", or by the mean in a column of two values" if not model.encoding.is_affine else ""
+        yield f"Missing numbers were replaced by the median{of_two_values}."
     offered = model.offered if model.unused else features  # the search saw them all
     if any(each.kind is Kind.NOMINAL for each in offered):
         sentence = f"Categorical {noun} were one-hot encoded"

@@ -1,7 +1,7 @@
 """Automatic beside CatBoost's recorded figures, a random forest and an SVM, and GMLVQ beside sklvq.
 
-Run as `python -m tests.benchmarks.accuracy [field|suite|sklvq|others|phonemes]...`. LVQSTUDIO_SHARED names the folder of
-the suite, and SKLVQ_PYTHON a Python that has sklvq 0.1.2.
+Run as `python -m tests.benchmarks.accuracy [field|suite|sklvq|others|phonemes]...`. LVQSTUDIO_SHARED names the
+folder of the tables, and SKLVQ_PYTHON a Python that has sklvq 0.1.2.
 """
 
 import os

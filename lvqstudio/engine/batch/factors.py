@@ -75,7 +75,7 @@ class Parameters:
             parts["matrix"] = _Part(np.eye(width), _PENALTIES["matrix"] * strength, 0.05 * per_row * total)
         if self.count > 1:
             local, curvature = strength / settings.class_departure, 0.4 * per_row * sizes[classes][:, None]
-            zeros = np.zeros((self.count, width))
+            zeros: Floats = np.zeros((self.count, width))
             parts["class weights"] = _Part(zeros, _PENALTIES["class weights"] * local, curvature)
             if "matrix" in parts and self.count * width**2 <= MOST_LOCAL_CELLS:
                 zeros = np.zeros((self.count, width, width))

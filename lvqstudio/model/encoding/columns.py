@@ -188,7 +188,7 @@ class NumberBlock(ColumnBlock):
         spans = np.divide(_USUAL_RANGE, slopes, out=np.full_like(slopes, np.inf), where=slopes > 0)
         # Next to a wild value the scale is nearly flat, and that must not cost an honest value its digits.
         by_size = _USUAL_RANGE * (1 + np.abs(scaled)) / np.where(self.scaling.gain > 0, self.scaling.gain, 1)
-        return np.minimum(np.minimum(spans, by_size), whole)
+        return np.asarray(np.minimum(np.minimum(spans, by_size), whole))
 
     def reader(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex], Floats]:
         matrix = _shared_matrix(inputs)

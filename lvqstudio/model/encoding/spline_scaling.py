@@ -43,7 +43,10 @@ def fit_spline_scaling(columns: Sequence[Column], rows: RowIndex, one_unit: bool
     spread = _spreads(values, varies, one_unit)
     knots = np.where(varies, (values - median) / spread, 0).clip(-LIMIT, LIMIT)
     spline = _straight(knots) if one_unit else _standardised(knots, below, through)
-    return Scaling(median, varies / spread, median, low, high), spline
+    # In a column of two values the median is one of them, and would count every missing value as that.
+    is_yes_or_no = varies & (through[0] == below[-1])
+    fill = np.where(is_yes_or_no, high - (high - low) * through[0] / np.maximum(through[-1], 1), median)
+    return Scaling(median, varies / spread, fill, low, high), spline
 
 
 def _order_statistics(lines: Floats) -> tuple[Floats, Floats, Indices, Indices]:

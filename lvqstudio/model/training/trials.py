@@ -23,7 +23,7 @@ _ENOUGH_TESTED = 1200
 _NEGLIGIBLE_ROWS, _NEGLIGIBLE_SHARE = 0.7, 0.002
 _ENOUGH_EVIDENCE, _MOST_LOST_BY_A_ROW = 6, 10
 # About as good: behind by less than this share of the score plus this much, and by so many standard errors.
-_LITTLE_SHARE, _LITTLE, _LITTLE_LEAD = 0.004, 0.001, 0.5
+_LITTLE_SHARE, _LITTLE, _LITTLE_LEAD = 0.002, 0.001, 0.5
 _SLACK_FOR_SPARING, _FEW_COLUMNS = 2.5, 15
 _OPTIMISM = 2.5  # divided by the rows: the share by which the best of several sets of columns looks too good
 
@@ -104,7 +104,7 @@ class Scores:
         On few rows it has to be a little ahead, since it was picked for doing well on these very rows.
         """
         slack = 1 + _SLACK_FOR_SPARING * np.log1p(spared / _FEW_COLUMNS)
-        allowed = best.mean * (1 + _LITTLE_SHARE * slack - _OPTIMISM / len(self.briers)) + _LITTLE
+        allowed = best.mean * (1 - _OPTIMISM / len(self.briers)) + slack * (_LITTLE_SHARE * best.mean + _LITTLE)
         return bool(self.mean < allowed and best.lead_over(self) < _LITTLE_LEAD * np.sqrt(slack))
 
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from lvqstudio.catalogue.settings import Settings
+from lvqstudio.model.codebook_table import typical_case
 from lvqstudio.model.encoding.columns import NumberBlock, SharedUnitBlock
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.task import Task
@@ -84,3 +85,10 @@ def test_spectra_and_images_keep_their_common_unit_and_other_numbered_columns_do
         slopes = np.diff(encoding.scale(values), axis=0) / np.diff(values, axis=0)
         np.testing.assert_allclose(slopes, slopes[0, 0], rtol=1e-6)
     assert not fitted(rng.normal(size=(80, 36))).find(SharedUnitBlock)
+
+
+def test_a_missing_yes_or_no_counts_as_neither():
+    x = np.array([1, 1, 1, 2, np.nan] * 20)[:, None]
+    encoding = fitted(x)
+    assert encoding.scaling.fill == pytest.approx([1.25])
+    assert typical_case(encoding).columns[0].values.tolist() == [1]
