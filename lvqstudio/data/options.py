@@ -34,3 +34,4 @@ class ReadOptions:
     kinds: Mapping[str, Kind] = field(default_factory=dict)  # names that the file lacks are passed over
     lowest: Mapping[str, float] = field(default_factory=dict)  # what <LOD was read as in a training table
     highest: Mapping[str, float] = field(default_factory=dict)  # and likewise OVER
+    turned: bool | None = None  # whether the cases are in columns

@@ -12,12 +12,15 @@ from lvqstudio.data.io.inference.draft import FileContext, Finding, Guess
 from lvqstudio.data.io.inference.guess_notes import write_notes
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.parsing.bulk import BulkParser
-from lvqstudio.data.io.parsing.cells import CellBlock, gather, wrong_width
+from lvqstudio.data.io.parsing.cases_in_columns import GEO_TITLE, TurnedLayout, case_positions
+from lvqstudio.data.io.parsing.cells import CellBlock, CellGrid, gather, wrong_width
 from lvqstudio.data.io.parsing.footer import data_rows
 from lvqstudio.data.io.parsing.headings import column_of, mostly_values
 from lvqstudio.data.io.parsing.layout import Layout
+from lvqstudio.data.io.parsing.turned_cells import TurnedCells
+from lvqstudio.data.preparation.turn import TURNED, turned_names
 from lvqstudio.data.roles.names import is_class_name
-from lvqstudio.data.table import Table
+from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.data.values.cell_text import MISSING_WORDS, is_missing, unguard
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, evident_decimal, is_code, parse_number
 from lvqstudio.data.values.ticks import are_ticks
@@ -27,6 +30,7 @@ BlockReader = Callable[[BulkParser], Iterable[CellBlock]]
 
 
 def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows: int, separator: str) -> Table:
+    """The job is told the line of each of the table's rows, and the position of each of its columns."""
     names = layout.names
     limits.check_shape(job.name, most_rows, len(names))
     samples = [set(column_of(layout.data, i)) for i in job.paced(range(len(names)))]
@@ -44,6 +48,9 @@ def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows
             if len(short):
                 raise job.fault(int(short[0]), wrong_width(len(grid.short_rows[short[0]]), parser))
         context = FileContext(job, grid.lines, decimal, decimal_in_doubt, set(parser.missing) - {""}, ticked)
+        if layout.turned:
+            drafts = _turned_drafts(layout.turned, grid, context, parser)
+            break
         drafts = [ColumnDraft(names[i], each, context, _may_be_class(names, i)) for i, each in enumerate(grid.columns)]
         if layout.numbers_its_rows and names[0] not in job.kinds:
             drafts[0].kind, job.roles[names[0]] = Kind.TEXT, Role.ID
@@ -53,14 +60,46 @@ def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows
         parser = replace(parser, as_text={*parser.as_text, *late})
 
     context.findings[Guess.AMBIGUOUS_NUMBER] += doubt
-    context.missing_words |= _missing_words_among_numbers(drafts, samples)
-    columns = _columns(job, layout, drafts)
+    if layout.turned:
+        context.missing_words |= _missing_words_among_numbers(drafts, [set()] * len(drafts))
+        columns = [draft.column() for draft in job.paced(drafts)]
+    else:
+        context.missing_words |= _missing_words_among_numbers(drafts, samples)
+        columns = _columns(job, layout, drafts)
+        job.row_lines, job.column_names = grid.lines, names
     if not (columns and len(grid.lines)):
         raise job.no_rows(layout.data[0].line)
     for sentence in left_out:
         job.note(sentence, job.choice("Read as data", keep_footer=True))
     write_notes(context)
-    return job.table(columns, named=any(layout.header))
+    return job.table(columns, named=any(layout.header), changes=(TURNED,) if layout.turned else ())
+
+
+def _turned_drafts(layout: TurnedLayout, grid: CellGrid, context: FileContext, parser: BulkParser) -> list[ColumnDraft]:
+    job, cases = context.job, case_positions(layout)
+    if not cases:
+        raise job.fault(layout.header.line, "there is only one column, so there are no cases in columns.")
+    if details := [name for name in layout.header.cells[1 : cases[0]] if name]:
+        job.note(f"What {listed(details)} say about the measurements was left out.")
+    turned = TurnedCells([layout.header, *layout.labels], grid, cases, parser)
+    names = turned_names(map(unguard, turned.names[1:]))
+    limits.check_shape(f"Turned, {job.name}", len(cases), len(names))
+    if is_class_name(layout.header.cells[0]):  # the cases have no names, only their classes
+        names = distinct_names([layout.header.cells[0], *names[1:]])
+    elif len({layout.header.cells[at] for at in cases}) == len(cases):
+        job.declare({names[0]: Kind.TEXT})
+        job.roles[names[0]] = Role.ID
+    if layout.labels and names[1] == GEO_TITLE:
+        job.roles[GEO_TITLE] = Role.IGNORED
+    drafts = []
+    for at, name in enumerate(job.paced(names)):
+        own = replace(context, lines=np.broadcast_to(turned.lines[at], len(cases)), ticked=())
+        as_text = job.kinds.get(name, Kind.NUMERIC) is not Kind.NUMERIC
+        draft = ColumnDraft(name, turned.cells(at, as_text), own, is_class_name(name))
+        if draft.needs_text:
+            draft = ColumnDraft(name, turned.cells(at, True), own, is_class_name(name))
+        drafts.append(draft)
+    return drafts
 
 
 def _columns(job: ReadJob, layout: Layout, drafts: list[ColumnDraft]) -> list[Column]:
@@ -95,6 +134,8 @@ def _may_be_class(names: list[str], position: int) -> bool:
 
 
 def _starts_as_text(job: ReadJob, layout: Layout, position: int, sample: set[str]) -> bool:
+    if layout.turned:
+        return position == 0
     if kind := job.kinds.get(layout.names[position]):
         return kind is not Kind.NUMERIC
     filled = [cell for cell in sample if not is_missing(cell)]

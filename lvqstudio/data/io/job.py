@@ -1,10 +1,12 @@
 """What every step of reading one file shares: options, progress, notes and the form of errors."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar
+
+from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.options import ReadOptions
@@ -33,6 +35,8 @@ class ReadJob:
     settings: list[ReadChoice] = field(default_factory=list)
     kinds: dict[str, Kind] = field(init=False)  # those that were asked for, and those that the file declares
     roles: dict[str, Role] = field(default_factory=dict)  # those that the file declares
+    row_lines: NDArray[Any] | None = None  # of a grid that was read: the line of each row of the table
+    column_names: Sequence[str] = ()  # and the name given to each of the grid's columns
     _share: float = 0.0
     _reported: float = 0.0
 

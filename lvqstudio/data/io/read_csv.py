@@ -17,6 +17,7 @@ from lvqstudio.data import limits
 from lvqstudio.data.io.grid_table import grid_table
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.parsing.bulk import BulkParser, chunk_size, parsed_ahead
+from lvqstudio.data.io.parsing.cases_in_columns import GEO_MARKS
 from lvqstudio.data.io.parsing.cells import CellBlock, Row, block_from
 from lvqstudio.data.io.parsing.headings import is_value
 from lvqstudio.data.io.parsing.layout import SAMPLE_ROWS, find_layout, first_rows
@@ -96,6 +97,8 @@ def _head(source: TextSource) -> list[str]:
     lines, size, filled = [], 0, 0
     for row in _lines_by_row(line for _, line in source.lines()):
         lines += row
+        if row[0].lstrip('"').startswith(GEO_MARKS):
+            continue
         size += sum(map(len, row))
         if row[0].strip(" \t,;"):
             filled += 1

@@ -1,5 +1,6 @@
 """Turn a table whose cases are in columns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,8 @@ from lvqstudio.data.values.cell_text import MISSING_WORDS
 from lvqstudio.data.values.convert import convert, nominal_from
 from lvqstudio.errors import InputError
 
+TURNED = "the table was transposed, since its cases were in columns"
+
 
 @dataclass(frozen=True)
 class Turn(Step):
@@ -29,8 +32,7 @@ class Turn(Step):
         if not cases:
             raise InputError(f"{table.name} has only one column, so it has no cases in columns.")
         limits.check_shape(f"Turned, {table.name}", len(cases), len(table) + 1)
-        given = (name or f"x{at}" for at, name in enumerate(convert(first, Kind.TEXT).values, 1))
-        id_name, *names = distinct_names(["ID", *given])
+        id_name, *names = turned_names(convert(first, Kind.TEXT).values)
         ids = Column(id_name, Kind.TEXT, np.array([column.name for column in cases], object))
         if all(column.kind is Kind.NUMERIC for column in cases):
             lines = np.column_stack([column.values for column in cases])
@@ -39,7 +41,12 @@ class Turn(Step):
             lines = np.column_stack([convert(column, Kind.TEXT).values for column in cases])
             columns = list(map(_column, names, lines))
         turned = replace(table, columns=(ids, *columns), weights=None, notes=(), named=True)
-        return guess_roles(turned).having("the table was transposed, since its cases were in columns")
+        return guess_roles(turned).having(TURNED)
+
+
+def turned_names(first_column: Iterable[str | None]) -> list[str]:
+    """The name of the IDs, and those of the other columns after the turn."""
+    return distinct_names(["ID", *(name or f"x{at}" for at, name in enumerate(first_column, 1))])
 
 
 def _column(name: str, cells: NDArray[Any]) -> Column:

@@ -173,6 +173,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         kinds=one("kinds"),
         lowest=one("lowest"),
         highest=one("lowest"),
+        turned=maybe(FLAG),
     ),
     "kinds": whole(dict, keyed(_KIND)),
     "lowest": whole(dict, keyed(NUMBER)),

@@ -78,6 +78,7 @@ def test_a_clean_file_needs_no_notes_and_shows_its_settings(read):
     assert {setting.title: setting.value for setting in table.settings} == {
         "Encoding": "UTF-8",
         "Separator": "Comma",
+        "Cases": "One in each row",
         "Header row": "Names on line 1",
         "Decimal mark": "Decimal point",
         "Missing markers": "Empty, ?",

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from lvqstudio.data.column import Indices
 from lvqstudio.data.io.job import ReadJob
+from lvqstudio.data.io.parsing.cases_in_columns import GEO_END
 from lvqstudio.data.io.parsing.cells import CellGrid, Cells
 from lvqstudio.data.io.parsing.headings import is_value
 from lvqstudio.data.values.cell_text import is_failed_value, is_missing
@@ -28,6 +29,8 @@ _STATISTIC = re.compile(
 
 def data_rows(job: ReadJob, grid: CellGrid, header: list[str]) -> tuple[CellGrid, list[str]]:
     """The grid without such rows, and a sentence for each kind that was left out."""
+    if len(end_mark := grid.columns[0].rows_of(GEO_END)):
+        grid = grid.take(slice(end_mark[0]))
     if job.options.keep_footer:
         return grid, []
     sentences: list[str] = []

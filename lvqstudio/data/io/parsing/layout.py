@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from lvqstudio.data.column import Role
 from lvqstudio.data.io.job import ReadJob
+from lvqstudio.data.io.parsing.cases_in_columns import GEO_MARKS, TurnedLayout, find_turned_layout
 from lvqstudio.data.io.parsing.cells import Row
 from lvqstudio.data.io.parsing.declarations import find_declaration, survey_records
 from lvqstudio.data.io.parsing.headings import FirstRows, column_of, in_order, is_value, is_word, unit_of
@@ -19,6 +20,7 @@ from lvqstudio.phrases import joined, shown
 
 SAMPLE_ROWS = 300
 SAMPLE_CELLS = 20_000
+_DIRECTIONS = {False: "One in each row", True: "One in each column"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Layout:
     header: list[str]  # as typed, one for each column; empty where the file gives no name
     units: list[str]
     data: list[Row]  # the first data rows
+    turned: TurnedLayout | None = None  # if the cases are in columns
 
     @cached_property
     def names(self) -> list[str]:
@@ -36,7 +39,7 @@ class Layout:
     @cached_property
     def numbers_its_rows(self) -> bool:
         """R and pandas write row numbers in a first column without a name."""
-        if self.header[0] or len(self.header) < 2 or not all(self.header[1:]):
+        if self.turned or self.header[0] or len(self.header) < 2 or not all(self.header[1:]):
             return False
         cells = column_of(self.data, 0)
         if not all(map(str.isdecimal, cells)):
@@ -49,14 +52,17 @@ class Layout:
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
     """Enough rows to judge the layout by, tidied, and without the empty ones."""
-    sample, cells, long_rows = [], 0, 0
+    sample, cells, long_rows, most_rows = [], 0, 0, SAMPLE_ROWS
     for row in rows:
         if row.filled:
             sample.append(Row(row.line, [tidy(cell) for cell in row.cells]))
+            if row.cells[0].startswith(GEO_MARKS):  # these can be very many
+                most_rows += 1
+                continue
             cells += len(row.cells)
             if len(row.filled) * SAMPLE_ROWS > SAMPLE_CELLS:
                 long_rows += 1
-        if len(sample) == SAMPLE_ROWS or (cells > SAMPLE_CELLS and long_rows > 4):
+        if len(sample) == most_rows or (cells > SAMPLE_CELLS and long_rows > 4):
             break
     return sample
 
@@ -69,6 +75,12 @@ def find_layout(job: ReadJob, rows: list[Row], separator: str = "", names_first:
     if declared:
         rows, names_first = declared.rows, True
         job.note(declared.sentence)
+    turned = None if declared else find_turned_layout(job, rows)
+    note = "The cases were found in columns, so the table was turned." if turned and not job.options.turned else ""
+    job.settle("Cases", "turned", bool(turned), _DIRECTIONS, note)
+    if turned:
+        header = _full_header(turned.header.cells, turned.data, separator)
+        return Layout(header, [""] * len(header), turned.data, turned)
     sample = FirstRows(rows)
     start, has_header = _header_position(job, sample, names_first)
     named = range(start, start + has_header)

@@ -18,12 +18,13 @@ from zipfile import BadZipFile, ZipFile
 
 from lvqstudio.data import limits
 from lvqstudio.data.io.job import ReadJob
+from lvqstudio.data.io.parsing.sheet_display import SheetDisplay
 from lvqstudio.errors import InputError
 
 _BLOCK_BYTES = 200_000
 _MOST_REPEATS = 1_048_576  # the rows of a sheet
 _STATED_END = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
-_ODS_CONTENT, _XLSX_BOOK, _XLSX_LINKS = "content.xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
+ODS_CONTENT, _XLSX_BOOK, _XLSX_LINKS = "content.xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 # A password or an unknown compression is a RuntimeError.
 _DAMAGE = (BadZipFile, EOFError, LookupError, RuntimeError, SyntaxError, ValueError, expat.ExpatError, zlib.error)
 
@@ -36,6 +37,7 @@ class Extent:
 
     rows: dict[int, int] = field(default_factory=dict)  # each row in use, with the column of one of its cells
     columns: dict[int, int] = field(default_factory=dict)  # and the other way round
+    display: SheetDisplay = field(default_factory=SheetDisplay)  # found here for OpenDocument only
 
     def far_cell(self) -> str | None:
         """The name of the cell that takes the sheet past the limit on empty space, if one does."""
@@ -51,12 +53,12 @@ class Extent:
         return f"{_letters(column)}{self.columns[column]}"
 
 
-def refuse_far_cells(job: ReadJob, archive: ZipFile) -> None:
-    """Look at each sheet that will be loaded."""
+def checked_extents(job: ReadJob, archive: ZipFile) -> dict[str, Extent]:
+    """Look at each sheet that will be loaded, and refuse a far cell."""
     parts, extents = archive.namelist(), dict[str, Extent]()
     with suppress(*_DAMAGE):  # damage is left to the workbook library, which forgives more
-        if _ODS_CONTENT in parts:  # all its sheets are loaded together
-            _scan(job, archive, _ODS_CONTENT, _OdsCells(extents).start)
+        if ODS_CONTENT in parts:  # all its sheets are loaded together
+            _scan(job, archive, ODS_CONTENT, _OdsCells(extents).start)
         else:
             for name, part in _xlsx_sheets(archive, job.options.sheet).items():
                 if part in parts and not _is_stated_to_be_full(archive, part):
@@ -67,6 +69,13 @@ def refuse_far_cells(job: ReadJob, archive: ZipFile) -> None:
                 f"{job.name}, sheet “{name}”: the cell {cell} is very far from the others. "
                 "Delete it and any others out there, or save the table alone as a new file."
             )
+    return extents
+
+
+def find_hidden(job: ReadJob, archive: ZipFile, sheet: str, display: SheetDisplay) -> None:
+    """The workbook library does not tell which rows and columns of an Excel sheet are hidden."""
+    with suppress(*_DAMAGE), archive.open(_xlsx_sheets(archive, sheet)[sheet]) as stream:
+        display.find_hidden(job.paced(iter(partial(stream.read, _BLOCK_BYTES), b"")))
 
 
 def _scan(job: ReadJob, archive: ZipFile, part: str, start: Callable[[str, Attributes], None]) -> None:
@@ -123,12 +132,25 @@ class _OdsCells:
                 self._columns = _following(self._columns, attributes.get("table:number-columns-repeated", "1"))
                 if "office:value-type" in attributes:
                     self._fill()
+                    self._span(attributes)
+            case "table:table-column":
+                self._columns = _following(self._columns, attributes.get("table:number-columns-repeated", "1"))
+                if attributes.get("table:visibility", "visible") != "visible":
+                    self._extent.display.hidden_columns.update(self._columns)
             case "table:table-row":
                 self._rows = _following(self._rows, attributes.get("table:number-rows-repeated", "1"))
                 self._columns = range(1, 1)
+                if attributes.get("table:visibility", "visible") != "visible":
+                    self._extent.display.hidden_rows.update(self._rows)
             case "table:table":
                 self._extent = self._extents.setdefault(attributes.get("table:name", ""), Extent())
-                self._rows = range(1, 1)
+                self._rows = self._columns = range(1, 1)
+
+    def _span(self, attributes: Attributes) -> None:
+        rows, columns = (int(attributes.get(f"table:number-{each}-spanned", "1")) for each in ("rows", "columns"))
+        if rows * columns > 1:
+            top, left = self._rows.start - 1, self._columns.start - 1
+            self._extent.display.merged.append(((top, left), (top + rows - 1, left + columns - 1)))
 
     def _fill(self) -> None:
         for column in self._columns:
