@@ -42,10 +42,12 @@ def read_workbook(job: ReadJob, opener: Opener) -> Table:
         extents = checked_extents(job, archive)
     with _workbook_faults(job):
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    tells_merged = not (archive and ODS_CONTENT in archive.namelist())
     with book:
-        sheet = _choose_sheet(job, book, tells_merged=not (archive and ODS_CONTENT in archive.namelist()))
+        sheet = _choose_sheet(job, book, tells_merged)
     display = extents.get(sheet.name, Extent()).display
-    display.merged += sheet.merged_cell_ranges or []
+    if tells_merged:
+        display.merged += sheet.merged_cell_ranges or []
     if archive:
         find_hidden(job, archive, sheet.name, display)
     shown_rows = partial(_shown_rows, job, sheet, display)
