@@ -19,21 +19,25 @@ class Spline:
 
     knots: Floats
     heights: Floats
+    is_compiled: bool = False  # it is then several times as fast, but Numba has to be loaded
 
-    def __call__(self, x: Floats, compiled: bool = False) -> Floats:
-        """The height at each value. Compiled, it is several times as fast, but Numba has to be loaded."""
-        if compiled:
-            from lvqstudio.engine.kernels.spline_kernel import heights_at
-
-            # In one type and layout, each of which would be compiled anew.
-            pieces = (np.ascontiguousarray(each, np.float64) for each in (self.knots, self.heights, self.slopes))
-            return heights_at(np.ascontiguousarray(x.T), *pieces).T
+    def __call__(self, x: Floats) -> Floats:
+        if self.is_compiled and x.ndim == 2:
+            return self.after_scaling(x, np.repeat([[0.0], [1], [0]], x.shape[1], axis=1))
         x = np.clip(x, self.knots[0], self.knots[-1])
         cells = self._cells(x)
         x -= self.knots.take(cells)
         x *= self.slopes.take(cells)
         x += self.heights.take(cells)
         return x
+
+    def after_scaling(self, x: Floats, scaling: Floats) -> Floats:
+        """In one compiled pass. The lines of `scaling` are a centre, a gain, and the scaled value for NaN."""
+        from lvqstudio.engine.kernels.spline_kernel import heights_at
+
+        # In one type and layout, each of which would be compiled anew.
+        pieces = (np.ascontiguousarray(each, np.float64) for each in (self.knots, self.heights, self.slopes))
+        return heights_at(x, scaling, *pieces).T
 
     @cached_property
     def slopes(self) -> Floats:
@@ -72,9 +76,7 @@ class PartialSpline:
 
     def __call__(self, x: Floats) -> Floats:
         result = x.copy()
-        result[:, self.dimensions] = self.spline(
-            x[:, self.dimensions], compiled=True
-        )  # only training has such a spline
+        result[:, self.dimensions] = self.spline(x[:, self.dimensions])
         return result
 
     def with_dimensions(self, kept: Indices) -> "PartialSpline | None":

@@ -29,7 +29,7 @@ def in_pieces(
     scaled: bool = True,
 ) -> list[Answer]:
     """The answer for each piece of the rows, which must ascend. Unless `scaled`, pieces are in the table's units."""
-    pieces = encoding.pieces if scaled else partial(encoding.dimension_values, size_factor=4)
+    pieces = encoding.suited_to(len(rows)).pieces if scaled else partial(encoding.dimension_values, size_factor=4)
     batches = [(table, rows)]
     if len(rows) == len(table) > _BATCH_ROWS and encoding.kind.has_columns:
         own = Table(table.name, tuple(matching_columns(encoding.inputs, table)))

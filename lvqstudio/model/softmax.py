@@ -10,6 +10,7 @@ LEAST_PROBABILITY = 1e-300  # so that exactly 0 always means a class with no pro
 LEAST_DISTANCE = 1e-30  # added before a logarithm is taken
 
 _MOST_STEPS, _TOLERANCE = 30, 0.01
+_NEGLIGIBLE_LOGIT = 40
 _MATCHING_STEPS = 8
 _WILD_MARGIN = 3  # times the one that a tenth of the rows exceed
 _TYPICAL = 4  # inverse temperature, in units of that margin
@@ -115,7 +116,8 @@ class HeldOutDistances:
     def _loss(self, point: Floats) -> tuple[float, Floats]:
         inverse_temperature, intercepts = point[0], point[1:]
         logits = intercepts[:, None] - inverse_temperature * self._margins + self._barred
-        probabilities, log_totals = _normalised(logits)
+        # Very small numbers are slow to work with.
+        probabilities, log_totals = _normalised(np.maximum(logits, logits.max(axis=0) - _NEGLIGIBLE_LOGIT))
         penalty = _INTERCEPT_PENALTY * intercepts @ intercepts
         penalty += _BARRIER * (inverse_temperature / _TYPICAL - np.log(inverse_temperature))
         return float(self._weights @ log_totals - point @ self._observed + penalty), probabilities

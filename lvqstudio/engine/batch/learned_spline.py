@@ -50,7 +50,7 @@ class LearnedSpline:
         return np.asarray(_by_log_rises(self._by_heights, self._rises) @ self._knots.mixture)
 
     def current(self) -> PartialSpline:
-        return PartialSpline(self._knots.dimensions, Spline(self._knots.knots.T, self._heights.T))
+        return PartialSpline(self._knots.dimensions, Spline(self._knots.knots.T, self._heights.T, is_compiled=True))
 
 
 @kernel

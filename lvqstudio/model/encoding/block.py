@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -67,6 +67,10 @@ class Block(ABC):
         """As `encoder`, but in the table's units, with NaN for a missing value or an unseen category."""
         encode = self.encoder(inputs, cases)
         return lambda rows: self.unscale(dense(encode(rows, float)))
+
+    def compiled(self) -> Self:
+        """The same block, but quicker on many cases at the price of loading Numba."""
+        return self
 
     def scale(self, values: Floats) -> Floats:
         return self.scaling.scale(values)

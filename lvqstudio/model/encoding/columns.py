@@ -33,7 +33,6 @@ from lvqstudio.model.encoding.series import spectrum_or_image
 from lvqstudio.model.encoding.spline_scaling import fit_spline_scaling
 
 _MOST_PIECE_WIDTH = 500  # a wider table still comes in pieces of hundreds of rows, since each column costs a call
-_CELLS_WORTH_COMPILING = 2_000_000
 _USUAL_RANGE = 6  # in standard deviations
 _MOST_KNOTS = 100
 
@@ -162,14 +161,15 @@ class NumberBlock(ColumnBlock):
     def take(self, kept: Indices, places: Indices) -> Self:
         return replace(super().take(kept, places), spline=self.spline.take(kept) if self.spline else None)
 
-    def encoder(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex, DTypeLike], Points]:
-        spline, read = self.spline, self.reader(inputs, cases)
-        if spline and len(cases) * len(inputs) >= _CELLS_WORTH_COMPILING:
-            return lambda rows, _dtype: spline(self.scaling.scale(read(rows)), compiled=True)
-        return lambda rows, _dtype: self.scale(read(rows))
+    def compiled(self) -> Self:
+        return replace(self, spline=replace(self.spline, is_compiled=True)) if self.spline else self
 
     def scale(self, values: Floats) -> Floats:
-        scaled = self.scaling.scale(values)
+        scaling = self.scaling
+        if self.spline and self.spline.is_compiled and values.ndim == 2:
+            lines = np.stack([scaling.centre, scaling.gain, scaling.scale(scaling.fill)])
+            return self.spline.after_scaling(values, lines)
+        scaled = scaling.scale(values)
         return self.spline(scaled) if self.spline else scaled
 
     def unscale(self, encoded: Floats) -> Floats:

@@ -30,6 +30,7 @@ SomeBlock = TypeVar("SomeBlock", bound=Block)
 # In the order in which they take their columns.
 COLUMN_BLOCKS: list[type[ColumnBlock]] = [SpectrumBlock, SharedUnitBlock, NumberBlock, CategoryBlock]
 MOST_ENCODED_CELLS = 1_000_000_000
+_CELLS_WORTH_COMPILING = 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +97,12 @@ class Encoding:
                 assert isinstance(block, ColumnBlock)
                 blocks.append(block.take(own, kept.searchsorted(block.places[own])))
         return Encoding(tuple(blocks))
+
+    def suited_to(self, count: int) -> "Encoding":
+        """The same encoding, in the form that is quickest for so many cases."""
+        if count * self.width < _CELLS_WORTH_COMPILING or self.is_affine:
+            return self
+        return Encoding(tuple(block.compiled() for block in self.blocks))
 
     def find(self, block_type: type[SomeBlock]) -> SomeBlock | None:
         return next((block for block in self.blocks if isinstance(block, block_type)), None)
@@ -243,7 +250,7 @@ class Encoding:
             [(block, inputs)] = self._with_inputs(cases)
             return block.encoder(inputs, cases)(rows, dtype)
         encoded = np.empty((len(rows), self.width), dtype)
-        for part, piece in self.pieces(cases, rows):
+        for part, piece in self.suited_to(len(rows)).pieces(cases, rows):
             encoded[part] = piece
         return encoded
 

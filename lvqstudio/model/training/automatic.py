@@ -28,6 +28,7 @@ _ROWS_PER_PROTOTYPE = 3
 _MOST_ROWS, _MOST_CELLS = 12_000, 8_000_000
 _REGULARISATION_STEP, _MOST_REGULARISATION_STEPS = 5, 3
 _SAME_UNIT_RATIOS = (1.5, 10)
+_MOST_DEPARTING_CLASSES = 30  # every row moves every class's distance, where in LGMLVQ it moves only two
 _THREADS_LATER = 5
 _LITTLE_TO_GAIN = 0.9
 _ROWS_PER_COLUMN = 5  # with fewer, columns are screened before all else
@@ -103,7 +104,8 @@ class Search:
             self._choose(trial, ranking.top(count))
 
     def _try_class_distances(self) -> Steps:
-        yield from self._challenge(self.chosen.with_settings(class_departure=1.0), _CLEARLY_BETTER)
+        if self._rows.class_count <= _MOST_DEPARTING_CLASSES:
+            yield from self._challenge(self.chosen.with_settings(class_departure=1.0), _CLEARLY_BETTER)
 
     def _regularise(self) -> Steps:
         """Loosen or else tighten the chosen distance for as long as that helps."""

@@ -42,7 +42,8 @@ def test_it_rises_is_bounded_and_gives_the_values_back(seed):
     assert (np.sign(np.diff(encoded, axis=0)) == np.sign(np.diff(x, axis=0))).all()
     assert np.abs(block.scale(np.full((2, 8), [[-1e200], [1e200]]))).max() < 40
     np.testing.assert_allclose(block.scale(block.unscale(encoded)), encoded, atol=1e-4)
-    np.testing.assert_allclose(block.spline(block.scaling.scale(x), compiled=True), encoded, atol=1e-9)
+    x[::3, ::2], x[1] = np.nan, 1e30
+    np.testing.assert_allclose(block.compiled().scale(x), block.scale(x), atol=1e-9)
 
 
 def test_a_normal_column_stays_straight_and_a_log_normal_one_becomes_so():
@@ -82,6 +83,7 @@ def test_spectra_and_images_keep_their_common_unit_and_other_numbered_columns_do
         encoding, values = fitted(x), x.to_numpy()
         assert encoding.find(SharedUnitBlock)
         assert encoding.scales() is None
+        np.testing.assert_allclose(encoding.suited_to(10**9).scale(values * 9), encoding.scale(values * 9), atol=1e-9)
         slopes = np.diff(encoding.scale(values), axis=0) / np.diff(values, axis=0)
         np.testing.assert_allclose(slopes, slopes[0, 0], rtol=1e-6)
     assert not fitted(rng.normal(size=(80, 36))).find(SharedUnitBlock)
