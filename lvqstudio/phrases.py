@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterable
 
 
-def joined(parts: Iterable[str]) -> str:
+def joined(parts: Iterable[str], word: str = "and") -> str:
     """a, b and c."""
     parts = list(parts)
     first, last = ", ".join(parts[:-1]), parts[-1] if parts else ""
-    return f"{first} and {last}" if first and last else first or last
+    return f"{first} {word} {last}" if first and last else first or last
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:

@@ -7,6 +7,7 @@ import json
 import math
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -83,9 +84,20 @@ class Trial:
         return "".join(path.read_text("utf-8", "replace") for path in self.home.rglob("*.log"))
 
 
+def spss_file() -> bytes:
+    """The least that the format allows: one variable with one value label, and one case."""
+    header = struct.pack(
+        "<4s60s5id9s8s64s3x", b"$FL2", b"@(#) SPSS DATA FILE", 2, 1, 0, 0, 1, 100, b"01 Jan 25", b"12:00:00", b""
+    )
+    variable = struct.pack("<6i8s", 2, 0, 0, 0, 0x050800, 0x050800, b"TREE    ")
+    labels = struct.pack("<2id8p3i", 3, 1, 1, b"elm", 4, 1, 1)
+    return header + variable + labels + struct.pack("<2id", 999, 0, 1)
+
+
 def write_tables(folder: Path) -> None:
     shutil.copy(SAMPLES / "penguins.csv", folder)
     (folder / "legacy.csv").write_bytes("Größe,Länge,Qualität\n1,2,süß\n3,4,würzig\n".encode("cp1252"))
+    (folder / "trees.sav").write_bytes(spss_file())
     for row in range(24):
         topic = "tools" if row % 2 else "fruit"
         words = "heavy hammers and sharp saws" if row % 2 else "ripe apples and sweet pears"
@@ -105,6 +117,7 @@ def check(program: Path) -> None:
         write_tables(trial.home)
         trial.open_window()
         expect("Gr\\u00f6\\u00dfe" in trial.run("describe legacy.csv --json"), "an old encoding was misread")
+        expect("elm" in trial.run("describe trees.sav --json"), "the value labels of an SPSS file were misread")
         trial.run("describe absent.csv", status=2)
         trial.writes("train penguins.csv", "model.lvq.json", b"Adelie")
         trial.writes("predict model.lvq.json penguins.csv", "answers.csv", b"predicted")

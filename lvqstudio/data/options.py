@@ -35,3 +35,4 @@ class ReadOptions:
     lowest: Mapping[str, float] = field(default_factory=dict)  # what <LOD was read as in a training table
     highest: Mapping[str, float] = field(default_factory=dict)  # and likewise OVER
     turned: bool | None = None  # whether the cases are in columns
+    keep_codes: tuple[str, ...] = ()  # the columns in which a number such as 999 is a value, however far out it lies

@@ -70,6 +70,7 @@ class Note:
     choices: tuple[Remedy, ...] = ()
     about: tuple[str, ...] = ()  # the note lapses when one of these columns is changed
     about_values: bool = False  # if so, a change of role alone does not count
+    is_question: bool = False  # the guess is in real doubt, so it is shown first
 
 
 @dataclass(frozen=True)

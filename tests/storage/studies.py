@@ -55,7 +55,7 @@ STEPS = (
     SetRole(("patient",), Role.GROUP),
     SetKind(("remark",), Kind.TEXT),
     RenameLabels("site", {"North": "north"}),
-    ReadAsDates(("visit date",)),
+    ReadAsDates(("visit day",)),
     MergeLabels("class", ('a,"b', "µ"), 'a,"b µ'),
     LeaveOutClasses(("rare",)),
     LeaveOutUnlabelled(),
@@ -69,7 +69,7 @@ def quietly(_share):
 
 def cases(count, seed):
     rng = np.random.default_rng(seed)
-    return "patient,visit date,remark,site,level (mg/l),size,dose,fold,class\n" + "".join(
+    return "patient,visit day,remark,site,level (mg/l),size,dose,fold,class\n" + "".join(
         f"P{at // 5},{45000 + at},{f'seen é {at}' if at % 7 else ''},{('north', 'North', 'south')[at % 3]},"
         f"{f'{at % 5 + rng.normal():.3f}' if at % 11 else ''},{at % 5 * -2 + rng.normal():.3f},{rng.random() * 3:.2f},"
         f"{at // 5 % 2},{CLASSES[at % 5]}\n"

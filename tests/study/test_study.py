@@ -42,7 +42,7 @@ def test_a_project_is_loaded_changed_and_saved_without_qt(tmp_path):
 
 
 def test_dates_that_were_mended_in_the_file_are_not_converted_again():
-    [old] = open_table("visit date,class\n45352,a\n45356,b\n", None, quietly)
-    old = old.apply(ReadAsDates(("visit date",)))
-    _, new = open_table("visit date,class\n2024-03-01,a\n2024-03-05,b\n", old, quietly)
-    assert new.table.column("visit date").values.tolist() == old.table.column("visit date").values.tolist()
+    [old] = open_table("visit day,class\n45352,a\n45356,b\n", None, quietly)
+    old = old.apply(ReadAsDates(("visit day",)))
+    _, new = open_table("visit day,class\n2024-03-01,a\n2024-03-05,b\n", old, quietly)
+    assert new.table.column("visit day").values.tolist() == old.table.column("visit day").values.tolist()

@@ -1,5 +1,6 @@
 """The endings of the files that can be read. The window needs these before pandas has loaded."""
 
-_FORMATS = (".csv", ".tsv", ".tab", ".txt", ".arff", ".xlsx", ".xlsm", ".xls", ".ods", ".dat", ".cod")
+_FORMATS: tuple[str, ...] = (".csv", ".tsv", ".tab", ".txt", ".arff", ".xlsx", ".xlsm", ".xls", ".ods", ".dat", ".cod")
+_FORMATS += (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
 EXTENSIONS = (*_FORMATS, *(extension + ".gz" for extension in _FORMATS))
 PROJECT_SUFFIX = ".lvqproj"

@@ -18,7 +18,7 @@ from lvqstudio.data.io.parsing.footer import data_rows
 from lvqstudio.data.io.parsing.headings import column_of, mostly_values
 from lvqstudio.data.io.parsing.layout import Layout
 from lvqstudio.data.io.parsing.turned_cells import TurnedCells
-from lvqstudio.data.preparation.turn import TURNED, turned_names
+from lvqstudio.data.preparation.turn import TURNED_ON_READING, turned_names
 from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.data.values.cell_text import MISSING_WORDS, is_missing, unguard
@@ -72,7 +72,7 @@ def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows
     for sentence in left_out:
         job.note(sentence, job.choice("Read as data", keep_footer=True))
     write_notes(context)
-    return job.table(columns, named=any(layout.header), changes=(TURNED,) if layout.turned else ())
+    return job.table(columns, named=any(layout.header), changes=(TURNED_ON_READING,) if layout.turned else ())
 
 
 def _turned_drafts(layout: TurnedLayout, grid: CellGrid, context: FileContext, parser: BulkParser) -> list[ColumnDraft]:

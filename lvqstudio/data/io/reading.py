@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import re
+from collections import defaultdict
 from os import PathLike
 from pathlib import Path
 from typing import IO, cast
@@ -15,21 +16,25 @@ from lvqstudio.data.io.read_arff import read_arff
 from lvqstudio.data.io.read_csv import read_csv
 from lvqstudio.data.io.read_folder import read_folder
 from lvqstudio.data.io.read_lvq_pak import dimension_line, read_lvq_pak
+from lvqstudio.data.io.read_statistics import package_of, read_statistics
 from lvqstudio.data.io.source import TextSource, read_faults
 from lvqstudio.data.options import ReadOptions
-from lvqstudio.data.preparation.suggestions import label_notes, serial_date_notes
+from lvqstudio.data.preparation.columns import MarkMissing
+from lvqstudio.data.preparation.missing_codes import find_missing_codes
+from lvqstudio.data.preparation.suggestions import label_notes, serial_date_notes, turn_notes
 from lvqstudio.data.roles.case_kinds import sequence_notes
 from lvqstudio.data.roles.guessing import guess_roles
-from lvqstudio.data.table import Table
+from lvqstudio.data.table import Note, Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import Progress
-from lvqstudio.phrases import legible
+from lvqstudio.phrases import joined, legible, listed, shown
 
 _GZIP_START = b"\x1f\x8b"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_START = re.compile(rb'(?i)%PDF|\x89PNG|\xff\xd8\xff|<(\?xml|html|!doctype|table)|\{(["\r\n]|\\rtf)|\[[{\r\n]')
 _MODEL_MARK = b'"format": "lvqstudio-model"'
+_MOST_NAMED = 4
 _GUESS_ALL = ReadOptions()
 
 
@@ -67,6 +72,8 @@ def read_table(path: str | PathLike[str], options: ReadOptions = _GUESS_ALL, pro
         from lvqstudio.data.io.read_workbook import read_workbook
 
         return _finish(job, read_workbook(job, opener))
+    if package := package_of(start, _extension(job)):
+        return _finish(job, read_statistics(job, opener, package, file))
     if _OTHER_START.match(start):
         raise job.fault(1, "this is not a table that can be opened. Save it as CSV, ARFF or an Excel workbook.")
     return _read_text(job, TextSource(job, opener))
@@ -84,27 +91,52 @@ def read_text(
     return _read_text(job, TextSource(job, lambda: io.BytesIO(data), "utf-8"))
 
 
+def _extension(job: ReadJob) -> str:
+    return Path(job.name.lower().removesuffix(".gz")).suffix
+
+
 def _read_text(job: ReadJob, source: TextSource) -> Table:
-    extension = Path(job.name.lower().removesuffix(".gz")).suffix
+    extension = _extension(job)
     first_words = next((text for _, text in source.lines() if text.strip()[:1] not in ("", "%")), "")
     if first_words and (extension == ".arff" or first_words.lstrip().lower().startswith("@relation")):
-        return _finish(job, read_arff(job, source))
+        return _finish(job, read_arff(job, source), find_codes=False)
     if extension in (".dat", ".cod"):  # instruments write plain tables as .dat too
         line, width = dimension_line(source)
         if width:
-            return _finish(job, read_lvq_pak(job, source, line, width), guess=False)
+            return _finish(job, read_lvq_pak(job, source, line, width), guess=False, find_codes=False)
     return _finish(job, read_csv(job, source))
 
 
-def _finish(job: ReadJob, table: Table, guess: bool = True) -> Table:
+def _finish(job: ReadJob, table: Table, guess: bool = True, find_codes: bool = True) -> Table:
     asked = [(column, kind) for column in table.columns if (kind := job.options.kinds.get(column.name))]
     try:
         table = table.with_columns(convert(column, kind) for column, kind in asked)
     except InputError as error:
         raise InputError(f"{job.name}: {error}") from None
+    if find_codes:
+        table = _without_missing_codes(job, table)
     job.report(0.95)
     if guess:
         table = guess_roles(table, job.paced, job.roles)
-    table = table.with_notes(*label_notes(table), *serial_date_notes(table), *sequence_notes(table))
+    table = table.with_notes(*label_notes(table), *serial_date_notes(table), *sequence_notes(table), *turn_notes(table))
     job.report(1.0)
     return table
+
+
+def _without_missing_codes(job: ReadJob, table: Table) -> Table:
+    kept = job.options.keep_codes
+    found = find_missing_codes(column for column in job.paced(table.columns) if column.name not in kept)
+    if not found:
+        return table
+    sharing = defaultdict(list)
+    for name, codes in found.items():
+        sharing[codes].append(name)
+    for codes, names in sharing.items():
+        table = MarkMissing(tuple(names), codes)(table)
+    places = [f"{joined(codes)} in {listed(names, _MOST_NAMED)}" for codes, names in sharing.items()]
+    more = "; and so on" if len(places) > _MOST_NAMED else ""
+    text = f"Taken as codes for a missing value, far outside the other values: {'; '.join(places[:_MOST_NAMED])}{more}."
+    choices = [job.choice("Keep them as values", keep_codes=(*kept, *found))]
+    if 1 < len(found) < _MOST_NAMED:
+        choices += [job.choice(f"Keep in {shown(name)}", keep_codes=(*kept, name)) for name in found]
+    return table.with_notes(Note(text, tuple(choices)))

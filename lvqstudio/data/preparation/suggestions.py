@@ -3,17 +3,20 @@
 import re
 import unicodedata
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.preparation.steps import ReadAsDates, RenameLabels
-from lvqstudio.data.roles.names import hints_at_date
+from lvqstudio.data.preparation.turn import TURNED_ON_READING
+from lvqstudio.data.roles.names import are_codes, hints_at_date, is_id_name
 from lvqstudio.data.table import Note, Remedy, Table
 from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970, are_serial_days
 from lvqstudio.phrases import listed
 
 MOST_LABEL_NOTES = 5
+_FEWEST_TURNED = 5
 _SPACES = re.compile(r"[\s\u200b]")
 
 
@@ -50,3 +53,20 @@ def serial_date_notes(table: Table) -> list[Note]:
     )
     text = f"The numbers in {listed(about)} may be a spreadsheet's dates. They were kept as numbers."
     return [Note(text, (Remedy("Read as dates", edit=ReadAsDates(about)),), about)] if about else []
+
+
+def turn_notes(table: Table) -> list[Note]:
+    """Offer to turn a table that has no classes, but names or an axis down its first column and samples across."""
+    first, *others = table.columns
+    if not (table.options and table.options.turned is None and table.named) or TURNED_ON_READING in table.changes:
+        return []
+    if min(len(table), len(others)) < _FEWEST_TURNED or not all(c.kind is Kind.NUMERIC for c in others[2:]):
+        return []
+    if table.class_column and table.class_column.kind is not Kind.NUMERIC:
+        return []
+    steps = np.diff(first.values) if first.kind is Kind.NUMERIC and first.role is not Role.CLASS else np.zeros(1)
+    is_axis = ((steps > 0).all() or (steps < 0).all()) and first.values.min() > 1 and not is_id_name(first.name)
+    if not (is_axis or first.kind is Kind.TEXT) or not are_codes([column.name for column in others[2:]]):
+        return []
+    text = f"The cases may be in columns, such as {listed(c.name for c in others[-2:])}. Each row was read as a case."
+    return [Note(text, (Remedy("Turn the table", replace(table.options, turned=True)),), (others[-1].name,))]

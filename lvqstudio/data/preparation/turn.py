@@ -16,7 +16,7 @@ from lvqstudio.data.values.cell_text import MISSING_WORDS
 from lvqstudio.data.values.convert import convert, nominal_from
 from lvqstudio.errors import InputError
 
-TURNED = "the table was transposed, since its cases were in columns"
+TURNED_ON_READING = "the file was transposed as it was read, since its cases were in columns"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Turn(Step):
         return "Turn the table"
 
     def __call__(self, table: Table) -> Table:
+        if TURNED_ON_READING in table.changes:  # its cases are in rows already
+            return table
         first, *cases = table.columns
         if not cases:
             raise InputError(f"{table.name} has only one column, so it has no cases in columns.")
@@ -41,7 +43,7 @@ class Turn(Step):
             lines = np.column_stack([convert(column, Kind.TEXT).values for column in cases])
             columns = list(map(_column, names, lines))
         turned = replace(table, columns=(ids, *columns), weights=None, notes=(), named=True)
-        return guess_roles(turned).having(TURNED)
+        return guess_roles(turned).having("the table was transposed, since its cases were in columns")
 
 
 def turned_names(first_column: Iterable[str | None]) -> list[str]:

@@ -7,13 +7,13 @@ from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.roles import names
 from lvqstudio.data.roles.case_kinds import with_lone_text
-from lvqstudio.data.roles.likely_class import can_be_classes, likeliest_class
+from lvqstudio.data.roles.likely_class import can_be_classes, guess_class
 from lvqstudio.data.roles.stems import subjects_note
 from lvqstudio.data.roles.subjects import find_subjects, with_stems
 from lvqstudio.data.table import Note, Remedy, Step, Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.errors import InputError
-from lvqstudio.phrases import listed, shown
+from lvqstudio.phrases import joined, listed, shown
 
 _MOST_CANDIDATES = 200
 
@@ -120,19 +120,23 @@ def require_class(table: Table) -> Column:
 def with_guessed_class(table: Table, excluded: set[str]) -> Table:
     forced = table.options.kinds if table.options else {}
     allowed = [c for c in table.columns if c.name not in excluded and forced.get(c.name, Kind.NOMINAL) is Kind.NOMINAL]
-    column = likeliest_class(allowed) if allowed else None
-    if column is None:
+    guess = guess_class(allowed) if allowed else None
+    if guess is None:
         return table
-    others = [c for c in allowed[::-1] if c is not column and (c.kind is Kind.NOMINAL or c is allowed[-1])]
-    choices = tuple(role_choice(f"Use {shown(other.name)}", [other.name], Role.CLASS) for other in others[:3])
-    table = _with_roles(table, [column.name], Role.CLASS)
-    if column is not allowed[-1]:
-        text = f"“{column.name}” was taken as the class, although it is not the last column."
-    elif choices and table.column(column.name).kind is Kind.NUMERIC:
-        text = f"The last column, “{column.name}”, holds numbers on a scale. Is another column the class?"
+    name, rivals = guess.column.name, [column.name for column in guess.rivals]
+    choices = [role_choice(f"Use {shown(rival)}", [rival], Role.CLASS) for rival in rivals]
+    table = _with_roles(table, [name], Role.CLASS)
+    others = f" It could also be {joined(map(shown, rivals), 'or')}." if rivals else ""
+    if guess.in_doubt and table.column(name).kind is Kind.NUMERIC:
+        text = f"Which column is the class? “{name}” was taken, but it holds numbers on a scale.{others}"
+    elif guess.in_doubt:
+        text = f"Which column is the class? “{name}” was taken.{others}"
+        choices.insert(0, role_choice(f"Keep {shown(name)}", [name], Role.CLASS))
+    elif guess.column is not allowed[-1]:
+        text = f"“{name}” was taken as the class, although it is not the last column.{others}"
     else:
         return table
-    return table.with_notes(Note(text, choices, (column.name,)))
+    return table.with_notes(Note(text, tuple(choices), (name,), is_question=guess.in_doubt))
 
 
 def place_subjects(table: Table, excluded: Container[str] = ()) -> Table:

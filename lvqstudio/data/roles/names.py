@@ -9,7 +9,14 @@ _CLASS_WORDS = (
     *("class", "target", "label", "diagnosis", "outcome", "species"),
     *("klasse", "classe", "clase", "diagnose", "класс", "클래스", "类别", "標籤", "标签", "クラス"),
 )
-_LIKELY_CLASS_WORDS = {"category", "type", "group", "result", "status", "variety", "grade", "response"}
+_OUTCOME_WORDS = {"survived", "survival", "died", "death", "dead", "deceased", "mortality", "relapse", "recurrence"}
+_OUTCOME_WORDS |= {"malignant", "responder", "churn", "churned", "attrition", "fraud", "spam", "edible", "poisonous"}
+_RESULT_WORDS = {"y", "result", "status", "response", "disease", "phenotype", "event", "decision", "dx"}
+_GROUPING_WORDS = {"category", "type", "subtype", "group", "variety", "cultivar", "grade", "condition", "treatment"}
+_GROUPING_WORDS |= {"genotype", "gruppe", "groupe", "grupo"}
+_LIKELY_CLASS_WORDS = _OUTCOME_WORDS | _RESULT_WORDS - {"y"} | _GROUPING_WORDS
+_COVARIATE_WORDS = {"sex", "gender", "race", "ethnicity", "batch", "replicate", "rep", "instrument", "operator"}
+_COVARIATE_WORDS |= {"site", "centre", "center", "plate", "run", "block"}
 _FILLER_WORDS = {"name", "code", "id", "no", "true", "actual", "final", "variable", "value"}
 _COUNTER_WORDS = {"no", "nr", "num", "number", "#", "index", "idx", "row", "rownames", "obs", "serial", "key", "code"}
 _COUNTER_WORDS |= {"sample", "case", "record", "patient", "subject", "participant", "specimen", "unnamed", "name"}
@@ -23,6 +30,7 @@ _DATE_WORD = re.compile(r"(birth|start|end|visit)?date|dob|birthday|\w*datum|fec
 _DATE_HINTS = {"day", "time", "timestamp", "born", "birth", "admitted", "admission", "discharged", "discharge", "visit"}
 _ID_WORD = re.compile(r"(sample|case|record|patient|subj|subject|p|u)?id|identifier|mrn|.*(번호|编号|序号|番号)")
 _CODE = re.compile(r"[^\d<>≤≥]*[^\W\d_][\s_#.-]?\d+\w*|\d+|\d+[^\W\d_]\d+")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|#")
 
 
@@ -46,6 +54,39 @@ def is_class_name(name: str) -> bool:
 
 def hints_at_class(name: str) -> bool:
     return name.lower() == "y" or any(word in _LIKELY_CLASS_WORDS or word in _CLASS_WORDS for word in _words(name))
+
+
+def is_outcome_name(name: str) -> bool:
+    return last_word(name) in _OUTCOME_WORDS
+
+
+def is_result_name(name: str) -> bool:
+    return last_word(name) in _RESULT_WORDS
+
+
+def is_covariate_name(name: str) -> bool:
+    """What a study records about its cases and its runs, but seldom asks for."""
+    return last_word(name) in _COVARIATE_WORDS
+
+
+def last_word(name: str) -> str:
+    return "".join(_telling_words(name)[-1:])
+
+
+def is_one_word(name: str) -> bool:
+    return len(_telling_words(name)) == 1 and not any(map(str.isdigit, name.partition("(")[0]))
+
+
+def _telling_words(name: str) -> list[str]:
+    return [word for word in _words(name.partition("(")[0]) if word not in _FILLER_WORDS and word not in ("is", "has")]
+
+
+def numbered(name: str) -> tuple[str, float | None]:
+    """The name with # for its first number, and that number."""
+    match = _NUMBER.search(name)
+    if not match:
+        return name, None
+    return f"{name[: match.start()]}#{name[match.end() :]}", float(match[0].replace(",", "."))
 
 
 def is_id_name(name: str) -> bool:
@@ -91,7 +132,7 @@ def hints_at_date(name: str) -> bool:
 
 def is_cycles_name(name: str) -> bool:
     """The cycle at which a PCR crosses its threshold."""
-    return not {"ct", "cq", "cp", "crt", "cт"}.isdisjoint(re.split(r"[\W_]+", name.lower()) + _words(name))
+    return not {"ct", "cq", "cp", "crt"}.isdisjoint(re.split(r"[\W_]+", name.lower()) + _words(name))
 
 
 def is_scale_name(name: str) -> bool:

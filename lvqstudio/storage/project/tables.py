@@ -153,7 +153,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
             {"source": one("table"), "layout": one("layout")},
         ),
     ),
-    "note": record(Note, text=TEXT, choices=many(one("choice")), about=TEXTS, about_values=FLAG),
+    "note": record(Note, text=TEXT, choices=many(one("choice")), about=TEXTS, about_values=FLAG, is_question=FLAG),
     "settled": record(ReadChoice, title=TEXT, value=TEXT, choices=many(one("choice"))),
     "choice": record(Remedy, label=TEXT, options=maybe(one("reading")), edit=maybe(STEP)),
     "reading": record(
@@ -174,6 +174,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         lowest=one("lowest"),
         highest=one("lowest"),
         turned=maybe(FLAG),
+        keep_codes=TEXTS,
     ),
     "kinds": whole(dict, keyed(_KIND)),
     "lowest": whole(dict, keyed(NUMBER)),

@@ -145,3 +145,50 @@ def test_a_stray_cell_nearby_makes_no_row_or_column(read, cell, line):
     table = read(xlsx({"Data": DATA}, far_cell=cell), "a.xlsx")
     assert contents(table) == EXPECTED
     assert f"Stray cells outside the table, first on line {line}," in said(table)
+
+
+def sheet_with(change, rows):
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        sheet = book.add_worksheet()
+        change(sheet)
+        for at, row in enumerate(rows):
+            for column, cell in enumerate(row):
+                if cell != "":
+                    sheet.write(at + 1, column + 1, cell)
+    return stream.getvalue()
+
+
+def test_merged_cells_are_read_as_they_are_shown(read):
+    def merge(sheet):
+        for cells in ("B2:F2", "B3:B4", "C3:D3", "E3:F3", "B5:B7", "B8:B10", "C5:C6"):
+            sheet.merge_range(cells, "")
+
+    rows = [["Harvest"], ["tree", "Leaf", "", "Root"], ["", "length", "mass", "depth", "girth"]]
+    rows += [
+        [tree, "" if i == 1 else i + 0.5, i, i * 3 % 5, 1.5] for i, tree in enumerate(["oak", "", "", "elm", "", ""])
+    ]
+    found = contents(read(sheet_with(merge, rows), "a.xlsx"))
+    assert list(found) == ["tree", "Leaf length", "Leaf mass", "Root depth", "Root girth"]
+    assert (found["tree"], found["Leaf length"][:3]) == (["oak"] * 3 + ["elm"] * 3, [0.5, 0.5, 2.5])
+
+
+def test_hidden_rows_and_columns_are_read_with_a_note(read):
+    def hide(sheet):
+        sheet.set_row(3, options={"hidden": True})
+        sheet.set_column("B:B", options={"hidden": True})
+
+    table = read(sheet_with(hide, DATA), "a.xlsx")
+    assert contents(table) == EXPECTED
+    assert contents(choice(table.notes, "Leave them out").edit(table))["mass"] == [1.234, 3.5]
+    assert choice(table.notes, "Ignore for training").edit.columns == ("mass",)
+
+
+def test_opendocument_has_merged_and_hidden_cells_too(read):
+    number = '<table:table-cell office:value-type="float" office:value="7"/>'
+    tree = '<table:table-cell table:number-rows-spanned="2" office:value-type="string"><text:p>ash</text:p></table:table-cell>'
+    more = f"<table:table-row>{number}{tree}</table:table-row>"
+    more += f'<table:table-row table:visibility="filter">{number}<table:covered-table-cell/></table:table-row>'
+    table = read(ods(DATA, more), "a.ods")
+    assert contents(table)["tree"][3:] == ["ash", "ash"]
+    assert "hides 1 row, first line 6" in said(table)

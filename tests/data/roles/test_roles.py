@@ -170,3 +170,41 @@ def test_a_column_that_never_varies_does_not_keep_text_from_being_read_as_docume
     rows = "".join(f"parcel {number} came late,{'ab'[number % 2]},checked\n" for number in range(12))
     table = read("note,complaint,state\n" + rows)
     assert roles(table) == ["text", "class", "ignored"]
+
+
+def question(table):
+    return next((note for note in table.notes if note.is_question), None)
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected", "asks"),
+    [
+        ({"id": "counter", "Survived": "binary", "fare": "measure", "port": "labels"}, "Survived", False),
+        ({"class": "labels", "age": "measure", "survived": "binary"}, "survived", True),
+        ({"type": "labels", "cap": "labels", "veil_type": "labels", "habitat": "labels"}, "type", True),
+        ({"arm": "labels", "a": "measure", "sex": "labels"}, "sex", True),
+        ({"arm": "labels", "Q1": "status", "Q2": "status"}, "arm", True),
+        ({"a": "measure", "b": "measure", "c": "labels"}, "c", False),
+    ],
+)
+def test_names_places_and_values_are_weighed(read, columns, expected, asks):
+    table = read(table_text(**columns))
+    assert (table.class_column.name, bool(question(table))) == (expected, asks)
+
+
+def test_the_question_names_the_candidates_and_any_answer_ends_it(read):
+    table = read(table_text(a="measure", type="labels", habitat="labels"))
+    assert question(table).text == "Which column is the class? “habitat” was taken. It could also be “type”."
+    answers = [answer.edit(table) for answer in question(table).choices]
+    assert [(each.class_column.name, question(each)) for each in answers] == [("habitat", None), ("type", None)]
+
+
+@pytest.mark.parametrize("band", ["{}", "X{}", "{} nm"])
+@pytest.mark.parametrize("values", ["measure", "status"])
+def test_a_band_of_a_spectrum_is_never_the_class(read, band, values):
+    bands = {band.format(400 + 2 * at): values for at in range(30)}
+    assert (
+        read(table_text(origin="labels", replicate="status", instrument="labels", **bands)).class_column.name
+        == "origin"
+    )
+    assert read(table_text(name="text", **bands)).class_column is None

@@ -78,7 +78,8 @@ def _spread(row: Row) -> Row:
     labels = [cell for cell in row.cells[1:] if cell]
     if not (hints_at_class(row.cells[0]) and 1 < len(set(labels)) == len(labels) <= len(row.cells) / 2):
         return row
-    return Row(row.line, [row.cells[0], *accumulate(row.cells[1:], lambda last, cell: cell or last)])
+    spread: list[str] = list(accumulate(row.cells[1:], lambda last, cell: cell or last))
+    return Row(row.line, [row.cells[0], *spread])
 
 
 def _is_plain(layout: TurnedLayout, sample: FirstRows) -> bool:
@@ -88,7 +89,8 @@ def _is_plain(layout: TurnedLayout, sample: FirstRows) -> bool:
     if len(cases) < _FEWEST_CASES or not sample.measured.issuperset(cases) or any(map(is_class_name, names)):
         return False
     last = [row for row in layout.data[-1:] if is_word(row.cells[0]) and _is_labels(row)]
-    for row in (*layout.labels, *last):
+    first = [layout.header] if is_class_name(layout.header.cells[0]) else []
+    for row in (*first, *layout.labels, *last):
         name, labels = row.cells[0], [cell for at in cases for cell in row.cells[at : at + 1] if cell]
         counts = Counter(labels)
         if not (1 < len(counts) <= len(labels) / 2 and len(labels) > len(cases) / 2) or sample.texts[0][name] > 1:

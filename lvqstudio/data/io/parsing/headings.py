@@ -7,7 +7,7 @@ from statistics import median_high
 
 from lvqstudio.data.io.parsing.cells import Row
 from lvqstudio.data.roles.names import is_class_name
-from lvqstudio.data.values.cell_text import is_failed_value, is_missing
+from lvqstudio.data.values.cell_text import censored_side, is_failed_value, is_missing
 from lvqstudio.data.values.dates import is_date
 from lvqstudio.data.values.durations import parse_duration
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, parse_number
@@ -66,7 +66,7 @@ class FirstRows:
         words = [(i, cell) for i, cell in cells if is_word(cell)]
         if any(self.texts[i][cell] > 1 for i, cell in words):
             return False  # a label, or a remark such as “not measured”
-        if any(is_failed_value(cell) and cell != "#" for _, cell in cells) or self._names_a_case(row):
+        if any(map(_stands_for_a_number, row.filled)) or self._names_a_case(row):
             return False
         numbers = [cell for _, cell in cells if is_value(cell)]
         return set(numbers) <= {"1"} and len(numbers) < sum(i in self.measured for i, _ in words)
@@ -178,6 +178,10 @@ def column_of(rows: list[Row], position: int) -> list[str]:
 def mostly_values(cells: list[str]) -> bool:
     known = [cell for cell in cells if not is_missing(cell)]
     return 2 * sum(map(is_value, known)) >= max(1, len(known))
+
+
+def _stands_for_a_number(cell: str) -> bool:
+    return cell != "#" and bool(is_failed_value(cell) or censored_side(cell, in_cycles=True))
 
 
 def _letters(text: str) -> str:

@@ -196,7 +196,8 @@ class DataPage(QStackedWidget):
         notes = [(note, "note") for note in (*overview.wild_values, *table.notes) if note not in misspelt]
         if self._session.data and any(isinstance(step, Join) and step.sheet for step in self._session.data.steps):
             notes = [(note, level) for note, level in notes if not self._offers_sheets(note)]
-        self.notes.show_notes([*obstacles, *warnings, *notes])
+        # The other notes depend on the class, so a question about it comes before them all.
+        self.notes.show_notes(sorted([*obstacles, *warnings, *notes], key=lambda entry: not entry[0].is_question))
         self.columns.show_columns(table, overview.columns)
         self.classes.show_classes(overview, class_name)
 
