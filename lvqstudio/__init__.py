@@ -13,7 +13,7 @@ _ESTIMATORS = (
 )
 # Imported on first use, so that the window and `--help` do not wait for pandas and scikit-learn.
 _HOMES = {
-    "read_table": "data.io.reading",
+    "read_table": "data.io.prepared",
     "ReadOptions": "data.options",
     "load_model": "storage.model_file",
     "save_model": "storage.model_file",

@@ -111,3 +111,24 @@ def towns():
     codes = np.concatenate([np.tile(np.arange(200), 4), np.arange(200, 230)])
     x, y = blobs(len(codes), width=2, classes=2)
     return pd.DataFrame({"town": [f"town {code}" for code in codes], "size": x[:, 0], "kind": np.array(["a", "b"])[y]})
+
+
+def hospital_workbook(path, count=80, seed=0):
+    """Measurements, a list of codes and outcomes on three sheets. The last patient has no outcome."""
+    rng = np.random.default_rng(seed)
+    status = np.resize([0, 1, 2, 2], count)
+    baseline = {
+        "PatientID": [f"P{at:03}" for at in range(count)],
+        "Age": np.resize(np.arange(15, 55), count),
+        "Sex": rng.integers(1, 3, count),
+        "Bilirubin": (1 + 4 * (status == 2) + rng.random(count)).round(2),
+        "Platelets": np.where(np.arange(count) % 20 == 7, 0, rng.integers(20, 400, count)),
+        "Albumin": rng.uniform(2, 5, count).round(2),
+    }
+    outcomes = pd.DataFrame({"Patient ID": [f"p{at}" for at in range(count)], "Status": status})
+    with pd.ExcelWriter(path, engine="xlsxwriter") as book:
+        pd.DataFrame(baseline).to_excel(book, sheet_name="Baseline", index=False)
+        codes = {"Variable": ["Status", "Platelets"], "Codes": ["0=alive 1=transplant 2=dead", "0=missing"]}
+        pd.DataFrame(codes).to_excel(book, sheet_name="Codes", index=False)
+        outcomes[:-1].sample(frac=1, random_state=seed).to_excel(book, sheet_name="Outcomes", index=False)
+    return path

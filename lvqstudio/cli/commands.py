@@ -21,10 +21,12 @@ from lvqstudio.cli.options import (
     method_options,
     read_with_roles,
     role_options,
+    table_options,
     test_options,
 )
 from lvqstudio.cli.report import report
 from lvqstudio.data.io.extensions import EXTENSIONS, PROJECT_SUFFIX
+from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import NOT_ENOUGH_MEMORY, InputError
 
@@ -81,13 +83,14 @@ def window(file: Path | None) -> None:
 
 @lvqstudio.command()
 @click.argument("file", type=PATH)
+@table_options
 @JSON
-def describe(file: Path, as_json: bool) -> None:
+def describe(file: Path, reading: TableOptions, as_json: bool) -> None:
     """Say how a table is read."""
     from lvqstudio.cli.descriptions import print_description
     from lvqstudio.data.summary.describe import describe
 
-    description = describe(read(file))
+    description = describe(read(file, asked=reading))
     if as_json:
         say_json(description)
         return
@@ -99,16 +102,17 @@ def describe(file: Path, as_json: bool) -> None:
 @lvqstudio.command()
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, metavar="MODEL", help="The model file, NAME.lvq.json.")
+@table_options
 @role_options
 @method_options
-def train(file: Path, output: Path, roles: RoleOptions, method: MethodOptions) -> None:
+def train(file: Path, output: Path, reading: TableOptions, roles: RoleOptions, method: MethodOptions) -> None:
     """Train on all rows of a table, and save the model."""
     from lvqstudio.storage.model_file import save_model
 
-    check_output(output, file)
+    check_output(output, file, *reading.files)
     if output.name.lower().endswith((*EXTENSIONS, PROJECT_SUFFIX, ".onnx")):
         raise InputError(f"{output.name} is no name for a model. End it in .lvq.json; “export” writes other formats.")
-    table = read_with_roles(roles, file)
+    table = read_with_roles(reading, roles, file)
     recipe = method.recipe(table)
     model = _train_model(table, recipe).with_fingerprints(recipe.task(table))
     save_model(model, output)
@@ -120,6 +124,7 @@ def train(file: Path, output: Path, roles: RoleOptions, method: MethodOptions) -
 @click.argument("file", type=PATH)
 @test_options
 @JSON
+@table_options
 @role_options
 @method_options
 @PREVALENCE
@@ -127,6 +132,7 @@ def evaluate(
     file: Path,
     testing: ValidationOptions,
     as_json: bool,
+    reading: TableOptions,
     roles: RoleOptions,
     method: MethodOptions,
     prevalence: float | None,
@@ -137,7 +143,7 @@ def evaluate(
     from lvqstudio.model.encoding.features import Feature, pooling_remark
     from lvqstudio.model.task import Task
 
-    table = read_with_roles(roles, file, *testing.ignored)
+    table = read_with_roles(reading, roles, file, *testing.ignored)
     recipe = method.recipe(table)
     task = Task.of(table)
     validation = Validation(task, recipe, testing.plan(table))
@@ -161,7 +167,8 @@ def evaluate(
 @click.argument("model_file", metavar="MODEL", type=PATH)
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT.csv", help="Where to write the predictions.")
-def predict(model_file: Path, file: Path, output: Path) -> None:
+@table_options
+def predict(model_file: Path, file: Path, output: Path, reading: TableOptions) -> None:
     """Classify the rows of a table with a saved model."""
     from lvqstudio.analysis.explanation.prediction import (
         by_input_row,
@@ -172,10 +179,10 @@ def predict(model_file: Path, file: Path, output: Path) -> None:
     from lvqstudio.storage.model_file import load_model
     from lvqstudio.storage.tables import FORMATS, save_results, suffix_among
 
-    check_output(output, model_file, file)
+    check_output(output, model_file, file, *reading.files)
     suffix_among(output, FORMATS)
     model = load_model(model_file)
-    table = read(file, model.read_options)
+    table = read(file, model.read_options, reading)
     for text in prediction_notes(model, table):
         note(text)
     with progress_bar("Predicting") as progress:

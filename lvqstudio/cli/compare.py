@@ -19,8 +19,10 @@ from lvqstudio.cli.options import (
     parse_assignments,
     read_with_roles,
     role_options,
+    table_options,
     test_options,
 )
+from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed
@@ -64,6 +66,7 @@ class _Compare(click.Command):
 @click.option("--reference", metavar="NAME", help="The row to test the others against. By default, the best.")
 @SEED
 @test_options
+@table_options
 @role_options
 @JSON
 def compare(
@@ -75,6 +78,7 @@ def compare(
     reference: str | None,
     seed: int,
     testing: ValidationOptions,
+    reading: TableOptions,
     roles: RoleOptions,
     as_json: bool,
 ) -> None:
@@ -87,7 +91,7 @@ def compare(
     for file in files:
         if len(files) > 1:
             note(f"Reading {file}")
-        table = read_with_roles(roles, file, *testing.ignored)
+        table = read_with_roles(reading, roles, file, *testing.ignored)
         tests.append((table, testing.plan(table)))
     candidates = _candidates(algorithms, sweep, assignments, not no_baselines, {case_kind(table) for table, _ in tests})
     chosen = None if reference is None else _row_named(reference, candidates)

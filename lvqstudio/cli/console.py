@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lvqstudio.data.io.table_options import TableOptions
+
 if TYPE_CHECKING:
     from lvqstudio.data.options import ReadOptions
     from lvqstudio.data.table import Table
@@ -77,9 +79,8 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(max(share - bar.n, 0))
 
 
-def read(path: Path, options: "ReadOptions | None" = None) -> "Table":
-    from lvqstudio.data.io.reading import read_table
-    from lvqstudio.data.options import ReadOptions
+def read(path: Path, options: "ReadOptions | None" = None, asked: TableOptions | None = None) -> "Table":
+    from lvqstudio.data.io.prepared import read_prepared
 
     with progress_bar("Reading") as progress:
-        return read_table(path, options or ReadOptions(), progress)
+        return read_prepared(path, asked or TableOptions(), options, progress)

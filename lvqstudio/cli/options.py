@@ -1,4 +1,4 @@
-"""The options that several commands share, in groups: the table's roles, the method, and the test."""
+"""The options that several commands share, in groups: how the table is read, its roles, the method, and the test."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
@@ -10,6 +10,7 @@ import click
 
 from lvqstudio.catalogue.variants import AUTOMATIC, VARIANTS
 from lvqstudio.cli.console import note, read
+from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import InputError
 
@@ -60,14 +61,35 @@ def check_output(output: Path, *inputs: Path | None) -> None:
         raise InputError(f"There is no folder “{output.parent}”. Make it, or choose another.")
 
 
-def read_with_roles(roles: RoleOptions, path: Path, *also_ignored: str) -> "Table":
+def read_with_roles(reading: TableOptions, roles: RoleOptions, path: Path, *also_ignored: str) -> "Table":
     from lvqstudio.data.summary.checks import warnings
 
-    table = replace(roles, ignore=(*roles.ignore, *also_ignored)).applied(read(path))
+    table = replace(roles, ignore=(*roles.ignore, *also_ignored)).applied(read(path, asked=reading))
     for entry in (*table.notes, *warnings(table)):
         note(entry.text)
     return table
 
+
+table_options = _option_group(
+    "reading",
+    TableOptions,
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook. By default it is guessed."),
+    click.option("--transpose", is_flag=True, help="The cases are in columns."),
+    click.option(
+        "--join", metavar="FILE[#SHEET]", multiple=True, help="Add the columns of another table. May be repeated."
+    ),
+    click.option(
+        "--on",
+        metavar="COL",
+        multiple=True,
+        help="The ID to join by, or OURS=THEIRS. By default, the one that both have.",
+    ),
+    click.option("--repeat-rows", is_flag=True, help="Let a join repeat a row for each of its matches."),
+    click.option("--missing", metavar="COL=CODE", multiple=True, help="A code for a missing value. May be repeated."),
+    click.option(
+        "--keep", metavar='"COL=VALUE"', multiple=True, help="Keep only such rows; also != < <= > >=. May be repeated."
+    ),
+)
 
 role_options = _option_group(
     "roles",

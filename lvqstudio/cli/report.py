@@ -19,8 +19,10 @@ from lvqstudio.cli.options import (
     method_options,
     read_with_roles,
     role_options,
+    table_options,
     test_options,
 )
+from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import run_to_end
@@ -36,6 +38,7 @@ _FILES = {"file", "output"}
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT", help="A .pdf or .html file.")
 @test_options
+@table_options
 @role_options
 @method_options
 @PREVALENCE
@@ -44,6 +47,7 @@ def report(
     file: Path,
     output: Path,
     testing: ValidationOptions,
+    reading: TableOptions,
     roles: RoleOptions,
     method: MethodOptions,
     prevalence: float | None,
@@ -56,9 +60,13 @@ def report(
     from lvqstudio.storage.files import is_model_file, write_bytes
     from lvqstudio.storage.tables import suffix_among
 
-    check_output(output, file, testing.test, method.start)
+    check_output(output, file, testing.test, method.start, *reading.files)
     suffix = suffix_among(output, FORMATS)
-    run = _open_model(file) if is_model_file(file) else _train_and_test(file, testing, roles, method, learning_curve)
+    run = (
+        _open_model(file)
+        if is_model_file(file)
+        else _train_and_test(file, testing, reading, roles, method, learning_curve)
+    )
     for text in filter(None, [*run.cautions, pooling_remark(run.model.encoding.inputs)]):
         note(text)
     with progress_bar("Preparing") as progress:
@@ -78,12 +86,17 @@ def _open_model(file: Path) -> "Run":
 
 
 def _train_and_test(
-    file: Path, testing: ValidationOptions, roles: RoleOptions, method: MethodOptions, with_curve: bool
+    file: Path,
+    testing: ValidationOptions,
+    reading: TableOptions,
+    roles: RoleOptions,
+    method: MethodOptions,
+    with_curve: bool,
 ) -> "Run":
     from lvqstudio.analysis.runs.run import Experiment
     from lvqstudio.analysis.validation.learning_curve import learning_curve
 
-    table = read_with_roles(roles, file, *testing.ignored)
+    table = read_with_roles(reading, roles, file, *testing.ignored)
     recipe, plan = method.recipe(table), testing.plan(table)
     if with_curve and not recipe.task(table).class_name:
         raise InputError("A learning curve needs classes. Leave --learning-curve out, or name a --class.")

@@ -1,7 +1,7 @@
 """The sentences of the methods on the data, and on how it became numbers."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import singledispatch
 from itertools import compress
 
@@ -21,6 +21,7 @@ from lvqstudio.model.task import Task
 from lvqstudio.phrases import counted, joined, listed
 from lvqstudio.report.literature import Citations
 
+_FEW_CHANGES = 4
 _KINDS = {Kind.NUMERIC: "numeric", Kind.NOMINAL: "categorical", Kind.DATE: "of dates, counted in days"}
 _SCALINGS = {
     "standard": "were standardised to a mean of 0 and a standard deviation of 1",
@@ -42,6 +43,15 @@ _TERMS = {
 
 def has_feature_selection(model: Model, task: Task | None) -> bool:
     return task is not None and len(model.encoding.inputs) < len(task.features)
+
+
+def change_sentences(changes: Sequence[str]) -> Iterator[str]:
+    """The steps of the preparation, numbered where they are too many to follow otherwise."""
+    if len(changes) > _FEW_CHANGES:
+        numbered = (f"({number}) {change}" for number, change in enumerate(changes, 1))
+        yield f"Before the analysis, in this order: {'; '.join(numbered)}."
+    elif changes:
+        yield f"Before the analysis, {'; '.join(changes)}."
 
 
 def data_sentences(model: Model, task: Task | None) -> Iterator[str]:

@@ -20,7 +20,13 @@ from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import amount, joined, listed
-from lvqstudio.report.data_methods import data_sentences, has_feature_selection, preparation_sentences, range_text
+from lvqstudio.report.data_methods import (
+    change_sentences,
+    data_sentences,
+    has_feature_selection,
+    preparation_sentences,
+    range_text,
+)
 from lvqstudio.report.literature import VARIANT_TEXTS, Citations
 from lvqstudio.report.rule_methods import rule_sentences
 
@@ -47,8 +53,7 @@ _FOR_FINE_TUNING = {"fine_learning_rate", "window", "epsilon"}
 def methods_paragraphs(run: Run, cite: Citations) -> list[str]:
     """On the data, the training, the answers and the test."""
     task = None if run.table is None else Task.of(run.table, needs_class=False)
-    changes = () if run.table is None else run.table.changes
-    data = [f"Before the analysis, {'; '.join(changes)}."] if changes else []
+    data = list(change_sentences(() if run.table is None else run.table.changes))
     data += [*data_sentences(run.model, task), *preparation_sentences(run.model, task, cite)]
     training, rule = list(_training(run, cite)), list(rule_sentences(run.model))
     test = ["No test of this model is reported."] if run.model.has_classes else []

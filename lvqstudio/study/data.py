@@ -15,6 +15,7 @@ from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.replay import Preparation, options_like, replay
 from lvqstudio.data.preparation.steps import ChooseClass, CutIntoClasses, TakeNoClass
+from lvqstudio.data.preparation.turn import Turn, was_read_turned
 from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.table import Note, Step, Table
 from lvqstudio.errors import InputError
@@ -22,6 +23,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress
 
 Source = Path | str  # a file, or the text that was pasted
+_TURN_IN_READING = Turn()
 
 
 def read_source(source: Source, progress: Progress, options: ReadOptions | None = None) -> Table:
@@ -82,6 +84,11 @@ class Data:
         return self.before_steps if self.steps else self.table
 
     @property
+    def listed_steps(self) -> tuple[Step, ...]:
+        """To the user, a turn is a step even where reading made it."""
+        return (_TURN_IN_READING, *self.steps) if was_read_turned(self.table) else self.steps
+
+    @property
     def has_chosen_class(self) -> bool:
         return any(
             isinstance(step, ChooseClass | TakeNoClass | CutIntoClasses)
@@ -114,8 +121,11 @@ class Data:
     def without(self, removed: Sequence[Step], progress: Progress) -> "Data":
         """Repeat the other steps. One that needed a removed step goes too, and leaves a note."""
         kept = tuple(step for step in self.steps if not any(step is each for each in removed))
-        if self.as_read is None:
-            return replace(self, steps=kept).read_again(self.source, self.preparation.options, progress)
+        options = self.preparation.options
+        if any(step is _TURN_IN_READING for step in removed):
+            options = replace(options, turned=False)
+        if self.as_read is None or options != self.preparation.options:
+            return replace(self, steps=kept).read_again(self.source, options, progress)
         return self.prepared(self.as_read, kept)
 
     def prepared(self, as_read: Table, steps: tuple[Step, ...]) -> "Data":
@@ -187,9 +197,9 @@ def _repeated_on_new_rows(data: Data, as_read: Table, steps: Sequence[Step], tex
 
 def _join_again(step: Join, source: Source, progress: Progress) -> Join:
     path = step.path if step.sheet is None else source
-    if not isinstance(path, Path) or step.rows is None:
+    if not isinstance(path, Path):
         raise InputError("There is no file to read it from.")
-    return replace(step, rows=OtherTable(path, (step.rows.options or ReadOptions()).sheet).read(progress))
+    return replace(step, rows=OtherTable(path, step.their_sheet).read(progress))
 
 
 def describe_loss(old: Data, new: Data, used: Sequence[Data], in_project_file: bool, progress: Progress) -> str:

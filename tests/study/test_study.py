@@ -2,11 +2,13 @@ import shutil
 import subprocess
 import sys
 
+from lvqstudio.data.io.other_tables import OtherTable
 from lvqstudio.data.preparation.steps import ReadAsDates
 from lvqstudio.study.data import open_table
 from lvqstudio.study.project import load_project
 from tests.storage.studies import quietly
 from tests.study.test_project import RELEASED
+from tests.tables import hospital_workbook
 
 WITHOUT_QT = """
 import sys
@@ -46,3 +48,11 @@ def test_dates_that_were_mended_in_the_file_are_not_converted_again():
     old = old.apply(ReadAsDates(("visit day",)))
     _, new = open_table("visit day,class\n2024-03-01,a\n2024-03-05,b\n", old, quietly)
     assert new.table.column("visit day").values.tolist() == old.table.column("visit day").values.tolist()
+
+
+def test_a_new_version_of_a_workbook_is_joined_to_its_own_sheet(tmp_path):
+    [data] = open_table(first := hospital_workbook(tmp_path / "a.xlsx", 20), None, quietly)
+    sheet = OtherTable(first, "Outcomes", is_same_file=True)
+    data = data.apply(sheet.join(data.table, sheet.read(), ("PatientID", "Patient ID")))
+    _, again = open_table(hospital_workbook(tmp_path / "b.xlsx", 40), data, quietly)
+    assert (len(again.table), again.table.column("Status").is_missing().sum()) == (40, 1)

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,10 +13,12 @@ from lvqstudio.analysis.validation import plans
 from lvqstudio.catalogue.settings import SETTINGS, as_text
 from lvqstudio.data.checksum import checksum
 from lvqstudio.data.column import Role
+from lvqstudio.data.io.prepared import options_for, read_prepared
 from lvqstudio.data.io.reading import read_table
+from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.preparation.replay import options_like
 from lvqstudio.data.roles.options import RoleOptions
-from lvqstudio.data.table import USED_ROLES, Table
+from lvqstudio.data.table import USED_ROLES, Step, Table
 from lvqstudio.errors import InputError
 from lvqstudio.model.training.training import Recipe
 from lvqstudio.parallel.progress import Progress
@@ -34,8 +36,10 @@ class NeedsCopy(InputError):
         self.table = table
 
 
-def command(run: Run, files: Mapping[Table, Path], start: Path | None, progress: Progress) -> str:
-    """`files` says where the training table and any test table are thought to be."""
+def command(
+    run: Run, files: Mapping[Table, Path], start: Path | None, progress: Progress, steps: Sequence[Step] = ()
+) -> str:
+    """`files` says where the training table and any test table are thought to be, and `steps` made the first."""
     if not (run.recipe and run.plan and run.table is not None) or run.model.stopped:
         raise InputError("A command can repeat only a run that was trained to its end and not edited. Train again.")
     if run.recipe.start is not None and not start:
@@ -45,7 +49,7 @@ def command(run: Run, files: Mapping[Table, Path], start: Path | None, progress:
             "This run is from an earlier LVQ Studio, whose Automatic and probabilities were different, so a command "
             "would not give its answers. Train again."
         )
-    options = _roles(run.table, files.get(run.table), progress) + _method(run.recipe, run.model.classes)
+    options = _table(run.table, steps, files.get(run.table), progress) + _method(run.recipe, run.model.classes)
     options += [("start", start and start.resolve()), *_test(run.plan, run.table, files, progress)]
     options += [("prevalence", run.prevalence and f"{100 * run.prevalence:.12g}")]
     # Joined by =, a value that starts with a dash is not taken for an option.
@@ -60,39 +64,45 @@ def quoted(word: str, windows: bool = os.name == "nt") -> str:
     return word if re.fullmatch(r"[\w=-]+", word) else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
-def _roles(table: Table, path: Path | None, progress: Progress) -> Options:
-    """The options that give the file's columns the roles that they have in the table."""
+def _table(table: Table, steps: Sequence[Step], path: Path | None, progress: Progress) -> Options:
+    """The options that make the table of the file. A saved copy needs no steps."""
+    if path:
+        for asked in dict.fromkeys([options_for(table, steps, path), TableOptions()]):
+            with suppress(InputError):
+                read = read_prepared(path, asked, progress=progress)
+                roles = _roles(table, read)
+                if checksum(roles.applied(read)) == checksum(table):
+                    return _as_options(asked) + _as_options(roles)
+    raise NeedsCopy(table)
+
+
+def _roles(table: Table, read: Table) -> RoleOptions:
+    """Those that give the columns that were read the roles that they have in the table."""
     named = {role: tuple(column.name for column in table.with_role(role)) for role in Role}
     first = {role: names[0] if names else None for role, names in named.items()}
     used = {name for role in USED_ROLES for name in named[role]}
     kept = named[Role.FEATURE] + named[Role.SERIES]
-    with suppress(InputError):
-        if path:
-            read = read_table(path, progress=progress)
-            roles = RoleOptions(
-                first[Role.CLASS],
-                group=first[Role.GROUP],
-                text=named[Role.TEXT],
-                sequence=first[Role.SEQUENCE],
-                time=first[Role.TIME],
-            )
-            guessed = roles.applied(read)
-            roles = replace(
-                roles,
-                ignore=tuple(c.name for c in guessed.columns if c.role in USED_ROLES and c.name not in used),
-                feature=tuple(name for name in kept if guessed.column(name).role is not Role.FEATURE),
-                series=bool(named[Role.SERIES]),
-            )
-            if checksum(roles.applied(read)) == checksum(table):
-                return _role_options(roles)
-    raise NeedsCopy(table)
+    roles = RoleOptions(
+        first[Role.CLASS],
+        group=first[Role.GROUP],
+        text=named[Role.TEXT],
+        sequence=first[Role.SEQUENCE],
+        time=first[Role.TIME],
+    )
+    guessed = roles.applied(read)
+    return replace(
+        roles,
+        ignore=tuple(c.name for c in guessed.columns if c.role in USED_ROLES and c.name not in used),
+        feature=tuple(name for name in kept if guessed.column(name).role is not Role.FEATURE),
+        series=bool(named[Role.SERIES]),
+    )
 
 
-def _role_options(roles: RoleOptions) -> Options:
+def _as_options(group: TableOptions | RoleOptions) -> Options:
     options: Options = []
-    for name, value in asdict(roles).items():
+    for name, value in asdict(group).items():
         values = value if isinstance(value, tuple) else [value]
-        options += [(name.removesuffix("_name"), each) for each in values if each]
+        options += [(name.removesuffix("_name").replace("_", "-"), each) for each in values if each]
     return options
 
 

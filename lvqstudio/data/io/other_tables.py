@@ -1,14 +1,17 @@
 """The sheets and files that are joined to a table."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.options import ReadOptions
-from lvqstudio.data.preparation.join import Join, plan_join
+from lvqstudio.data.preparation.join import Join, plan_join, shared_id
 from lvqstudio.data.table import Remedy, Table
+from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import Progress
-from lvqstudio.phrases import legible
+from lvqstudio.phrases import legible, listed
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,23 @@ class OtherTable:
         return replace(table, notes=tuple(notes))
 
     def join(self, table: Table, rows: Table, ids: tuple[str, str]) -> Join:
+        if ids[1] not in rows.by_name:
+            raise InputError(f"There is no column “{ids[1]}” in {self.title}. Its columns are {listed(rows.by_name)}.")
         step = plan_join(table, rows, self.title, *ids)
         return replace(step, sheet=self.sheet) if self.is_same_file else replace(step, path=self.path)
+
+
+def first_with_shared_id(
+    table: Table, offered: Sequence[OtherTable], progress: Progress | None
+) -> tuple[OtherTable, Table, tuple[str, str] | None]:
+    """With its rows and the two columns of IDs. Where none shares an ID, it is the last."""
+    for other in offered[:-1]:
+        with suppress(InputError):  # an empty sheet, say
+            rows = other.read(progress)
+            if ids := shared_id(table, rows):
+                return other, rows, ids
+    rows = offered[-1].read(progress)
+    return offered[-1], rows, shared_id(table, rows)
 
 
 def sheet_of(choice: Remedy, table: Table) -> str | None:

@@ -142,4 +142,7 @@ class OrderLabels(Step):
         if levels == column.levels:
             return table
         ordered = replace(column, values=recoded(column.values, column.levels, levels), levels=levels)
-        return replace(table.with_columns([ordered]), notes=table.notes)
+        table = replace(table.with_columns([ordered]), notes=table.notes)
+        return (
+            table.having(f"the classes were put in the order {listed(levels)}") if column.role is Role.CLASS else table
+        )

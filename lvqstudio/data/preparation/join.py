@@ -10,11 +10,12 @@ import numpy as np
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Indices, Kind, Role
 from lvqstudio.data.preparation.ids import loose_text, pair_ids
-from lvqstudio.data.roles.assignment import place_subjects, set_role, with_guessed_class, without_class
+from lvqstudio.data.roles.assignment import place_subjects, role_choice, set_role, with_guessed_class, without_class
+from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.table import PROBED_ROWS, Note, Step, Table, distinct_names
 from lvqstudio.data.values.convert import coded, convert
 from lvqstudio.errors import InputError
-from lvqstudio.phrases import counted, listed, row_count
+from lvqstudio.phrases import counted, listed, row_count, shown
 
 _PROBED_COLUMNS = 12
 _SHOWN_IDS = 3
@@ -51,6 +52,11 @@ class Join(Step):
     def writes(self) -> tuple[str, ...]:
         return tuple(self.columns.values())
 
+    @property
+    def their_sheet(self) -> str | None:
+        """The sheet that was asked for, in whichever workbook."""
+        return self.rows.options.sheet if self.rows is not None and self.rows.options else self.sheet
+
     def for_model(self, table: Table) -> "Join":
         return replace(self, rows=None, path=None)
 
@@ -65,8 +71,9 @@ class Join(Step):
         if problem := match.problem(self.source, self.repeats_rows):
             raise InputError(problem)
         other = without_class(self.rows)
+        other = other.with_columns(c.as_role(role) for c in other.columns if (role := _joined_role(c)) is not c.role)
         added = [
-            replace(other.column(theirs).as_role(_joined_role(other.column(theirs))), name=ours)
+            replace(other.column(theirs), name=ours)
             for theirs, ours in self.columns.items()
             if theirs in other.by_name and ours not in table.by_name
         ]
@@ -78,13 +85,29 @@ class Join(Step):
         added = [column.take(theirs).with_missing(theirs < 0) for column in added]
         joined = (table.take(ours) if is_longer else table).with_columns(added)
         if self.guesses_class:
-            joined = with_guessed_class(without_class(joined), {self.on})
+            joined = self._with_class(joined)
+        if joined.with_role(Role.TEXT) or joined.with_role(Role.SERIES):  # nothing else is learned from beside these
+            joined = joined.with_columns(column.as_role(Role.IGNORED) for column in joined.with_role(Role.FEATURE))
         if is_longer and not joined.with_role(Role.GROUP):  # or a test would see copies of its training rows
             joined = set_role(joined, [self.on], Role.GROUP)
         joined = place_subjects(joined).with_notes(*self._their_notes(other))
         if match.unmatched_ours.size or match.unmatched_theirs.size or match.loosely:
             joined = replace(joined, notes=(Note(match.summary(self.source)), *joined.notes))
         return joined.having(self._change(match, len(added)))
+
+    def _with_class(self, joined: Table) -> Table:
+        """The outcome is often what is joined. But a class that serves is not given up for a weak guess."""
+        old, guessed = joined.class_column, with_guessed_class(without_class(joined), {self.on})
+        new = guessed.class_column
+        if new is None or (old and old.name == new.name):
+            return joined
+        if not old or old.kind is not Kind.NOMINAL or (is_class_name(new.name) and not is_class_name(old.name)):
+            return guessed
+        if new.kind is not Kind.NOMINAL or new.name not in self.writes or is_class_name(old.name):
+            return joined
+        choice = role_choice(f"Use {shown(new.name)}", [new.name], Role.CLASS)
+        text = f"The class is still “{old.name}”. Is it one of the joined columns?"
+        return joined.with_notes(Note(text, (choice,), (old.name, new.name)))
 
     def _their_notes(self, other: Table) -> list[Note]:
         """What was guessed in reading the other table. A button that reads the file again would read the wrong one."""

@@ -1,6 +1,7 @@
 """Steps that choose the rows to learn from."""
 
 import operator
+import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -102,11 +103,12 @@ class KeepRows(RowFilter):
 
 @dataclass(frozen=True)
 class LeaveOutRows(RowFilter):
-    """Leave out rows that were selected. They are known by their ID, or else by their cells, and not by their place."""
+    """Leave out rows that were selected. Where the rows have changed or moved, they are found by their ID or cells."""
 
     hashes: Mapping[str, str]  # for each column, those of the rows' cells, in base 64
     earlier_copies: tuple[int, ...]  # for each row, how many before it have the same cells
-    total: int  # the rows of the table in which they were selected
+    places: tuple[int, ...]
+    checksums: Mapping[str, int]  # of the whole columns that vary, which tell whether the places still hold
 
     @classmethod
     def of(cls, table: Table, rows: Indices) -> "LeaveOutRows":
@@ -118,7 +120,9 @@ class LeaveOutRows(RowFilter):
         columns = ids[:1] or table.columns[:: -(-len(table.columns) // _MOST_HASHED_COLUMNS)]
         cells = {column.name: _cell_hashes(column) for column in columns}
         hashes = {name: b64encode(own[rows].astype("<u8").tobytes()).decode() for name, own in cells.items()}
-        return cls(hashes, tuple(_earlier_copies(_combined(list(cells.values())))[rows].tolist()), len(table))
+        copies = _earlier_copies(_combined(list(cells.values())))[rows]
+        checksums = {name: _checksum(own) for name, own in cells.items() if (own != own[0]).any()}
+        return cls(hashes, tuple(copies.tolist()), tuple(rows.tolist()), checksums)
 
     @property
     def title(self) -> str:
@@ -130,15 +134,12 @@ class LeaveOutRows(RowFilter):
 
     def left_out(self, table: Table) -> NDArray[np.bool_]:
         cells = {name: _cell_hashes(table.column(name)) for name in self.hashes if name in table.by_name}
-        wanted = {name: self._wanted(name) for name in cells}
-        if len(table) == self.total:  # the same rows, of which some columns may now be read in another way
-            intact = [name for name in cells if np.isin(wanted[name], cells[name]).all()]
-            if 2 * len(intact) >= len(cells):
-                cells = {name: cells[name] for name in intact}
-        if 2 * len(cells) < len(self.hashes) or not cells:
+        unchanged = sum(_checksum(own) == self.checksums.get(name) for name, own in cells.items())
+        if 2 * unchanged > len(self.checksums):  # the same rows, though a column may now be read in another way
+            return np.isin(np.arange(len(table)), self.places)
+        if 2 * len(cells) <= len(self.hashes):
             return np.zeros(len(table), bool)
-        keys = _combined(list(cells.values()))
-        sought = _combined([*(wanted[name] for name in cells)])
+        keys, sought = _combined(list(cells.values())), _combined(list(map(self._wanted, cells)))
         found = np.isin(_combined([keys, _earlier_copies(keys)]), _combined([sought, np.array(self.earlier_copies)]))
         if len(cells) < len(self.hashes):  # fewer columns may no longer tell two rows apart
             found &= ~pd.Series(keys).duplicated(keep=False).to_numpy()
@@ -167,6 +168,10 @@ class LeaveOutRows(RowFilter):
 def _cell_hashes(column: Column) -> Hashes:
     """The same whether or not the column is the class."""
     return row_hashes([convert(column, column.natural_kind or column.kind)])
+
+
+def _checksum(hashes: Hashes) -> int:
+    return zlib.crc32(hashes.astype("<u8").tobytes())
 
 
 def _combined(parts: list[NDArray[Any]]) -> Hashes:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.roles.guessing import guess_roles
-from lvqstudio.data.table import Step, Table, distinct_names
+from lvqstudio.data.table import Remedy, Step, Table, distinct_names
 from lvqstudio.data.values.cell_text import MISSING_WORDS
 from lvqstudio.data.values.convert import convert, nominal_from
 from lvqstudio.errors import InputError
@@ -21,7 +21,10 @@ TURNED_ON_READING = "the file was transposed as it was read, since its cases wer
 
 @dataclass(frozen=True)
 class Turn(Step):
-    """The first column names the new columns, and the names of the others become an ID."""
+    """The first column names the new columns, and the names of the others become an ID.
+
+    It serves formats that declare their columns, such as ARFF. The others have a `turning_choice`.
+    """
 
     @property
     def title(self) -> str:
@@ -44,6 +47,21 @@ class Turn(Step):
             columns = list(map(_column, names, lines))
         turned = replace(table, columns=(ids, *columns), weights=None, notes=(), named=True)
         return guess_roles(turned).having("the table was transposed, since its cases were in columns")
+
+
+def turning_choice(table: Table) -> Remedy | None:
+    """The choice that reads the table's file the other way round, if its format has one.
+
+    It is better than the step, since it turns the cells before their kinds are guessed.
+    """
+    asked = table.options.turned if table.options else None
+    choices = (choice for setting in table.settings for choice in setting.choices)
+    return next((choice for choice in choices if choice.options and choice.options.turned != asked), None)
+
+
+def was_read_turned(table: Table) -> bool:
+    choice = turning_choice(table)
+    return bool(choice and choice.options and not choice.options.turned)
 
 
 def turned_names(first_column: Iterable[str | None]) -> list[str]:

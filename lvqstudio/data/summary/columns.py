@@ -166,6 +166,8 @@ def sort_order(column: Column, descending: bool = False) -> Indices:
     """Row numbers in the order of a column. Missing values come last, and ties keep their order."""
     if column.kind in (Kind.NUMERIC, Kind.DATE):
         keys = as_numbers(column)
+    elif column.kind is Kind.NOMINAL:  # the user may have put its labels in order
+        keys = np.where(column.is_missing(), np.nan, column.values)
     else:
         codes, labels = coded(column)
         words: list[Any] = list(map(natural_order if len(labels) <= limits.MAX_LABELS else str.casefold, labels))

@@ -7,6 +7,7 @@ from pathlib import Path
 from lvqstudio.data.io.extensions import EXTENSIONS
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.rows import LeaveOutRows
+from lvqstudio.data.preparation.turn import Turn, turning_choice
 from lvqstudio.data.table import Remedy, Step, Table
 from lvqstudio.errors import InputError
 from lvqstudio.gui.background.jobs import Jobs
@@ -44,6 +45,12 @@ class Editing:
 
     def remove(self, steps: Sequence[Step]) -> None:
         self._queue(lambda data, progress: data.without(steps, progress))
+
+    def turn(self) -> None:
+        if self.data and (choice := turning_choice(self.data.table)) and choice.options:
+            self._read_again(choice.options)
+        else:
+            self.apply(Turn())
 
     def _leave_out(self, selected: Highlight) -> None:
         def find(table: Table) -> Step:

@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from lvqstudio.data.io.extensions import EXTENSIONS
-from lvqstudio.data.io.other_tables import OtherTable, other_sheets
-from lvqstudio.data.preparation.join import Join, Match, shared_id
+from lvqstudio.data.io.other_tables import OtherTable, first_with_shared_id, other_sheets
+from lvqstudio.data.preparation.join import Join, Match
 from lvqstudio.data.table import Step, Table
 from lvqstudio.errors import InputError
 from lvqstudio.gui.faults import show_error
@@ -19,7 +19,6 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import button, combo, holder, row
 from lvqstudio.gui.widgets.forms import add_row
 from lvqstudio.gui.widgets.table_view import TableView
-from lvqstudio.parallel.progress import Progress
 from lvqstudio.phrases import listed
 from lvqstudio.study.data import Data
 
@@ -74,31 +73,19 @@ class JoinDialog(StepDialog):
 
     def _read(self, at: int, or_next: bool = False) -> None:
         """With `or_next`, go on to the first sheet that shares an ID."""
-        choices = list(enumerate(self._offered))[at : None if or_next else at + 1]
+        choices = self._offered[at : None if or_next else at + 1]
         self._other = None
         self.source.setCurrentIndex(at)
         self.rows.show_table(None)
         self.outcome.say("Reading…")
-
-        def work(progress: Progress) -> tuple[int, Table, tuple[str, str] | None]:
-            for place, choice in choices:
-                try:
-                    other = choice.read(progress)
-                except InputError:
-                    if place == choices[-1][0]:
-                        raise
-                    continue
-                if ids := shared_id(self.table, other):
-                    break
-            return place, other, ids
-
+        work = partial(first_with_shared_id, self.table, choices)
         self.services.jobs.start(_READING, work, self._show, failed=partial(show_error, self.outcome))
 
-    def _show(self, result: tuple[int, Table, tuple[str, str] | None]) -> None:
-        at, self._other, ids = result
-        self.source.setCurrentIndex(at)
-        if self._offered[at].sheet is None:
-            self._offer([replace(self._offered[at], sheet=sheet) for sheet in other_sheets(self._other)])
+    def _show(self, result: tuple[OtherTable, Table, tuple[str, str] | None]) -> None:
+        chosen, self._other, ids = result
+        self.source.setCurrentIndex(self._offered.index(chosen))
+        if chosen.sheet is None:
+            self._offer([replace(chosen, sheet=sheet) for sheet in other_sheets(self._other)])
         self.rows.show_table(self._other)
         list_columns(self.their_on, self._other.columns)
         if ids:

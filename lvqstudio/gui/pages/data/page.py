@@ -11,7 +11,6 @@ from lvqstudio.analysis.overview import Overview
 from lvqstudio.data.io.other_tables import sheet_of
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.steps import ChooseClass, TakeNoClass
-from lvqstudio.data.preparation.turn import Turn
 from lvqstudio.data.table import Note, Table
 from lvqstudio.gui.pages.data.class_list import ClassList
 from lvqstudio.gui.pages.data.column_list import ColumnList
@@ -90,7 +89,7 @@ class DataPage(QStackedWidget):
         self.reading_button.setMenu(QMenu(self.reading_button))
         changes: list[Action] = [
             ("Join a sheet or file…", self._join),
-            ("Turn the table: cases are in columns", partial(self._editing.apply, Turn())),
+            ("Turn the table: cases are in columns", self._editing.turn),
             ("Keep rows…", partial(self._ask, KeepDialog)),
             ("Derive a column…", partial(self._ask, DeriveDialog)),
         ]
@@ -155,7 +154,7 @@ class DataPage(QStackedWidget):
         self.class_choice.setCurrentIndex(names.index(table.class_column.name) if table.class_column else len(names))
         self._show_rows()
         self._show_reading(table)
-        self.steps.show_steps(self._session.data.steps)
+        self.steps.show_steps(self._session.data.listed_steps)
         self._services.jobs.start(
             "overview", partial(Overview.of, table), partial(self._show_overview, table), "Checking the table"
         )

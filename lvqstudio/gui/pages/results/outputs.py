@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from lvqstudio.analysis.runs.command import NeedsCopy, command
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.validation.plans import WholeModel
-from lvqstudio.data.table import Table
+from lvqstudio.data.table import Step, Table
 from lvqstudio.gui.background.jobs import ReportProgress
 from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.reporting import make_report
@@ -56,9 +56,10 @@ class Outputs:
             test = run.plan.table if isinstance(run.plan, WholeModel) else None
             pairs = (run.table, self._source), (test, request.test)
             files = {table: path for table, path in pairs if table is not None and isinstance(path, Path)}
-            self._copy(run, files, request.start if isinstance(request.start, Path) else None)
+            steps = entry.data.steps if entry.data else ()
+            self._copy(run, files, request.start if isinstance(request.start, Path) else None, steps)
 
-    def _copy(self, run: Run, files: dict[Table, Path], start: Path | None) -> None:
+    def _copy(self, run: Run, files: dict[Table, Path], start: Path | None, steps: tuple[Step, ...]) -> None:
         banner = self._services.banner
 
         def copied(text: str) -> None:
@@ -71,7 +72,7 @@ class Outputs:
                 self._services.jobs.start(
                     f"{SAVING}{path}",
                     partial(_save_copy, table, path, [*files.values(), *self._services.inputs()]),
-                    lambda _: self._copy(run, files | {table: path}, start),
+                    lambda _: self._copy(run, files | {table: path}, start, steps),
                     f"Saving {path.name}",
                 )
 
@@ -81,7 +82,9 @@ class Outputs:
             else:
                 show_error(banner, error)
 
-        self._services.jobs.start("command", partial(command, run, files, start), copied, "Checking the files", failed)
+        self._services.jobs.start(
+            "command", partial(command, run, files, start, steps=steps), copied, "Checking the files", failed
+        )
 
 
 def _save_copy(table: Table, path: Path, inputs: list[Path], progress: ReportProgress) -> None:
