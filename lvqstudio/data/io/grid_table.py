@@ -157,8 +157,12 @@ def _ticked(job: ReadJob, layout: Layout, samples: list[set[str]], separator: st
     if not possible:
         return set()
     others = (cells for name, cells in zip(layout.names, job.paced(samples), strict=True) if name not in possible)
-    mark = job.options.decimal or evident_decimal(parse_number(cell) for cells in others for cell in cells)
-    mark = mark or ("," if separator == ";" else None)
+    marked = [cell for cells in others for cell in cells if "," in cell or "." in cell]
+    mark = job.options.decimal or evident_decimal(map(parse_number, marked))
+    if not mark and separator == ";":
+        mark = ","
+    elif not mark and any(map(PLAIN_NUMBER.fullmatch, marked)):
+        mark = "."
     return {name for name, cells in possible.items() if are_ticks(cells, mark)}
 
 

@@ -1,6 +1,5 @@
 """Find the numbers that stand for a missing value, such as 999 among ages."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,8 +11,12 @@ from numpy.typing import NDArray
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.values.numbers import number_text
 
-_NINES = re.compile(r"9{2,}(\.9+)?")
-_OTHER_CODES = re.compile(r"9+[5-8]|8{2,}|7{2,}|6{3,}|[789]")  # for “refused”, “does not know” and so on
+_NINES = frozenset(float("9" * digits + tail) for digits in range(2, 10) for tail in ("", ".9", ".99", ".999"))
+# The others stand for “refused”, “does not know” and so on: 7, 88, 777, 98, 9996.
+_CODES = _NINES.union(
+    (float(digit * digits) for digit in "789" for digits in range(1, 10)),
+    (float("9" * digits + last) for last in "5678" for digits in range(1, 9)),
+)
 _BY_CHANCE = 0.03
 _MOST_CODES = 4  # at one end of a column
 
@@ -42,25 +45,21 @@ def find_missing_codes(columns: Iterable[Column]) -> dict[str, tuple[str, ...]]:
 
 def _at_both_ends(values: NDArray[Any]) -> list[_Suspects]:
     ends = {1: float(np.fmax.reduce(values)), -1: -float(np.fmin.reduce(values))}
-    found = (_at_one_end(values, sign) for sign, end in ends.items() if _is_code(end))
+    found = (_at_one_end(values, sign) for sign, end in ends.items() if end in _CODES)
     return [suspects for suspects in found if suspects]
-
-
-def _is_code(size: float) -> bool:
-    return size >= 7 and bool(_NINES.fullmatch(text := number_text(size)) or _OTHER_CODES.fullmatch(text))
 
 
 def _at_one_end(values: NDArray[Any], sign: int) -> _Suspects | None:
     """The values are mirrored for the lower end, so that the codes are always the highest."""
     distinct, counts = np.unique(sign * values[~np.isnan(values)], return_counts=True)
     start = next(
-        (at for at, value in enumerate(distinct[:_MOST_CODES].tolist()) if not _is_code(-value) or value > -99), 0
+        (at for at, value in enumerate(distinct[:_MOST_CODES].tolist()) if -value not in _CODES or value > -99), 0
     )
     distinct, counts = distinct[start:], counts[start:]  # without those of the other end
     best = None
     for taken in range(1, min(_MOST_CODES, len(distinct) - 2) + 1):
         nearest = float(distinct[-taken])
-        if not _is_code(nearest):
+        if nearest not in _CODES:
             break
         others, cells = distinct[:-taken], counts[-taken:].sum()
         repeats = cells > 1 and (nearest > 9 or cells < 0.15 * counts.sum())  # a frequent 9 may be a category
@@ -73,7 +72,7 @@ def _at_one_end(values: NDArray[Any], sign: int) -> _Suspects | None:
 
 def _gaps_needed(code: float, others: NDArray[Any], sign: int) -> tuple[float, float]:
     """How far a code must lie beyond the other values, in their ranges, to be suspected and to be sure."""
-    is_nines = bool(_NINES.fullmatch(number_text(code)))
+    is_nines = code in _NINES
     if sign < 0 and others[-1] <= 0 and (is_nines or (code == 9 and len(others) > 20)):
         return 0, 0  # the only negative value among amounts
     if code < 10:  # one digit is a code only beside the steps of a short scale

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from lvqstudio.data import limits
+
 # In order of how plainly each means the class.
 _CLASS_WORDS = (
     *("class", "target", "label", "diagnosis", "outcome", "species"),
@@ -30,19 +32,20 @@ _DATE_WORD = re.compile(r"(birth|start|end|visit)?date|dob|birthday|\w*datum|fec
 _DATE_HINTS = {"day", "time", "timestamp", "born", "birth", "admitted", "admission", "discharged", "discharge", "visit"}
 _ID_WORD = re.compile(r"(sample|case|record|patient|subj|subject|p|u)?id|identifier|mrn|.*(번호|编号|序号|番号)")
 _CODE = re.compile(r"[^\d<>≤≥]*[^\W\d_][\s_#.-]?\d+\w*|\d+|\d+[^\W\d_]\d+")
+_DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?", re.ASCII)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|#")
 
 
-@lru_cache  # each name is asked about several times in a row
+@lru_cache(limits.MAX_COLUMNS)  # each name is asked about many times
 def _words(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
 def class_rank(name: str) -> int | None:
     """0 for the name that most plainly means the class; None for one that does not."""
-    words = [word for word in _words(name) if word not in _FILLER_WORDS]
-    if not words or any(map(str.isdigit, name)):
+    words = [] if _DIGIT.search(name) else [word for word in _words(name) if word not in _FILLER_WORDS]
+    if not words:
         return None
     words = [word.removesuffix("s") if word in ("labels", "targets") else word for word in words]
     return min(map(_CLASS_WORDS.index, words)) if set(words) <= set(_CLASS_WORDS) else None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection
-from itertools import pairwise
 
 _TICKS = re.compile(r"[1-9]\d?(?:, ?[1-9]\d?)*", re.ASCII)
 _MOST_OPTIONS_OF_PAIRS = 15
@@ -18,8 +17,12 @@ def are_ticks(cells: Collection[str], decimal: str | None) -> bool:
     lists = [ticks for cell in cells if len(ticks := [int(tick) for tick in cell.split(",")]) > 1]
     if any(len(ticks) > 2 for ticks in lists) or any(", " in cell for cell in cells):
         return True
-    # Decimals would now and then be no larger than the digit before them, or else be halves throughout.
-    rising = all(a < b <= _MOST_OPTIONS_OF_PAIRS for ticks in lists for a, b in pairwise(ticks))
-    if not rising or decimal == "," or {ticks[1] for ticks in lists} <= {5}:
+    if decimal == "," or {ticks[1] for ticks in lists} <= {5}:  # halves
         return False
-    return decimal == "." or (len(cells) > len(lists) > 2)
+    if not all(a != b and max(a, b) <= _MOST_OPTIONS_OF_PAIRS for a, b in lists):
+        return False
+    # Decimals would now and then be smaller than the digit before them, and seldom be whole.
+    singles = len(cells) - len(lists)
+    if all(a < b for a, b in lists):
+        return decimal == "." or (singles > 0 and len(lists) > 1)
+    return decimal == "." and singles >= max(2, len(cells) / 5)

@@ -57,6 +57,8 @@ class ColumnDraft(NumberDraft):
     def _has_ticks(self) -> bool:
         if self.name in self.context.ticked:
             return True
+        if not self.filled:
+            return False
         return are_ticks(self.filled, ",") and are_ticks(
             list(map(number_text, np.unique(self._plain).tolist())) + self.filled, ","
         )

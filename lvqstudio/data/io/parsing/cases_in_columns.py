@@ -17,6 +17,7 @@ GEO_MARKS = ("!Series_", "!Sample_")
 GEO_TITLE = "title"
 _GEO_BEGIN, GEO_END = "!series_matrix_table_begin", "!series_matrix_table_end"
 _FEWEST_CASES = 4
+_PROBED_CELLS = 200
 _UNIT = re.compile(r".*[/%°\[(].*|[kmcµμunp]?(g|m|l|L|s|M|mol|V|A|Hz|Pa)|min|h|units?|years?|days?|pp[mb]")
 _DATA_TYPE = re.compile(r"(?i)num(eric|ber)?|int(eger)?\d*|float\d*|double|real|continuous|str(ing)?|text|nominal")
 
@@ -28,16 +29,15 @@ class TurnedLayout:
     data: list[Row]  # the first rows of measurements
 
 
-def find_turned_layout(job: ReadJob, rows: list[Row]) -> TurnedLayout | None:
+def find_turned_layout(job: ReadJob, sample: FirstRows) -> TurnedLayout | None:
     """The layout, if turning was asked for, or if the first rows leave no doubt."""
-    asked = job.options.turned
+    asked, rows = job.options.turned, sample.rows
     if asked is False or len(rows) < 2:
         return None
     if begin := next((at for at, row in enumerate(rows) if row.cells[0] == _GEO_BEGIN), 0):
         return _series_matrix(job, rows[:begin], rows[begin + 1 :])
     if not (asked or _may_be_turned(rows, job.kinds)):
         return None
-    sample = FirstRows(rows)
     line = job.options.header_line
     start = next((at for at, row in enumerate(rows) if row.line == line), None)
     if start is None:
@@ -69,7 +69,7 @@ def _names_known_columns(rows: list[Row], known: Collection[str]) -> bool:
 
 
 def _is_labels(row: Row) -> bool:
-    cells = [cell for cell in row.cells[1:] if not is_missing(cell)]
+    cells = [cell for cell in row.cells[1:_PROBED_CELLS] if not is_missing(cell)]
     return 2 * sum(map(is_word, cells)) > len(cells) or hints_at_class(row.cells[0])
 
 
@@ -84,12 +84,14 @@ def _spread(row: Row) -> Row:
 
 def _is_plain(layout: TurnedLayout, sample: FirstRows) -> bool:
     """Whether a row holds the classes of columns that otherwise hold only numbers."""
+    first = [layout.header] if is_class_name(layout.header.cells[0]) else []
+    last = [row for row in layout.data[-1:] if is_word(row.cells[0]) and _is_labels(row)]
+    if not (first or layout.labels or last):
+        return False
     cases = case_positions(layout)
     names = [layout.header.cells[at] for at in cases]
     if len(cases) < _FEWEST_CASES or not sample.measured.issuperset(cases) or any(map(is_class_name, names)):
         return False
-    last = [row for row in layout.data[-1:] if is_word(row.cells[0]) and _is_labels(row)]
-    first = [layout.header] if is_class_name(layout.header.cells[0]) else []
     for row in (*first, *layout.labels, *last):
         name, labels = row.cells[0], [cell for at in cases for cell in row.cells[at : at + 1] if cell]
         counts = Counter(labels)
@@ -101,8 +103,9 @@ def _is_plain(layout: TurnedLayout, sample: FirstRows) -> bool:
             return True
         if hints_at_class(name) and not any(map(hints_at_class, column_of(layout.data, 0))) and are_codes(names):
             return True
-        if name and are_codes(names) and all(map(is_word, counts)) and not any(map(_UNIT.fullmatch, counts)):
-            return min(counts.values()) > 1 and not are_codes([name])
+        if name and all(map(is_word, counts)) and not any(map(_UNIT.fullmatch, counts)):
+            has_no_codes = all(2 * len(sample.texts[at]) > len(sample.rows) for at in cases)  # of classes, in a column
+            return min(counts.values()) > 1 and not are_codes([name]) and (are_codes(names) or has_no_codes)
     return False
 
 

@@ -79,7 +79,8 @@ class FirstRows:
         if self._names_a_case(row) or 2 * len(pairs) <= len(header):
             return False
         echoes = sum(_letters(cell) == _letters(name) for _, cell, name in pairs)
-        sentences = sum(cell.count(" ") > 2 for i, cell, _ in pairs if i in self.measured)
+        coded = [cell for i, cell, _ in pairs if i in self.measured or 2 * len(self.texts[i]) <= self.texts[i].total()]
+        sentences = sum(cell.count(" ") > 2 for cell in coded)
         return echoes + sentences > 1 and any(cell != name for _, cell, name in pairs)
 
     def _names_a_case(self, row: Row) -> bool:

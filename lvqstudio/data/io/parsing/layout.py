@@ -75,13 +75,13 @@ def find_layout(job: ReadJob, rows: list[Row], separator: str = "", names_first:
     if declared:
         rows, names_first = declared.rows, True
         job.note(declared.sentence)
-    turned = None if declared else find_turned_layout(job, rows)
+    sample = FirstRows(rows)
+    turned = None if declared else find_turned_layout(job, sample)
     note = "The cases were found in columns, so the table was turned." if turned and not job.options.turned else ""
     job.settle("Cases", "turned", bool(turned), _DIRECTIONS, note)
     if turned:
         header = _full_header(turned.header.cells, turned.data, separator)
         return Layout(header, [""] * len(header), turned.data, turned)
-    sample = FirstRows(rows)
     start, has_header = _header_position(job, sample, names_first)
     named = range(start, start + has_header)
     if has_header and not names_first and job.options.header_line is None:
