@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from lvqstudio.data.preparation import columns, derive, join, rows, steps, turn
+from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.roles import case_kinds
 from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.summary.checks import LeaveOutDuplicates
@@ -41,6 +42,7 @@ STEPS: dict[str, type[Step]] = {
     "set unit": columns.SetUnit,
     "order labels": columns.OrderLabels,
     "derive": derive.Derive,
+    "split ticks": SplitTicks,
 }
 
 

@@ -17,6 +17,7 @@ from lvqstudio.data.preparation.derive import Derive, Operation
 from lvqstudio.data.preparation.join import plan_join
 from lvqstudio.data.preparation.rows import Comparison as Compared
 from lvqstudio.data.preparation.rows import KeepRows, LeaveOutRows
+from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import (
     ChooseClass,
     CutIntoClasses,
@@ -118,6 +119,7 @@ def reshaped():
         ChooseClass("class"),
         MarkMissing(("y",), ("3",)),
         Derive("x / y", Operation.RATIO, ("x", "y")),
+        SplitTicks("y", ("1", "2")),
         KeepRows("x", Compared.ABOVE, ("1",)),
         RenameColumn("y", "z"),
         SetUnit(("z",), "mm"),

@@ -21,6 +21,7 @@ from lvqstudio.data.io.source import TextSource, read_faults
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.preparation.missing_codes import find_missing_codes
+from lvqstudio.data.preparation.split_ticks import tick_notes
 from lvqstudio.data.preparation.suggestions import label_notes, serial_date_notes, turn_notes
 from lvqstudio.data.roles.case_kinds import sequence_notes
 from lvqstudio.data.roles.guessing import guess_roles
@@ -118,7 +119,8 @@ def _finish(job: ReadJob, table: Table, guess: bool = True, find_codes: bool = T
     job.report(0.95)
     if guess:
         table = guess_roles(table, job.paced, job.roles)
-    table = table.with_notes(*label_notes(table), *serial_date_notes(table), *sequence_notes(table), *turn_notes(table))
+    offers = (label_notes, serial_date_notes, sequence_notes, turn_notes, tick_notes)
+    table = table.with_notes(*(note for offer in offers for note in offer(table)))
     job.report(1.0)
     return table
 

@@ -205,3 +205,18 @@ def test_a_spreadsheets_day_numbers_are_dates(read, name, other):
 def test_other_numbers_under_a_dates_name_stay_numbers(read):
     table = read(table_of(date=range(1990, 2002), steps_per_day=range(30_000, 42_000, 1000), tree=TREES))
     assert [column.kind for column in table.columns[:2]] == [Kind.NUMERIC] * 2
+
+
+@pytest.mark.parametrize("answers", [["1,3", "2", "2,3", "3", "", "1"], ["a, c", "b", "b, c", "c", "", "a"]])
+def test_ticks_can_be_split_into_a_column_for_each_option(read, answers):
+    table = read(table_of(sports=answers * 2, tree=TREES))
+    split = choice(table.notes, "Make a column for each option").edit(table)
+    assert [cells(column)[:6] for column in split.with_role(Role.FEATURE)] == [
+        [1, 0, 0, 0, None, 1],
+        [0, 1, 1, 0, None, 0],
+        [1, 0, 1, 1, None, 0],
+    ]
+
+
+def test_towns_with_their_states_are_no_ticks(read):
+    assert not read(table_of(town=["Salem, OR", "Salem, MA", "Bend, OR"] * 4, tree=TREES)).notes

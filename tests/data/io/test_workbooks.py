@@ -186,7 +186,8 @@ def test_hidden_rows_and_columns_are_read_with_a_note(read):
 
 def test_opendocument_has_merged_and_hidden_cells_too(read):
     number = '<table:table-cell office:value-type="float" office:value="7"/>'
-    tree = '<table:table-cell table:number-rows-spanned="2" office:value-type="string"><text:p>ash</text:p></table:table-cell>'
+    tree = '<table:table-cell table:number-rows-spanned="2" office:value-type="string">'
+    tree += "<text:p>ash</text:p></table:table-cell>"
     more = f"<table:table-row>{number}{tree}</table:table-row>"
     more += f'<table:table-row table:visibility="filter">{number}<table:covered-table-cell/></table:table-row>'
     table = read(ods(DATA, more), "a.ods")
