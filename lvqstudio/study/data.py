@@ -199,7 +199,8 @@ def _join_again(step: Join, source: Source, progress: Progress) -> Join:
     path = step.path if step.sheet is None else source
     if not isinstance(path, Path):
         raise InputError("There is no file to read it from.")
-    return replace(step, rows=OtherTable(path, step.their_sheet).read(progress))
+    options = None if step.rows is None else step.rows.options
+    return replace(step, rows=OtherTable(path, step.their_sheet).read(progress, options))
 
 
 def describe_loss(old: Data, new: Data, used: Sequence[Data], in_project_file: bool, progress: Progress) -> str:

@@ -91,9 +91,9 @@ def _turned_drafts(layout: TurnedLayout, grid: CellGrid, context: FileContext, p
         job.roles[names[0]] = Role.ID
     if layout.labels and names[1] == GEO_TITLE:
         job.roles[GEO_TITLE] = Role.IGNORED
-    drafts = []
+    drafts, lines = [], np.broadcast_to(np.array(turned.lines)[:, None], (len(names), len(cases)))
     for at, name in enumerate(job.paced(names)):
-        own = replace(context, lines=np.broadcast_to(turned.lines[at], len(cases)), ticked=())
+        own = replace(context, lines=lines[at], ticked=())
         as_text = job.kinds.get(name, Kind.NUMERIC) is not Kind.NUMERIC
         draft = ColumnDraft(name, turned.cells(at, as_text), own, is_class_name(name))
         if draft.needs_text:

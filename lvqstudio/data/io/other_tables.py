@@ -28,8 +28,8 @@ class OtherTable:
             return file
         return sheet if self.is_same_file else f"{sheet} of {file}"
 
-    def read(self, progress: Progress | None = None) -> Table:
-        table = read_table(self.path, ReadOptions(sheet=self.sheet), progress)
+    def read(self, progress: Progress | None = None, options: ReadOptions | None = None) -> Table:
+        table = read_table(self.path, options or ReadOptions(sheet=self.sheet), progress)
         if self.sheet is None:
             return table
         notes = (note for note in table.notes if not any(sheet_of(choice, table) for choice in note.choices))

@@ -93,6 +93,7 @@ class Join(Step):
         joined = place_subjects(joined).with_notes(*self._their_notes(other))
         if match.unmatched_ours.size or match.unmatched_theirs.size or match.loosely:
             joined = replace(joined, notes=(Note(match.summary(self.source)), *joined.notes))
+        joined = replace(joined, changes=(*joined.changes, *(f"in {self.source}, {each}" for each in other.changes)))
         return joined.having(self._change(match, len(added)))
 
     def _with_class(self, joined: Table) -> Table:

@@ -1,11 +1,12 @@
 """Values that lie so far from the rest of their column that they may be typing slips, or codes for a gap."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from lvqstudio.data.column import Column, Indices, Kind, Role
+from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.summary.axes import HUGE, Numbers, tame_part
 from lvqstudio.data.summary.checks import in_steps
 from lvqstudio.data.table import Note, Remedy, Table
@@ -103,15 +104,10 @@ def _rows(rows: Indices) -> str:
 
 
 def _as_missing(table: Table, found: list[WildValues]) -> tuple[Remedy, ...]:
-    """The reader's own choices for the usual codes. They hold for all columns, so none may have the code as a value."""
-    numeric = [column for column in table.columns if column.kind is Kind.NUMERIC]
-    codes = {number_text(value): value for each in found for value in each.values}
+    """For the usual codes, which the reader offers, and only in the columns where they are wild."""
+    choices = (choice.options for setting in table.settings for choice in setting.choices)
     remedies = []
-    for choice in (choice for setting in table.settings for choice in setting.choices):
-        markers = choice.options.missing if choice.options else None
-        if markers and markers[-1] in codes:
-            code = codes[markers[-1]]
-            wild = sum(np.count_nonzero(each.column.values[each.rows] == code) for each in found)
-            if wild == sum(np.count_nonzero(column.values == code) for column in numeric):
-                remedies.append(replace(choice, label=f"Read {markers[-1]} as missing"))
+    for code in dict.fromkeys(options.missing[-1] for options in choices if options and options.missing):
+        if names := tuple(each.column.name for each in found if code in map(number_text, each.values)):
+            remedies.append(Remedy(f"Read {code} as missing", edit=MarkMissing(names, (code,))))
     return tuple(remedies)

@@ -21,7 +21,7 @@ def leave_out_button(session: Session, view: TableView, selected: Callable[[], H
         if rows := selected():
             session.leaving_out.emit(rows)
 
-    widget = button("Leave out rows", leave_out, "Take the selected rows out of the table, as a step.", "link")
+    widget = button("Leave out selected", leave_out, "Take the selected rows out of the table, as a step.", "link")
     widget.setEnabled(False)
     for signal in (view.selectionModel().selectionChanged, view.cells.modelReset, session.data_changed):
         signal.connect(refresh)

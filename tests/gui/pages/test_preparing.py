@@ -167,7 +167,7 @@ def test_rows_of_a_run_can_be_left_out_after_the_table_has_changed(user):
         user.go_to(workspace.results.overview, workspace.results.tabs)
         user.settle()
         workspace.results.overview.answers.table.selectAll()
-        user.press("Leave out rows")
+        user.press("Leave out selected")
         user.settle()
     assert user.table.to_frame().equals(trained.to_frame().drop([3, 4, 120]).reset_index(drop=True))
     user.press("Undo")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lvqstudio.analysis.overview import Overview
 from lvqstudio.data.io.other_tables import sheet_of
@@ -20,14 +20,15 @@ from lvqstudio.gui.pages.data.editing import Editing
 from lvqstudio.gui.pages.data.join_dialog import JoinDialog
 from lvqstudio.gui.pages.data.keep_dialog import KeepDialog
 from lvqstudio.gui.pages.data.notes_panel import NotesPanel
+from lvqstudio.gui.pages.data.reading_button import reading_button, show_reading
 from lvqstudio.gui.pages.data.row_meaning import RowMeaning
 from lvqstudio.gui.pages.data.step_dialog import ColumnForm, ask
 from lvqstudio.gui.pages.data.step_list import StepList
 from lvqstudio.gui.pages.leave_out import leave_out_button
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Highlight, Session
-from lvqstudio.gui.widgets.banner import Action, Banner, add_entries, menu_button
-from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, combo, holder, label, literal, row, split
+from lvqstudio.gui.widgets.banner import Action, Banner, menu_button
+from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, combo, holder, label, row, split
 from lvqstudio.gui.widgets.icons import icon
 from lvqstudio.gui.widgets.table_view import TableView
 from lvqstudio.storage.tables import FORMATS, save_cleaned
@@ -85,8 +86,7 @@ class DataPage(QStackedWidget):
         self.class_choice.setModel(self._names)
         self.class_choice.activated.connect(self._choose_class)
         self.meaning = RowMeaning(self._editing)
-        self.reading_button = button("How it was read", help="The separator, the header row and so on.", style="menu")
-        self.reading_button.setMenu(QMenu(self.reading_button))
+        self.reading_button = reading_button()
         changes: list[Action] = [
             ("Join a sheet or file…", self._join),
             ("Turn the table: cases are in columns", self._editing.turn),
@@ -153,7 +153,7 @@ class DataPage(QStackedWidget):
         self.meaning.show_table(table)
         self.class_choice.setCurrentIndex(names.index(table.class_column.name) if table.class_column else len(names))
         self._show_rows()
-        self._show_reading(table)
+        show_reading(self.reading_button, table.settings, self._editing.remedy)
         self.steps.show_steps(self._session.data.listed_steps)
         self._services.jobs.start(
             "overview", partial(Overview.of, table), partial(self._show_overview, table), "Checking the table"
@@ -175,16 +175,6 @@ class DataPage(QStackedWidget):
         self.rows_title.setText(highlight.summary if highlight else "Rows")
         self.all_rows_button.setVisible(highlight is not None)
 
-    def _show_reading(self, table: Table) -> None:
-        menu = QMenu(self.reading_button)
-        self.reading_button.menu().deleteLater()
-        self.reading_button.setMenu(menu)
-        self.reading_button.setVisible(bool(table.settings))
-        for setting in table.settings:
-            others = menu.addMenu(literal(f"{setting.title}: {setting.value}"))
-            others.setEnabled(bool(setting.choices))
-            add_entries(others, [self._editing.remedy(choice) for choice in setting.choices])
-
     def _show_overview(self, table: Table, overview: Overview) -> None:
         self._shown = table
         obstacles = [(Note(overview.obstacle), "error")] if overview.obstacle else []
@@ -196,7 +186,10 @@ class DataPage(QStackedWidget):
         if self._session.data and any(isinstance(step, Join) and step.sheet for step in self._session.data.steps):
             notes = [(note, level) for note, level in notes if not self._offers_sheets(note)]
         # The other notes depend on the class, so a question about it comes before them all.
-        self.notes.show_notes(sorted([*obstacles, *warnings, *notes], key=lambda entry: not entry[0].is_question))
+        ranked = sorted([*obstacles, *warnings, *notes], key=lambda entry: not entry[0].is_question)
+        if obstacles:  # the class may well be on another sheet
+            ranked.sort(key=lambda entry: not self._offers_sheets(entry[0]))
+        self.notes.show_notes(ranked)
         self.columns.show_columns(table, overview.columns)
         self.classes.show_classes(overview, class_name)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QStringListModel
+from PySide6.QtCore import QStringListModel, Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from lvqstudio.data.column import Column
@@ -14,7 +14,7 @@ from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.data.editing import Editing
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Banner
-from lvqstudio.gui.widgets.basics import STRETCH, LayoutPart, column, combo, holder, label
+from lvqstudio.gui.widgets.basics import LayoutPart, column, combo, holder, label
 from lvqstudio.gui.widgets.forms import form_layout
 from lvqstudio.study.data import Data
 
@@ -32,7 +32,8 @@ class StepDialog(QDialog):
         self._result: Data | None = None
 
     def lay_out(self, purpose: str, *parts: LayoutPart) -> None:
-        room = holder(column(self.outcome, STRETCH, spacing=0))
+        room = holder(message := column(self.outcome))
+        message.setAlignment(Qt.AlignmentFlag.AlignTop)
         room.setMinimumHeight(3 * self.fontMetrics().height() + 14)  # so that a message moves no button
         box = column(label(purpose, wrap=True), self.form, *parts, room, ok_and_cancel(self), margin=12)
         self.setLayout(box)

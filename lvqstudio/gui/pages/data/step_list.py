@@ -19,6 +19,7 @@ class StepList(QFrame):
         self._steps: Sequence[Step] = ()
         self.view = QListWidget()
         self.view.setWordWrap(True)
+        self.view.setSpacing(2)
         self.view.setAccessibleName("Steps")
         self.view.setFrameShape(QFrame.Shape.NoFrame)
         self.view.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
