@@ -7,7 +7,7 @@ from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from lvqstudio.data.preparation import columns, derive, join, rows, steps, turn
+from lvqstudio.data.preparation import columns, derive, join, recoding, rows, steps, turn
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.roles import case_kinds
 from lvqstudio.data.roles.assignment import SetRole
@@ -41,6 +41,7 @@ STEPS: dict[str, type[Step]] = {
     "rename column": columns.RenameColumn,
     "set unit": columns.SetUnit,
     "order labels": columns.OrderLabels,
+    "recode columns": recoding.RecodeColumns,
     "derive": derive.Derive,
     "split ticks": SplitTicks,
 }

@@ -15,6 +15,7 @@ from lvqstudio.data.io.reading import read_table, read_text
 from lvqstudio.data.preparation.columns import MarkMissing, OrderLabels, RenameColumn, SetUnit
 from lvqstudio.data.preparation.derive import Derive, Operation
 from lvqstudio.data.preparation.join import plan_join
+from lvqstudio.data.preparation.recoding import RecodeColumns
 from lvqstudio.data.preparation.rows import Comparison as Compared
 from lvqstudio.data.preparation.rows import KeepRows, LeaveOutRows
 from lvqstudio.data.preparation.split_ticks import SplitTicks
@@ -121,6 +122,7 @@ def reshaped():
         Derive("x / y", Operation.RATIO, ("x", "y")),
         SplitTicks("y", ("1", "2")),
         KeepRows("x", Compared.ABOVE, ("1",)),
+        RecodeColumns(("x", "y"), {"2": "2.5"}, ()),
         RenameColumn("y", "z"),
         SetUnit(("z",), "mm"),
         OrderLabels("class", ("b", "a")),

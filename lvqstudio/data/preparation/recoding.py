@@ -2,15 +2,59 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.preparation.columns import OrderLabels
-from lvqstudio.data.preparation.steps import RenameLabels, SetKind
-from lvqstudio.data.table import Step
+from lvqstudio.data.preparation.steps import RenameLabels, SetKind, recoding_text
+from lvqstudio.data.table import Step, Table
 from lvqstudio.data.values.convert import convert, natural_order
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
 from lvqstudio.errors import InputError
+from lvqstudio.phrases import listed
+
+_MOST_TOLD = 12
+
+
+@dataclass(frozen=True)
+class RecodeColumns(Step):
+    """Recode many columns alike, such as a questionnaire's, in one step and one pass."""
+
+    columns: tuple[str, ...]
+    new_names: Mapping[str, str]
+    order: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return f"Recode {listed(self.columns, 2)}: {recoding_text(self.new_names, 4) or listed(self.order, 4)}"
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return self.columns
+
+    @property
+    def writes(self) -> tuple[str, ...]:
+        return self.columns
+
+    def parts(self, name: str) -> list[Step]:
+        """What it does to one of the columns."""
+        steps: list[Step] = [RenameLabels(name, self.new_names)] if self.new_names else []
+        return [*steps, OrderLabels(name, self.order)] if self.order else steps
+
+    def __call__(self, table: Table) -> Table:
+        changed: list[Column] = []
+        for column in map(table.column, self.columns):
+            alone = Table(table.name, (column,))
+            for step in self.parts(column.name):
+                alone = step(alone)
+            changed += alone.columns
+        table = table.with_columns(changed)
+        if not self.new_names:
+            return table
+        is_told = len(self.new_names) <= _MOST_TOLD and not any(column.is_personal for column in changed)
+        how = f" ({recoding_text(self.new_names, _MOST_TOLD)})" if is_told else ""
+        return table.having(f"{listed(self.columns)} were recoded{how}")
 
 
 def value_counts(columns: Sequence[Column]) -> dict[str, int]:
@@ -28,15 +72,12 @@ def value_counts(columns: Sequence[Column]) -> dict[str, int]:
 def recoding_steps(columns: Sequence[Column], new_names: Mapping[str, str], is_reordered: bool) -> list[Step]:
     """`new_names` has every value, in the order that is wanted."""
     changed = {old: new for old, new in new_names.items() if old != new}
-    steps: list[Step] = [RenameLabels(column.name, changed) for column in columns if changed]
     are_numbers = all(map(PLAIN_NUMBER.fullmatch, new_names.values()))
     # Answers such as “agree” that are given scores become a scale.
     is_scored = are_numbers and not all(map(PLAIN_NUMBER.fullmatch, new_names))
     scales = tuple(c.name for c in columns if is_scored and c.role is Role.FEATURE)
-    if scales:
-        steps.append(SetKind(scales, Kind.NUMERIC))
-    order = tuple(dict.fromkeys(new_names.values()))
-    for column in columns if is_reordered else ():
-        if column.name not in scales and not (are_numbers and column.kind is Kind.NUMERIC):
-            steps.append(OrderLabels(column.name, order))
-    return steps
+    stays_numeric = are_numbers and all(column.kind is Kind.NUMERIC for column in columns)
+    order = tuple(dict.fromkeys(new_names.values())) if is_reordered and not (scales or stays_numeric) else ()
+    step = RecodeColumns(tuple(column.name for column in columns), changed, order)
+    steps: list[Step] = [step] if len(columns) > 1 and (changed or order) else step.parts(columns[0].name)
+    return [*steps, SetKind(scales, Kind.NUMERIC)] if scales else steps

@@ -181,7 +181,7 @@ class RenameLabels(Step):
 
     @property
     def title(self) -> str:
-        return f"Recode “{self.name}”: {self._pairs(4)}"
+        return f"Recode “{self.name}”: {recoding_text(self.new_names, 4)}"
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -190,10 +190,6 @@ class RenameLabels(Step):
     @property
     def writes(self) -> tuple[str, ...]:
         return (self.name,)
-
-    def _pairs(self, most: int) -> str:
-        pairs = [f"{old} → {new}" for old, new in self.new_names.items() if old != new]
-        return ", ".join(pairs[:most]) + (f" and {len(pairs) - most:,} more" if len(pairs) > most else "")
 
     def __call__(self, table: Table) -> Table:
         column = table.column(self.name)
@@ -214,7 +210,9 @@ class RenameLabels(Step):
             return table.having(f"the {len(labels):,} labels of “{self.name}” were merged into {len(levels):,}")
         if column.role is not Role.CLASS:
             are_codes = all(map(PLAIN_NUMBER.fullmatch, self.new_names)) and not column.is_personal
-            return table.having(f"“{self.name}” was recoded" + (f" ({self._pairs(12)})" if are_codes else ""))
+            return table.having(
+                f"“{self.name}” was recoded" + (f" ({recoding_text(self.new_names, 12)})" if are_codes else "")
+            )
         sources = defaultdict(list)
         for level, label in zip(column.levels, labels, strict=True):
             sources[label].append(level)
@@ -233,8 +231,15 @@ class RenameLabels(Step):
                 values[column.values == float(old)] = float(new)
         if np.isinf(values).any():
             raise InputError("A new value is too large a number. Type a smaller one.")
-        change = f"“{self.name}” was recoded" + ("" if column.is_personal else f" ({self._pairs(12)})")
+        change = f"“{self.name}” was recoded" + (
+            "" if column.is_personal else f" ({recoding_text(self.new_names, 12)})"
+        )
         return table.with_columns([replace(column, values=values)]).having(change)
+
+
+def recoding_text(new_names: Mapping[str, str], most: int) -> str:
+    pairs = [f"{old} → {new}" for old, new in new_names.items() if old != new]
+    return ", ".join(pairs[:most]) + (f" and {len(pairs) - most:,} more" if len(pairs) > most else "")
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,20 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
-from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QItemSelectionRange, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QItemSelectionRange,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
@@ -142,6 +152,15 @@ class TableView(QTableView):
             order = self._rows if order is None else order[np.isin(order, self._rows, kind="table")]
         self.cells.show(self.cells.table, order)
         self.sorted.emit()
+
+
+def selection_of(model: QAbstractItemModel, lines: Iterable[int], width: int = 1) -> QItemSelection:
+    """Whole lines, given in order. They are selected in runs, since thousands of single ones take seconds."""
+    selection = QItemSelection()
+    for _, entries in groupby(enumerate(lines), lambda entry: entry[1] - entry[0]):
+        run = [line for _, line in entries]
+        selection.select(model.index(run[0], 0), model.index(run[-1], width - 1))
+    return selection
 
 
 def _tab_separated(table: Table, rows: Indices, progress: ReportProgress) -> str:

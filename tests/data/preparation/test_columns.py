@@ -90,6 +90,7 @@ def test_answers_of_many_columns_are_scored_together():
     table = applied(recoding_steps(columns, {"agree": "2", "never": "0", "no": "1"}, False))
     assert holds(table, "q1", [2, 1, 1])
     assert holds(table, "q2", [1, 2, 0])
+    assert table.changes == ("“q1” and “q2” were recoded (agree → 2, never → 0, no → 1)",)
 
 
 def test_the_order_of_the_classes_reaches_training_and_sorting():

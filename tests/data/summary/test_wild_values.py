@@ -27,19 +27,21 @@ def clinic(**cells):
 
 def test_the_note_names_the_cell_and_its_remedy_ends_it():
 
-    read = read_text(text := clinic(glucose=9999), "t.csv")
+    read = read_text(clinic(glucose=9999), "t.csv")
     [note] = wild_value_notes(read)
     assert "“glucose” is 9999 in row 5, and otherwise 4 to 9. The default scaling keeps it" in note.text
     assert note.text in describe(read)["notes"]
     [remedy] = note.choices
-    mended = read_text(text, "t.csv", remedy.options)
+    mended = remedy.edit(read)
     assert np.isnan(mended.column("glucose").values[4])
     assert not wild_value_notes(mended)
 
 
-def test_a_code_is_not_offered_as_missing_where_another_column_has_it_as_a_value():
-    [note] = wild_value_notes(read_text(clinic(glucose=999, days=999), "t.csv"))
-    assert not note.choices
+def test_a_code_stays_in_another_column_that_has_it_as_a_value():
+    [note] = wild_value_notes(read := read_text(clinic(glucose=999, days=999), "t.csv"))
+    mended = note.choices[0].edit(read)
+    assert np.isnan(mended.column("glucose").values[4])
+    assert mended.column("days").values[4] == 999
 
 
 @pytest.mark.parametrize("wild", [9999, -999])

@@ -116,6 +116,26 @@ def test_the_command_repeats_a_join_a_code_and_a_condition(user, tmp_path):
     assert json.loads(result.stdout)["confusion"] == user.run.evaluation.confusion.tolist()
 
 
+def test_a_joined_file_is_read_as_the_form_says_and_repeats_rows_only_if_asked(user, tmp_path):
+    user.open(hospital_workbook(tmp_path / "ward.xlsx"))
+    visits = "".join(f"P{at // 2:03},{999 if at < 4 else at + 0.5}\n" for at in range(40))
+    (tmp_path / "visits.csv").write_text("PatientID,dose\n" + visits)
+
+    def choose(dialog):
+        user.window.services.dialogs.open = lambda *_: tmp_path / "visits.csv"
+        user.press("Another file…", dialog)
+        user.settle()
+        user.press("Keep them as values", dialog)
+        user.settle()
+        assert "would turn 80 rows into 100" in dialog.outcome.message.text()
+        assert dialog.repeats.isVisible()
+        dialog.repeats.setChecked(True)
+
+    assert prepare(user, "Join", choose).endswith("The table will have 100 rows.")
+    assert np.count_nonzero(user.table.column("dose").values == 999) == 4
+    assert tmp_path / "visits.csv" in user.workspace.inputs
+
+
 def test_a_removed_step_takes_those_that_need_it_and_undo_brings_all_back(user):
     page = user.open("iris").data
     change(user, "petal", "Derive", lambda dialog: dialog.name.setText("shape"))

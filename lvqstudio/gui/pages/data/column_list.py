@@ -1,10 +1,9 @@
 """The columns with their kind, role, gaps and range, which can be changed for many at once."""
 
 from functools import partial
-from itertools import groupby
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QCursor, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QTableView
 
@@ -24,7 +23,7 @@ from lvqstudio.gui.pages.data.values_dialog import ValuesDialog
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Action, menu_button
 from lvqstudio.gui.widgets.basics import ElidedLabel, column, row, tip
-from lvqstudio.gui.widgets.table_view import TableView
+from lvqstudio.gui.widgets.table_view import TableView, selection_of
 
 _ROLE_HELP = (
     "Features are learned from, and the class is predicted. An ID only names a row. Rows of one group, such as "
@@ -116,11 +115,8 @@ class ColumnList(QFrame):
         columns, cells = self._table.columns, self.view.cells
         usual = self._table.with_role(Role.FEATURE) or self._table.with_role(Role.CLASS) or columns
         names = {each.name for each in self.selected or usual[:1]}
-        selection = QItemSelection()
-        for chosen, run in groupby(enumerate(cells.order), lambda entry: columns[entry[1]].name in names):
-            if chosen:
-                lines = [line for line, _ in run]
-                selection.select(cells.index(lines[0], 0), cells.index(lines[-1], cells.columnCount() - 1))
+        lines = (line for line, at in enumerate(cells.order) if columns[at].name in names)
+        selection = selection_of(cells, lines, cells.columnCount())
         flags = QItemSelectionModel.SelectionFlag
         if selection.isEmpty():
             self._selection_changed()

@@ -14,6 +14,7 @@ from lvqstudio.gui.pages.data.step_dialog import StepDialog, StepMaker, column_c
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import combo, label
 from lvqstudio.gui.widgets.forms import add_row
+from lvqstudio.gui.widgets.table_view import selection_of
 from lvqstudio.phrases import row_count
 from lvqstudio.study.data import Data
 
@@ -59,6 +60,7 @@ class DeriveDialog(StepDialog):
     def _show_operation(self) -> None:
         operation = self._operation
         fitting = [column for column in self.table.columns if column.kind is operation.kind]
+        self._fitting = [column.name for column in fitting]
         places = {column.name: at for at, column in enumerate(fitting)}
         chosen = [places[column.name] for column in self._selected if column.name in places]
         others = (at for at, column in enumerate(fitting) if not column.is_personal)
@@ -67,10 +69,8 @@ class DeriveDialog(StepDialog):
             list_columns(choice, fitting)
         for choice, at in zip((self.first, self.second), usual, strict=False):
             choice.setCurrentIndex(at)
-        for at in chosen:
-            self.terms.selectionModel().select(
-                self.first.model().index(at, 0), QItemSelectionModel.SelectionFlag.Select
-            )
+        selection = selection_of(self.first.model(), sorted(chosen))
+        self.terms.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         for word, text in zip(self._words, _WORDS.get(operation, ("Of", "")), strict=True):
             word.setText(text)
         self.form.setRowVisible(self.first, operation.inputs is not None)
@@ -84,7 +84,7 @@ class DeriveDialog(StepDialog):
             raise InputError(f"No column is of the kind that this needs, {operation.kind}. Change one with Kind.")
         names = [self.first.currentText(), self.second.currentText()][: operation.inputs]
         if operation.inputs is None:
-            names = [index.data() for index in sorted(self.terms.selectedIndexes(), key=lambda index: index.row())]
+            names = [self._fitting[at] for at in sorted(index.row() for index in self.terms.selectedIndexes())]
         self.name.setPlaceholderText(formula(operation, [self.table.column(name).bare_name for name in names]))
         step = Derive(self.name.text().strip() or self.name.placeholderText(), operation, tuple(names))
         return lambda _: [step]
