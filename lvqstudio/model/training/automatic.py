@@ -29,7 +29,7 @@ _MOST_ROWS, _MOST_CELLS = 12_000, 8_000_000
 _REGULARISATION_STEP, _MOST_REGULARISATION_STEPS = 5, 3
 _SAME_UNIT_RATIOS = (1.5, 10)
 _MOST_DEPARTING_CLASSES = 30  # every row moves every class's distance, where in LGMLVQ it moves only two
-_THREADS_LATER = 5
+_THREADS_LATER = 5  # times as many cells as threads otherwise need
 _LITTLE_TO_GAIN = 0.9
 _ROWS_PER_COLUMN = 5  # with fewer, columns are screened before all else
 

@@ -67,6 +67,20 @@ def with_length_of(start: Model | Table | None, settings: Settings, kind: CaseKi
     return settings
 
 
+def begins_with(codebook: Codebook, classes: tuple[str, ...], start: Model) -> bool:
+    """Whether the start's prototypes are all still there, so that they can keep their names and pins."""
+    labels = [classes[label] for label in codebook.labels[: len(start.names)]]
+    return labels == [start.classes[label] for label in start.codebook.labels]
+
+
+def with_pins(codebook: Codebook, start: Model, encoding: Encoding) -> Codebook:
+    """Pinned values are kept to the last digit."""
+    pinned = list(start.codebook.pinned)
+    if start.encoding.dimension_names == encoding.dimension_names:
+        codebook.prototypes[pinned] = start.codebook.prototypes[pinned]
+    return replace(codebook, pinned=start.codebook.pinned)
+
+
 def _correction(encoding: Encoding) -> dict[str, Any] | None:
     block = encoding.find(SpectrumBlock)
     return block.entry()["spectrum"] if block else None

@@ -32,7 +32,7 @@ from lvqstudio.model.task import Task
 from lvqstudio.model.training.automatic import Search
 from lvqstudio.model.training.choice import Choice, settings_record
 from lvqstudio.model.training.fit_config import CALIBRATION_ROWS, FitConfig, calibrate
-from lvqstudio.model.training.given_start import starting_codebook, with_length_of
+from lvqstudio.model.training.given_start import begins_with, starting_codebook, with_length_of, with_pins
 from lvqstudio.model.training.memory import require_room
 from lvqstudio.model.training.rare_classes import BOOST_POWERS, boost_remark, boosted, missed_classes
 from lvqstudio.model.unused import UnusedColumns
@@ -120,8 +120,8 @@ class Training:
         codebook = replace(encoded, prototypes=prototypes, metric=encoded.metric.settled(), offsets=offsets)
         names, start = default_names(codebook, self.task.classes), recipe.start
         named_after_rows: tuple[int, ...] = ()
-        if isinstance(start, Model) and _begins_with(codebook, self.task.classes, start):
-            codebook = _with_pins(codebook, start, encoding)
+        if isinstance(start, Model) and begins_with(codebook, self.task.classes, start):
+            codebook = with_pins(codebook, start, encoding)
             names = tuple(distinct_names(start.names + names[len(start.names) :]))
             named_after_rows = start.named_after_rows
         choice, classes = self.choice, self.task.classes
@@ -280,17 +280,3 @@ def method_of(model: Model) -> Recipe:
         raise InputError(f"This LVQ Studio does not know the method “{model.used_algorithm}”. Choose another.")
     variant = VARIANTS[model.used_algorithm]
     return Recipe(variant, variant.settings({**model.used_settings, "top_columns": None}), model.seed)
-
-
-def _begins_with(codebook: Codebook, classes: tuple[str, ...], start: Model) -> bool:
-    """Whether the start's prototypes are all still there, so that they can keep their names and pins."""
-    labels = [classes[label] for label in codebook.labels[: len(start.names)]]
-    return labels == [start.classes[label] for label in start.codebook.labels]
-
-
-def _with_pins(codebook: Codebook, start: Model, encoding: Encoding) -> Codebook:
-    """Pinned values are kept to the last digit."""
-    pinned = list(start.codebook.pinned)
-    if start.encoding.dimension_names == encoding.dimension_names:
-        codebook.prototypes[pinned] = start.codebook.prototypes[pinned]
-    return replace(codebook, pinned=start.codebook.pinned)

@@ -170,7 +170,10 @@ class Trial:
     @property
     def found_something(self) -> bool:
         """Whether it is clearly better than knowing how common each class is, even as the best of several tries."""
-        return self.scores.evidence > _ENOUGH_EVIDENCE
+        tested = self.inner_folds.tested
+        shares = tested.class_totals[tested.class_totals > 0] / tested.class_totals.sum()
+        possible = -float(shares @ np.log(shares)) * tested.effective_size  # a handful of rows can give no more
+        return self.scores.evidence > min(_ENOUGH_EVIDENCE, possible / 2)
 
     def lead_over(self, other: "Trial") -> float:
         return self.scores.lead_over(other.scores)

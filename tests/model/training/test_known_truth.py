@@ -8,7 +8,7 @@ from sklearn.linear_model import LassoCV
 from lvqstudio import AutoLVQ
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.model.training.pipeline import train
-from tests.tables import recipe, table_of
+from tests.tables import blobs, recipe, table_of
 
 every_variant = pytest.mark.parametrize("name", VARIANTS)
 
@@ -78,6 +78,10 @@ def test_pure_noise_gives_chance_and_the_model_says_so(count, width):
 
 def test_a_weak_signal_is_not_called_nothing():
     assert not train(table_of(*two_classes(600, 6, 2, 0.5)), recipe("auto")).found_nothing
+
+
+def test_a_handful_of_clear_rows_is_not_called_nothing():
+    assert not train(table_of(*blobs(8, classes=2, gap=12)), recipe("auto")).found_nothing
 
 
 @every_variant
