@@ -57,6 +57,7 @@ class Column:
     natural_kind: Kind | None = None  # set while the column is nominal only because it is the class
     suffix_parts: int = 0  # of a group: how many parts to cut from an ID to get its subject (1 for S1_2 → S1)
     is_guessed: bool = False  # it was made the group by evidence, and not by the user
+    typed: "Column | None" = None  # only while a later file is matched: its cells, where they are not their values
 
     @property
     def title(self) -> str:
@@ -84,7 +85,7 @@ class Column:
     def with_missing(self, rows: RowIndex) -> "Column":
         values = self.values.copy()
         values[rows] = _MISSING[self.kind]
-        return replace(self, values=values)
+        return replace(self, values=values, typed=self.typed and self.typed.with_missing(rows))
 
     def is_missing(self) -> NDArray[np.bool_]:
         if self.kind is Kind.NOMINAL:
@@ -103,4 +104,4 @@ class Column:
         return replace(self, role=role, suffix_parts=0, is_guessed=False)
 
     def take(self, rows: RowIndex) -> "Column":
-        return replace(self, values=self.values[rows])
+        return replace(self, values=self.values[rows], typed=self.typed and self.typed.take(rows))

@@ -18,6 +18,17 @@ class DetectionLimit(StrEnum):
 
 
 @dataclass(frozen=True)
+class Conventions:
+    """How a file turned out to be written. None where it did not show, or where its format has no such choice."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    units_row: bool | None = None
+    sheet: str | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """How to read a file. What is left at None is guessed."""
 
@@ -31,8 +42,15 @@ class ReadOptions:
     missing: tuple[str, ...] | None = None  # besides the empty cell
     detection_limit: DetectionLimit = DetectionLimit.LIMIT
     day_first: bool | None = None
+    earlier: Conventions | None = None  # of the training file. They decide what a later one leaves in doubt.
     kinds: Mapping[str, Kind] = field(default_factory=dict)  # names that the file lacks are passed over
     lowest: Mapping[str, float] = field(default_factory=dict)  # what <LOD was read as in a training table
     highest: Mapping[str, float] = field(default_factory=dict)  # and likewise OVER
     turned: bool | None = None  # whether the cases are in columns
     keep_codes: tuple[str, ...] = ()  # the columns in which a number such as 999 is a value, however far out it lies
+
+    @property
+    def day_first_in_doubt(self) -> bool:
+        if self.day_first is not None:
+            return self.day_first
+        return self.earlier is None or self.earlier.day_first is not False

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Indices, Kind, Role, RowIndex
-from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.options import Conventions, ReadOptions
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed, row_count
 
@@ -98,14 +98,17 @@ class Table:
     settings: tuple[ReadChoice, ...] = ()  # what was really used
     frames: "Frames | None" = None  # if each row is a sequence that was gathered from another table
     changes: tuple[str, ...] = ()  # for a report: what the user left out or merged
+    conventions: Conventions = field(default_factory=Conventions)
+    steps: tuple[Step, ...] = ()  # all that `apply_step` has done to it, as a later file needs them
+    first_columns: tuple[Column, ...] = ()  # as they were before those steps, but without rows
     gathered: "dict[SequenceLayout, Table]" = field(default_factory=dict, init=False, repr=False)  # a cache
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another process has no use for the notes, whose buttons need not pickle."""
-        return vars(self) | {"notes": (), "settings": ()}
+        """Another process has no use for the steps, nor for the notes, whose buttons need not pickle."""
+        return vars(self) | {"notes": (), "settings": (), "steps": (), "first_columns": ()}
 
     @cached_property
     def by_name(self) -> dict[str, Column]:

@@ -15,7 +15,7 @@ from lvqstudio.data.sequences import gathered, require_steady
 from lvqstudio.data.table import SequenceLayout, Table
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.errors import InputError
-from lvqstudio.model.encoding.features import positions
+from lvqstudio.data.values.labels import positions
 from lvqstudio.model.groups import Groups
 from lvqstudio.phrases import listed
 

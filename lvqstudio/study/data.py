@@ -13,7 +13,7 @@ from lvqstudio.data.io.reading import read_table, read_text
 from lvqstudio.data.io.source import CHUNK_SIZE, read_faults
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.join import Join
-from lvqstudio.data.preparation.replay import Preparation, options_like, replay
+from lvqstudio.data.preparation.replay import Preparation, apply_step, options_like, replay
 from lvqstudio.data.preparation.steps import ChooseClass, CutIntoClasses, TakeNoClass
 from lvqstudio.data.preparation.turn import Turn, was_read_turned
 from lvqstudio.data.roles.assignment import SetRole
@@ -115,7 +115,7 @@ class Data:
     def apply(self, *steps: Step) -> "Data":
         table = self.table
         for step in steps:
-            table = step(table)
+            table = apply_step(table, step)
         return replace(self, table=table, steps=(*self.steps, *steps), before_steps=self.as_read)
 
     def without(self, removed: Sequence[Step], progress: Progress) -> "Data":

@@ -18,7 +18,8 @@ from lvqstudio.engine.points import Points
 from lvqstudio.errors import InputError
 from lvqstudio.model.batch_prediction import in_pieces
 from lvqstudio.model.decision import UNDECIDED
-from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns, positions
+from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns
+from lvqstudio.data.values.labels import positions
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task

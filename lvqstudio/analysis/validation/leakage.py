@@ -14,7 +14,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.engine.splits import groups_per_class
 from lvqstudio.errors import InputError
-from lvqstudio.model.encoding.features import positions
+from lvqstudio.data.values.labels import positions
 from lvqstudio.model.groups import subject_codes
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import listed

@@ -10,7 +10,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.errors import InputError
-from lvqstudio.model.encoding.features import positions
+from lvqstudio.data.values.labels import positions
 from lvqstudio.model.fingerprints import Fingerprints
 
 

@@ -10,6 +10,7 @@ from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.io.inference.column_kinds import ColumnDraft
 from lvqstudio.data.io.inference.draft import FileContext, Finding, Guess
 from lvqstudio.data.io.inference.guess_notes import write_notes
+from lvqstudio.data.io.inference.typed_cells import as_typed
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.parsing.bulk import BulkParser
 from lvqstudio.data.io.parsing.cases_in_columns import GEO_TITLE, TurnedLayout, case_positions
@@ -18,6 +19,7 @@ from lvqstudio.data.io.parsing.footer import data_rows
 from lvqstudio.data.io.parsing.headings import column_of, mostly_values
 from lvqstudio.data.io.parsing.layout import Layout
 from lvqstudio.data.io.parsing.turned_cells import TurnedCells
+from lvqstudio.data.options import Conventions
 from lvqstudio.data.preparation.turn import TURNED_ON_READING, turned_names
 from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.table import Table, distinct_names
@@ -107,6 +109,8 @@ def _columns(job: ReadJob, layout: Layout, drafts: list[ColumnDraft]) -> list[Co
     columns, renamed = [], []
     for draft, name, unit in zip(job.paced(drafts), layout.header, layout.units, strict=True):
         column = draft.column()
+        if job.options.earlier:
+            column = replace(column, typed=as_typed(draft, column))
         if name or not column.is_missing().all():
             columns.append(replace(column, unit=unit) if unit else column)
         if name and unguard(name) != column.name:
@@ -172,7 +176,10 @@ def _decimal(
     """The decimal mark that the first rows show, and the cell that leaves it in doubt if there is one."""
     if job.options.decimal:
         return job.options.decimal, []
-    if separator != ";" and not any("," in cell for row in layout.data for cell in row.cells):
+    earlier = job.options.earlier or Conventions()
+    # A comma or a semicolon between the cells hints at the mark, unless the training file had it too.
+    usual = earlier.decimal if separator == earlier.separator or separator not in ",;" else None
+    if separator != ";" and usual != "," and not any("," in cell for row in layout.data for cell in row.cells):
         return None, []
     # Labels such as “1,5” say nothing about the numbers.
     measured = [i for i, cells in enumerate(job.paced(samples)) if mostly_values(list(cells))]
@@ -186,6 +193,8 @@ def _decimal(
                 marked.append((Finding(layout.names[i], row.line, cell, 1, cell), number))
     if evident := evident_decimal(number for _, number in marked):
         return evident, []
+    if usual:
+        return usual, []
     if separator != ";" or not marked:
         return None, []
     # Semicolons go with decimal commas, so there 1.234 may be more than a thousand.

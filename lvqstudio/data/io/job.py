@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind, Role
-from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.options import Conventions, ReadOptions
 from lvqstudio.data.table import Note, ReadChoice, Remedy, Table
 from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import Progress
@@ -37,6 +37,7 @@ class ReadJob:
     roles: dict[str, Role] = field(default_factory=dict)  # those that the file declares
     row_lines: NDArray[Any] | None = None  # of a grid that was read: the line of each row of the table
     column_names: Sequence[str] = ()  # and the name given to each of the grid's columns
+    conventions: Conventions = field(default_factory=Conventions)
     _share: float = 0.0
     _reported: float = 0.0
 
@@ -87,6 +88,8 @@ class ReadJob:
 
     def settle(self, title: str, option: str, used: Any, labels: Mapping[Any, str], note: str = "") -> None:
         """Record the value used for an option and offer the others in `labels`, in the note too if any."""
+        if hasattr(self.conventions, option):
+            self.conventions = replace(self.conventions, **{option: used})
         others = [self.choice(label, **{option: value}) for value, label in labels.items() if value != used]
         self.settings.append(ReadChoice(title, labels.get(used, str(used)), tuple(others)))
         if note:
@@ -94,4 +97,5 @@ class ReadJob:
 
     def table(self, columns: Iterable[Column], **fields: Any) -> Table:
         notes, settings = tuple(self.notes), tuple(self.settings)
+        fields["conventions"] = self.conventions
         return Table(self.name, tuple(columns), notes=notes, options=self.options, settings=settings, **fields)

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert, days
+from lvqstudio.data.values.labels import loosely, positions
+from lvqstudio.data.matching.units import name_and_unit
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, number_text
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.errors import InputError
@@ -23,7 +25,6 @@ MOST_LEVELS = 200
 MOST_CODES = 7  # as on a Likert scale
 _FIRST_LOOK = 32  # rows, which show most columns to be neither coded nor whole
 OTHER, MISSING = "(other)", "(missing)"
-_UNIT_IN_NAME = re.compile(r"(.+?)\s*[(\[]([^\d()\[\]][^()\[\]]{0,9})[)\]]")
 
 RowIndex = Indices | slice
 
@@ -88,8 +89,8 @@ class Feature:
 
     @cached_property
     def _name_and_unit(self) -> tuple[str, str]:
-        match = _UNIT_IN_NAME.fullmatch(self.name)
-        return (match[1], match[2]) if match and self.unit in ("", match[2]) else (self.name, self.unit)
+        name, unit = name_and_unit(self.name)
+        return (name, unit) if unit and self.unit in ("", unit) else (self.name, self.unit)
 
     @property
     def bare_name(self) -> str:
@@ -191,24 +192,6 @@ def dimensions_at(places: Indices, starts: Indices) -> Indices:
     return np.asarray(np.repeat(starts[places + 1] - np.cumsum(counts), counts) + np.arange(counts.sum()))
 
 
-def positions(names: Iterable[str], among: Sequence[str]) -> Indices:
-    """Where each name is, or -1. Case, width, spacing or a number's spelling may differ if only one name fits."""
-    exact = {name: position for position, name in enumerate(among)}
-    names = list(names)
-    loose: dict[str, int] = {}
-    if not exact.keys() >= set(names):
-        for name, position in exact.items():
-            loose[_loosely(name)] = -1 if _loosely(name) in loose else position
-    return np.array([exact[name] if name in exact else loose.get(_loosely(name), -1) for name in names], np.intp)
-
-
-def _loosely(name: str) -> str:
-    if PLAIN_NUMBER.fullmatch(name):
-        return number_text(float(name))
-    words = " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").casefold().split())
-    return {"true": "1", "false": "0"}.get(words, words)
-
-
 def matching_columns(features: Sequence[Feature], table: Table) -> list[Column]:
     """The table's column for each feature, by name, as the kind that the model knows."""
     names = [feature.name for feature in features]
@@ -220,11 +203,11 @@ def matching_columns(features: Sequence[Feature], table: Table) -> list[Column]:
     if lacking:
         raise InputError(
             f"{table.name} lacks {'the column' if len(lacking) == 1 else 'the columns'} {listed(lacking)}, "
-            f"which the model needs. Its columns are {listed(table.by_name)}. Add or rename columns to match."
+            f"which the model needs. Its columns are {listed(table.by_name)}."
         )
     columns = [table.columns[position] for position in found]
     for column, feature in zip(columns, features, strict=True):
-        if column.unit and feature.unit and _loosely(column.unit) != _loosely(feature.unit):
+        if column.unit and feature.unit and loosely(column.unit) != loosely(feature.unit):
             raise InputError(
                 f"In {table.name}, “{column.name}” is in {column.unit}, but the model was trained on "
                 f"{feature.unit}. Convert the values, or correct the unit."

@@ -16,7 +16,7 @@ from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.errors import InputError
 from lvqstudio.model.codebook_table import PARENT_COLUMN, exported_table
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.model.encoding.features import positions
+from lvqstudio.data.values.labels import positions
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.model import Model

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind, Role
-from lvqstudio.data.options import DetectionLimit, ReadOptions
+from lvqstudio.data.options import Conventions, DetectionLimit, ReadOptions
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.sequences import gathered
 from lvqstudio.data.table import Note, ReadChoice, Remedy, SequenceLayout, Table
@@ -125,6 +125,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         natural_kind=maybe(_KIND),
         suffix_parts=WHOLE,
         is_guessed=FLAG,
+        typed=maybe(one("column")),
     ),
     "table": record(
         Table,
@@ -137,6 +138,9 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         options=maybe(one("reading")),
         settings=many(one("settled")),
         changes=TEXTS,
+        conventions=one("conventions"),
+        steps=many(STEP),
+        first_columns=many(one("column")),
     ),
     "layout": record(
         SequenceLayout,
@@ -170,11 +174,20 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
             {"limit": DetectionLimit.LIMIT, "half": DetectionLimit.HALF, "missing": DetectionLimit.MISSING}
         ),
         day_first=maybe(FLAG),
+        earlier=maybe(one("conventions")),
         kinds=one("kinds"),
         lowest=one("lowest"),
         highest=one("lowest"),
         turned=maybe(FLAG),
         keep_codes=TEXTS,
+    ),
+    "conventions": record(
+        Conventions,
+        separator=maybe(TEXT),
+        decimal=maybe(TEXT),
+        units_row=maybe(FLAG),
+        sheet=maybe(TEXT),
+        day_first=maybe(FLAG),
     ),
     "kinds": whole(dict, keyed(_KIND)),
     "lowest": whole(dict, keyed(NUMBER)),

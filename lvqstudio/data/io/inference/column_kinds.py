@@ -1,5 +1,6 @@
 """Decide what kind of column some cells are, and make it."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -76,9 +77,9 @@ class ColumnDraft(NumberDraft):
     @cached_property
     def _dates(self) -> tuple[NDArray[Any], list[str]]:
         """The date of each text, in the order of day and month that fits best, and the texts in doubt."""
-        asked = self.options.day_first
+        asked, usual = self.options.day_first, self.options.day_first_in_doubt
         readings = {}
-        for day_first in (True, False) if asked is None else (asked,):
+        for day_first in (usual, not usual) if asked is None else (asked,):
             texts = self.paced(self.cells.texts)
             readings[day_first] = dates_from(parse_date(text, day_first) or parse_serial_day(text) for text in texts)
             if all(text[:4].isdigit() for text in self.filled):
@@ -86,6 +87,8 @@ class ColumnDraft(NumberDraft):
         unread = {order: np.isnat(dates).sum() for order, dates in readings.items()}
         best = min(unread, key=unread.__getitem__)
         if unread.get(not best) != unread[best]:
+            if len(readings) > 1:
+                self.context.job.conventions = replace(self.context.job.conventions, day_first=best)
             return readings[best], []
         rival = readings[not best]
         differ = readings[best].view(np.int64) != rival.view(np.int64)

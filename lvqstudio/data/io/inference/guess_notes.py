@@ -117,6 +117,6 @@ def _settle_date_order(job: ReadJob, found: list[Finding]) -> None:
         note = ""
         if found:
             note = f"{_columns_hold(found)} dates that could be day-first or month-first, such as {_first(found)}. "
-            note += "They were read with the day first."
+            note += f"They were read with the {'day' if job.options.day_first_in_doubt else 'month'} first."
         labels = {True: "Day first", False: "Month first"}
-        job.settle("Dates", "day_first", job.options.day_first is not False, labels, note)
+        job.settle("Dates", "day_first", job.options.day_first_in_doubt, labels, note)

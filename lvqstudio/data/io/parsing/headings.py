@@ -6,6 +6,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from lvqstudio.data.io.parsing.cells import Row
+from lvqstudio.data.options import Conventions
 from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.values.cell_text import censored_side, is_failed_value, is_missing
 from lvqstudio.data.values.dates import is_date
@@ -59,10 +60,16 @@ class FirstRows:
                 best = later
         return best, True
 
-    def is_units(self, row: Row) -> bool:
+    def is_units(self, row: Row, earlier: Conventions | None = None) -> bool:
+        """In a later file a case must not be lost, so words alone count only as far as the `earlier` file had them."""
         cells = [(i, cell) for i, cell in enumerate(row.cells) if cell]
         if all(_DASHES.fullmatch(cell) for _, cell in cells) or all_bracketed(row):
             return all(self.texts[i][cell] == 1 or i in self.measured for i, cell in cells)
+        if earlier and earlier.units_row is not None:
+            labels = [i for i, cell in cells if i not in self.measured and unit_of(cell)]
+            has_no_label = not labels and len(self.measured) < len(row.cells)
+            if any(is_failed_value(cell) for _, cell in cells) or not (earlier.units_row or has_no_label):
+                return False
         words = [(i, cell) for i, cell in cells if is_word(cell)]
         if any(self.texts[i][cell] > 1 for i, cell in words):
             return False  # a label, or a remark such as “not measured”

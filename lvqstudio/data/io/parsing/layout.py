@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -112,7 +112,9 @@ def _units_and_data(job: ReadJob, sample: FirstRows, header: list[str], rows: li
     if asked is None and len(rows) > 1 and sample.is_description(rows[0], header):
         job.note(f"Line {rows[0].line} says more about the columns, and was left out.", as_data)
         rows = rows[1:]
-    if sample.is_units(rows[0]) if asked is None else asked:
+    has_units = sample.is_units(rows[0], job.options.earlier) if asked is None else asked
+    job.conventions = replace(job.conventions, units_row=has_units)
+    if has_units:
         units = [unit_of(cell) for cell in rows[0].cells]
         job.note(
             f"Line {rows[0].line} holds the columns' units, such as {shown(max(rows[0].cells, key=len))}.", as_data
