@@ -13,6 +13,7 @@ from lvqstudio.cli.compare import compare
 from lvqstudio.cli.console import note, progress_bar, read, say, say_json
 from lvqstudio.cli.options import (
     JSON,
+    MATCH,
     PATH,
     PREVALENCE,
     MethodOptions,
@@ -28,9 +29,10 @@ from lvqstudio.cli.report import report
 from lvqstudio.data.io.extensions import EXTENSIONS, PROJECT_SUFFIX
 from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
-from lvqstudio.errors import NOT_ENOUGH_MEMORY, InputError
+from lvqstudio.errors import NOT_ENOUGH_MEMORY, InputError, MatchError
 
 if TYPE_CHECKING:
+    from lvqstudio.data.options import ReadOptions
     from lvqstudio.data.table import Table
     from lvqstudio.model.model import Model
     from lvqstudio.model.training.training import Recipe
@@ -47,7 +49,7 @@ class _Program(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            note(f"Error: {error}")
+            note(f"Error: {_with_options(error) if isinstance(error, MatchError) else error}")
             ctx.exit(2)
         except MemoryError:
             note(f"Error: {NOT_ENOUGH_MEMORY}")
@@ -114,7 +116,7 @@ def train(file: Path, output: Path, reading: TableOptions, roles: RoleOptions, m
         raise InputError(f"{output.name} is no name for a model. End it in .lvq.json; “export” writes other formats.")
     table = read_with_roles(reading, roles, file)
     recipe = method.recipe(table)
-    model = _train_model(table, recipe).with_fingerprints(recipe.task(table))
+    model = _train_model(table, recipe).with_fingerprints(recipe.task(table)).with_schema(table)
     save_model(model, output)
     classes = f"for {len(model.classes)} classes of “{model.class_name}”" if model.has_classes else "with no classes"
     say(f"Saved {output}: {len(model.codebook)} prototypes {classes}.")
@@ -146,7 +148,7 @@ def evaluate(
     table = read_with_roles(reading, roles, file, *testing.ignored)
     recipe = method.recipe(table)
     task = Task.of(table)
-    validation = Validation(task, recipe, testing.plan(table))
+    validation = Validation(task, recipe, testing.plan(table, reading, file))
     with progress_bar("Testing") as progress:
         for done in validation:
             progress(done / len(validation.folds))
@@ -167,29 +169,34 @@ def evaluate(
 @click.argument("model_file", metavar="MODEL", type=PATH)
 @click.argument("file", type=PATH)
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT.csv", help="Where to write the predictions.")
+@MATCH
 @table_options
-def predict(model_file: Path, file: Path, output: Path, reading: TableOptions) -> None:
+def predict(model_file: Path, file: Path, output: Path, match: tuple[str, ...], reading: TableOptions) -> None:
     """Classify the rows of a table with a saved model."""
-    from lvqstudio.analysis.explanation.prediction import (
-        by_input_row,
-        prediction_notes,
-        prediction_summary,
-        prediction_table,
-    )
+    from lvqstudio.analysis.explanation.file_predictions import FilePredictions
+    from lvqstudio.data.matching.later_file import read_later
+    from lvqstudio.data.matching.problems import match_error
     from lvqstudio.storage.model_file import load_model
     from lvqstudio.storage.tables import FORMATS, save_results, suffix_among
 
     check_output(output, model_file, file, *reading.files)
     suffix_among(output, FORMATS)
     model = load_model(model_file)
-    table = read(file, model.read_options, reading)
-    for text in prediction_notes(model, table):
-        note(text)
+
+    def read_new(options: "ReadOptions") -> "Table":
+        is_joined_sheet = options.sheet not in (None, model.file_schema.conventions.sheet)
+        return read(file, options, None if is_joined_sheet else reading)
+
+    later = read_later(model.file_schema, read_new, match)
     with progress_bar("Predicting") as progress:
-        predictions = prediction_table(model, table, progress)
+        predictions = FilePredictions.of(model, later, progress=progress)
+    if later.doubts:
+        note(_with_options(match_error(later.typed, later.doubts, later.schema)))
+    for text in predictions.notes:
+        note(text)
     with progress_bar("Writing") as progress:
-        save_results(by_input_row(predictions, model.encoding.cases(table)), output, progress)
-    say(f"Saved {output}: {prediction_summary(model, table, predictions)}")
+        save_results(predictions.saved, output, progress)
+    say(f"Saved {output}: {predictions.summary}")
 
 
 @lvqstudio.command()
@@ -209,6 +216,12 @@ def export(model_file: Path, output: Path) -> None:
 
 lvqstudio.add_command(compare)
 lvqstudio.add_command(report)
+
+
+def _with_options(error: MatchError) -> str:
+    from lvqstudio.analysis.runs.command import quoted
+
+    return error.told_with(" ".join(f"--match {quoted(option)}" for option in error.options))
 
 
 def _train_model(table: "Table", recipe: "Recipe") -> "Model":

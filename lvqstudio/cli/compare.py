@@ -92,7 +92,7 @@ def compare(
         if len(files) > 1:
             note(f"Reading {file}")
         table = read_with_roles(reading, roles, file, *testing.ignored)
-        tests.append((table, testing.plan(table)))
+        tests.append((table, testing.plan(table, reading, file)))
     candidates = _candidates(algorithms, sweep, assignments, not no_baselines, {case_kind(table) for table, _ in tests})
     chosen = None if reference is None else _row_named(reference, candidates)
     comparing = ComparisonRunner(tests, candidates, seed)

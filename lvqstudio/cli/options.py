@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +32,15 @@ PREVALENCE = click.option(
     callback=lambda _context, _option, given: given and given / 100,
     metavar="PERCENT",
     help="Give predictive values where this percentage of the cases is positive.",
+)
+
+
+MATCH = click.option(
+    "--match",
+    metavar="THEIRS=OURS",
+    multiple=True,
+    help="Match the new file to training: PLT=Platelets for a column, Mass/1000=Mass with a factor, Sex:M=1 for a "
+    "label. May be repeated.",
 )
 
 
@@ -189,6 +198,7 @@ class ValidationOptions:
     fold_column: str | None
     test: Path | None
     split: float | None
+    match: tuple[str, ...]
 
     def __post_init__(self) -> None:
         ways = self.folds or self.repeats, self.leave_one_out or None, self.fold_column, self.test, self.split
@@ -196,21 +206,25 @@ class ValidationOptions:
             raise click.UsageError(
                 "Give only one of --folds (with --repeats), --leave-one-out, --fold-column, --test and --split."
             )
+        if self.match and self.test is None:
+            raise click.UsageError("--match needs --test, the file that it is for.")
 
     @property
     def ignored(self) -> list[str]:
         return [] if self.fold_column is None else [self.fold_column]
 
-    def plan(self, table: "Table") -> "Plan":
+    def plan(self, table: "Table", reading: TableOptions, file: Path) -> "Plan":
+        """For the table that `reading` made of that file."""
         from lvqstudio.analysis.validation import plans
-        from lvqstudio.data.preparation.replay import options_like
+        from lvqstudio.data.matching.second_file import joined_files, read_test_file
 
         if self.fold_column is not None:
             return plans.FoldColumn(self.fold_column)
         if self.split is not None:
             return plans.Split(self.split)
         if self.test is not None:
-            return plans.WholeModel(read(self.test, options_like(table)))
+            later = read_test_file(table, partial(read, self.test), self.match, joined_files(reading, file))
+            return plans.WholeModel(later.test_table())
         if self.leave_one_out:
             return plans.LeaveOneOut()
         return plans.CrossValidation(self.folds or plans.CrossValidation.folds, self.repeats or 1)
@@ -224,6 +238,7 @@ test_options = _option_group(
     click.option("--leave-one-out", is_flag=True, help="Hold out each row alone, or each group."),
     click.option("--fold-column", metavar="COL", help="Cross-validate on the folds that this column gives."),
     click.option("--test", type=PATH, metavar="FILE", help="Train on all rows, and test on a second file."),
+    MATCH,
     click.option(
         "--split",
         type=click.FloatRange(1, 99),

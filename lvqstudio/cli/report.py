@@ -97,7 +97,7 @@ def _train_and_test(
     from lvqstudio.analysis.validation.learning_curve import learning_curve
 
     table = read_with_roles(reading, roles, file, *testing.ignored)
-    recipe, plan = method.recipe(table), testing.plan(table)
+    recipe, plan = method.recipe(table), testing.plan(table, reading, file)
     if with_curve and not recipe.task(table).class_name:
         raise InputError("A learning curve needs classes. Leave --learning-curve out, or name a --class.")
     with progress_bar("Training and testing") as progress:

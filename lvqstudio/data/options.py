@@ -26,6 +26,8 @@ class Conventions:
     units_row: bool | None = None
     sheet: str | None = None
     day_first: bool | None = None
+    lowest: Mapping[str, float] = field(default_factory=dict)  # what a word such as <LOD was read as in each column
+    highest: Mapping[str, float] = field(default_factory=dict)  # and one such as OVER
 
 
 @dataclass(frozen=True)

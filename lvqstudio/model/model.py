@@ -1,9 +1,10 @@
 """A trained model: a codebook, with the encoding and the rule that turn a new case into an answer."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,12 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from lvqstudio.catalogue.kinds import ModelKind
-from lvqstudio.data.column import Kind
+from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.from_pandas import from_frame
+from lvqstudio.data.io.reading import read_table
+from lvqstudio.data.matching.later_file import is_prepared, read_later
+from lvqstudio.data.matching.opening import Read
+from lvqstudio.data.matching.schema import Schema
 from lvqstudio.data.options import DetectionLimit, ReadOptions
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
@@ -27,10 +32,11 @@ from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.novelty.novelty import Novelty, Reasons
+from lvqstudio.model.plain_schema import schema_of_features
 from lvqstudio.model.task import Task
 from lvqstudio.model.unused import UnusedColumns
 
-Cases = Table | pd.DataFrame | ArrayLike
+Cases = PathLike[str] | Table | pd.DataFrame | ArrayLike
 
 # In multiplications. The compiled search has to load Numba, which takes longer than searching a few rows.
 _WORK_WORTH_COMPILING, _LEAST_WORK_PER_ROW = 20_000_000, 200
@@ -68,6 +74,7 @@ class Model:
     named_after_rows: tuple[int, ...] = ()  # the prototypes whose names tell of the real row that they were made from
     unused: UnusedColumns | None = None
     class_shares: Floats | None = None  # among the training cases, without class weights; older files lack them
+    schema: Schema | None = None  # of its training file; older files and the estimators' models lack it
 
     @property
     def kind(self) -> ModelKind:
@@ -107,29 +114,36 @@ class Model:
     def encoded_codebook(self) -> Codebook:
         return replace(self.codebook, prototypes=self.encoding.scale(self.codebook.prototypes))
 
+    @cached_property
+    def file_schema(self) -> Schema:
+        """What a later file is matched to. Without a `schema`, that is the columns as the encoding knows them."""
+        return self.schema or schema_of_features(self.encoding, self.offered, self.class_name, self.detection_limit)
+
     @property
     def read_options(self) -> ReadOptions:
-        """Options that read a new file's columns as the kinds that this model knows.
+        """Options that read a new file with the conventions and the kinds of the training file."""
+        return self.file_schema.options()
 
-        Nothing in an unused column may stop the reading, but `fingerprints` need its categories as spelt.
-        """
-        nominal = [feature for feature in self.offered if feature.kind is Kind.NOMINAL]
-        kinds = {feature.name: feature.kind for feature in (*nominal, *self.encoding.inputs)} | {
-            self.class_name: Kind.NOMINAL
-        }
-        return ReadOptions(kinds=kinds, detection_limit=self.detection_limit, lowest=self.encoding.lowest())
+    def with_schema(self, table: Table) -> "Model":
+        """So that it can take later files. `fingerprints` need the unused columns prepared too."""
+        others = [*(feature.name for feature in self.offered), *(c.name for c in table.with_role(Role.SERIES))]
+        inputs = [] if table.with_role(Role.SERIES) else [feature.name for feature in self.encoding.inputs]
+        return replace(self, schema=Schema.of(table, inputs, others))
 
     def with_fingerprints(self, task: Task) -> "Model":
         """For a model that may be saved, and later be tested on some of the cases that it was trained on."""
         return replace(self, fingerprints=Fingerprints.to_hand_on(task, self.encoding.inputs, self.offered))
 
-    def predict(self, cases: Cases) -> NDArray[np.object_]:
-        """Each case's class. Columns match by name; a plain array has all the `offered` ones, by position."""
-        return np.array([*self.classes, UNDECIDED_NAME], object)[self.classify(self._table(cases))]
+    def predict(self, cases: Cases, match: Sequence[str] = ()) -> NDArray[np.object_]:
+        """Each case's class. A file, a table or a frame goes through the preparation; `match` is as --match.
 
-    def predict_proba(self, cases: Cases) -> Floats:
+        A plain array has all the `offered` columns by position, already prepared.
+        """
+        return np.array([*self.classes, UNDECIDED_NAME], object)[self.classify(self._table(cases, match))]
+
+    def predict_proba(self, cases: Cases, match: Sequence[str] = ()) -> Floats:
         """Each case's probability of each class, in the order of `classes`."""
-        return self.class_probabilities(self._table(cases))
+        return self.class_probabilities(self._table(cases, match))
 
     def classify(self, table: Table, rows: Indices | None = None) -> Indices:
         """Indices into `classes`, or UNDECIDED."""
@@ -201,15 +215,24 @@ class Model:
         answers = in_pieces(self.encoding, table, rows, answer, scaled=scaled)
         return np.concatenate(answers or [answer(np.empty((0, self.encoding.width)))])
 
-    def _table(self, cases: Cases) -> Table:
-        inputs = self.offered
+    def _table(self, cases: Cases, match: Sequence[str]) -> Table:
+        match = [match] if isinstance(match, str) else match
+        if isinstance(cases, str | PathLike):
+            return self._prepared(partial(read_table, cases), match)
+        inputs, is_raw = self.offered, self.schema is not None or bool(match)
         if not isinstance(cases, Table | pd.DataFrame):
             values = np.asarray(cases)
             if values.ndim != 2 or values.shape[1] != len(inputs):
                 raise InputError(f"The model needs rows of {len(inputs)} values, not an array of shape {values.shape}.")
-            cases = pd.DataFrame(values, columns=[feature.name for feature in inputs], copy=False)
+            cases, is_raw = pd.DataFrame(values, columns=[feature.name for feature in inputs], copy=False), False
         texts = [feature.name for feature in inputs if feature.kind is Kind.TEXT]
-        return self.encoding.cases(cases if isinstance(cases, Table) else from_frame(cases, texts=texts))
+        table = cases if isinstance(cases, Table) else from_frame(cases, texts=texts)
+        if is_raw and not is_prepared(self.file_schema, table):
+            return self._prepared(lambda _options: table, match)
+        return self.encoding.cases(table)
+
+    def _prepared(self, read: Read, match: Sequence[str]) -> Table:
+        return self.encoding.cases(read_later(self.file_schema, read, match).cases()[0])
 
 
 def feature_relevances(codebook: Codebook, encoding: Encoding) -> Floats | None:

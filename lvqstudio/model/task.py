@@ -13,9 +13,9 @@ from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.roles.assignment import require_class
 from lvqstudio.data.sequences import gathered, require_steady
 from lvqstudio.data.table import SequenceLayout, Table
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.errors import InputError
-from lvqstudio.data.values.labels import positions
 from lvqstudio.model.groups import Groups
 from lvqstudio.phrases import listed
 

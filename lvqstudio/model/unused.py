@@ -7,11 +7,11 @@ import numpy as np
 
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.quantiles import quantiles
 from lvqstudio.model import json_values
 from lvqstudio.model.encoding.features import Feature, dimension_starts, matching_columns, numbers
-from lvqstudio.data.values.labels import positions
 
 Item = TypeVar("Item")
 

@@ -36,6 +36,7 @@ from lvqstudio.model.unused import UnusedColumns
 from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.sheets import read_prototypes
 from lvqstudio.storage.files import AnyPath, is_model_file, write_bytes
+from lvqstudio.storage.schemas import schema_entry, schema_from
 
 FORMAT, VERSION = "lvqstudio-model", 3
 
@@ -104,6 +105,7 @@ def model_to_document(model: Model) -> dict[str, Any]:
         "class": {"name": model.class_name, "labels": model.classes},
         "class_shares": None if model.class_shares is None else model.class_shares.tolist(),
         "detection_limit": model.detection_limit.name.lower(),
+        "preparation": schema_entry(model.schema) if model.schema else None,
         **model.encoding.entry(),
         "prototypes": {
             "values": for_json(codebook.prototypes),
@@ -155,6 +157,7 @@ def model_from_document(document: dict[str, Any]) -> Model:
     if not (features and softmax.inverse_temperature > 0 and (codebook.parents is None or codebook.parents[0] < 0)):
         raise ValueError("its parts do not fit together")
     costs = None if decision["costs"] is None else numbers(decision["costs"], (len(classes),) * 2)
+    detection_limit, preparation = DetectionLimit[document["detection_limit"].upper()], document.get("preparation")
     model = Model(
         encoding=encoding,
         class_name=str(document["class"]["name"]),
@@ -168,7 +171,8 @@ def model_from_document(document: dict[str, Any]) -> Model:
         names=names,
         novelty=Novelty(Limits.from_entry(float(numbers(decision["reach"], ())), document.get("novelty"), encoding)),
         chosen=_read_chosen(training["chosen"]),
-        detection_limit=DetectionLimit[document["detection_limit"].upper()],
+        detection_limit=detection_limit,
+        schema=None if preparation is None else schema_from(preparation, detection_limit),
         stopped=bool(training["stopped"]),
         found_nothing=bool(training.get("found_nothing")),
         remark=str(training["remark"]),

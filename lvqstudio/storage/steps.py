@@ -5,7 +5,7 @@ from dataclasses import fields
 from enum import StrEnum
 from functools import cache
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 from lvqstudio.data.preparation import columns, derive, join, recoding, rows, steps, turn
 from lvqstudio.data.preparation.split_ticks import SplitTicks
@@ -14,6 +14,8 @@ from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.summary.checks import LeaveOutDuplicates
 from lvqstudio.data.table import Step
 from lvqstudio.errors import InputError
+
+Plain = TypeVar("Plain")
 
 # These names, and those of the steps' fields, are keys in files.
 STEPS: dict[str, type[Step]] = {
@@ -53,17 +55,21 @@ def step_document(step: Any) -> dict[str, Any]:
 
 
 def step_from(name: str, document: Mapping[str, Any]) -> Step:
-    """Each value is checked against its field's annotation. An unknown key is passed over."""
-    hints = _annotations(name)
     try:
-        return STEPS[name](**{key: _parse(value, hints[key]) for key, value in document.items() if key in hints})
+        return from_plain(STEPS[name], document)
     except InputError as error:  # its callers say which file is damaged
         raise ValueError(str(error)) from None
 
 
+def from_plain(cls: type[Plain], document: Mapping[str, Any]) -> Plain:
+    """A dataclass of plain values, each checked against its field's annotation. An unknown key is passed over."""
+    hints = _annotations(cast(type, cls))
+    return cls(**{key: _parse(value, hints[key]) for key, value in document.items() if key in hints})
+
+
 @cache
-def _annotations(name: str) -> dict[str, Any]:
-    return get_type_hints(STEPS[name])
+def _annotations(cls: type) -> dict[str, Any]:
+    return get_type_hints(cls)
 
 
 def _parse(value: Any, hint: Any) -> Any:

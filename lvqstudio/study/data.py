@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from lvqstudio.data.column import Role
@@ -13,7 +12,7 @@ from lvqstudio.data.io.reading import read_table, read_text
 from lvqstudio.data.io.source import CHUNK_SIZE, read_faults
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.join import Join
-from lvqstudio.data.preparation.replay import Preparation, apply_step, options_like, replay
+from lvqstudio.data.preparation.replay import Preparation, apply_step, replay
 from lvqstudio.data.preparation.steps import ChooseClass, CutIntoClasses, TakeNoClass
 from lvqstudio.data.preparation.turn import Turn, was_read_turned
 from lvqstudio.data.roles.assignment import SetRole
@@ -137,15 +136,6 @@ class Data:
         if path.exists():
             return None
         return next((c for c in self.copies if c.path == path and self.steps[: len(c.steps)] == c.steps), None)
-
-    def read_test_file(self, path: Path, progress: Progress) -> Table:
-        """Another file, prepared as this table was."""
-        copy = self.copy_of(path)
-        if copy and isinstance(content := copy.content, Table):
-            table, _ = replay(Preparation(steps=self.steps[len(copy.steps) :]), lambda _options: content)
-        else:
-            table, _ = replay(Preparation(options_like(self.table), self.steps), partial(read_source, path, progress))
-        return table
 
     def read_again(self, source: Source, options: ReadOptions, progress: Progress) -> "Data":
         """Read this table's own file in another way. It may have moved."""

@@ -1,5 +1,6 @@
 """A study at one moment, and how a project file stores it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,9 +8,11 @@ from pathlib import Path
 from lvqstudio.analysis.comparison.results import Comparison
 from lvqstudio.analysis.runs.run import Outcome, Run
 from lvqstudio.analysis.validation.plans import WholeModel
+from lvqstudio.data.matching.matching import Matching
+from lvqstudio.data.preparation.replay import for_later_files
 from lvqstudio.parallel.progress import Progress, no_progress
 from lvqstudio.storage.project.archive import Reader, Writer
-from lvqstudio.storage.project.codecs import TEXT, WHOLE, many, maybe, one, record, stored_as
+from lvqstudio.storage.project.codecs import NUMBER, TEXT, WHOLE, keyed, many, maybe, one, record, stored_as
 from lvqstudio.storage.project.runs import PLANS, RUN_RECORDS, SETTINGS_BY_NAME, VARIANT
 from lvqstudio.storage.project.tables import STEP, TABLE_RECORDS
 from lvqstudio.study.data import Copy, Data
@@ -76,6 +79,14 @@ RECORDS = {
         seed=WHOLE,
         test=one("file", *PLANS),
         start=maybe(one("file", "run")),
+        matching=one("matching"),
+    ),
+    "matching": record(
+        Matching,
+        lambda matching: all(0 < factor < math.inf for factor in matching.factors.values()),
+        columns=keyed(TEXT),
+        factors=keyed(NUMBER),
+        labels=keyed(keyed(TEXT)),
     ),
     "entry": record(
         Entry,
@@ -120,10 +131,19 @@ def _read(reader: Reader, paths: Sequence[Path], progress: Progress) -> Project:
         project: Project = reader.read(path, "project", progress)
     copies = [(entry.data, copy) for entry in project.entries for copy in _copies(entry)]
     for kind, data in reader.found:
-        if kind == "data":  # any table may use any copy, but prefers those of its own runs
+        if kind == "data":
+            _remember_steps(data)
+            # Any table may use any copy, but prefers those of its own runs
             data.copies.extend(copy for owner, copy in copies if owner is data)
             data.copies.extend(copy for owner, copy in copies if owner is not data)
     return project
+
+
+def _remember_steps(data: Data) -> None:
+    """An older project has the steps only beside its table. Runs share that table, so it is completed in place."""
+    if data.steps and not data.table.first_columns:
+        steps = tuple(kept for step in data.steps for kept in for_later_files(step, data.table))
+        object.__setattr__(data.table, "steps", steps)
 
 
 def _copies(entry: Entry) -> list[Copy]:

@@ -1,16 +1,18 @@
 """A run as it is asked for on the Train page, before any file that it names has been read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lvqstudio.analysis.runs.run import Experiment, Run
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.catalogue.variants import Variant
+from lvqstudio.data.matching.matching import Matching
 from lvqstudio.model.training.training import Recipe
 from lvqstudio.parallel.progress import Progress
 from lvqstudio.storage.model_file import load_codebook
 from lvqstudio.study.data import Data
+from lvqstudio.study.later_source import prepared_test_file
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,12 @@ class Request:
     seed: int
     test: Plan | Path
     start: Run | Path | None = None
+    matching: Matching = field(default_factory=Matching)  # of a test file
 
     def experiment(self, data: Data, progress: Progress) -> Experiment:
-        plan = WholeModel(data.read_test_file(self.test, progress)) if isinstance(self.test, Path) else self.test
+        plan = self.test
+        if isinstance(plan, Path):
+            plan = WholeModel(prepared_test_file(data, plan, self.matching, progress))
         return Experiment(data.table, self._recipe(data), plan, progress)
 
     def _recipe(self, data: Data) -> Recipe:

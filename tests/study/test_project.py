@@ -19,6 +19,7 @@ from lvqstudio.analysis.runs.replay import final_picture
 from lvqstudio.analysis.validation.plans import Split
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.matching.matching import Matching
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.steps import (
     MergeLabels,
@@ -29,6 +30,7 @@ from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.storage.project import archive
 from lvqstudio.storage.steps import STEPS
 from lvqstudio.study.data import Data
+from lvqstudio.study.later_source import prepared_test_file
 from lvqstudio.study.project import RECORDS, Project, load_project, save_project
 from tests.storage.studies import entry, plain, quietly, request, study
 from tests.tables import SAMPLE_PATHS, blobs, run_of, sample, table_of
@@ -131,7 +133,9 @@ def test_runs_are_repeated_without_their_files_and_no_folder_is_named(project, f
 
 def test_the_steps_are_repeated_on_a_test_file(project, folder):
     data, later = load_project(folder / "study.lvqproj").data, folder / "later.csv"
-    assert plain(data.read_test_file(later, quietly)) == plain(project.data.read_test_file(later, quietly))
+    assert plain(prepared_test_file(data, later, Matching(), quietly)) == plain(
+        prepared_test_file(project.data, later, Matching(), quietly)
+    )
 
 
 def test_a_folder_can_be_moved_and_a_changed_file_is_noticed(project, folder, tmp_path):

@@ -13,13 +13,13 @@ from lvqstudio.analysis.scoring.evaluation import Evaluation, answer_column
 from lvqstudio.analysis.validation.test_set import LabelledCases
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Note, Table, distinct_names
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points
 from lvqstudio.errors import InputError
 from lvqstudio.model.batch_prediction import in_pieces
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns
-from lvqstudio.data.values.labels import positions
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
@@ -28,7 +28,8 @@ from lvqstudio.phrases import listed
 
 PREDICTED, CLOSE, UNUSUAL = "predicted", "too close to call", "unlike training"
 FILLED, UNSEEN = "filled gaps", "unseen categories"
-FLAGS = (CLOSE, UNUSUAL, FILLED, UNSEEN)
+OUTSIDE = "outside the training selection"
+FLAGS = (CLOSE, UNUSUAL, FILLED, UNSEEN, OUTSIDE)
 _PROBABILITY_DECIMALS = 6
 _CLOSE = 0.6  # in certainty
 _MOST_MARKED = 5
@@ -89,7 +90,7 @@ def prediction_table(model: Model, table: Table, progress: Progress = no_progres
         Column(UNSEEN, Kind.TEXT, np.where(unseen == "", np.array(None), unseen)),
     ]
     if not model.has_classes:  # a map with no classes answers with a row's place on it
-        return _beside(table, [Column(PREDICTED, Kind.NOMINAL, answers.nearest, model.names), *flags])
+        return beside(table, [Column(PREDICTED, Kind.NOMINAL, answers.nearest, model.names), *flags])
     added = [
         answer_column(PREDICTED, answers.labels, model.classes),
         Column(CLOSE, Kind.NOMINAL, answers.close.astype(np.int8), ("no", "yes")),
@@ -97,18 +98,10 @@ def prediction_table(model: Model, table: Table, progress: Progress = no_progres
         Column("nearest prototype", Kind.NOMINAL, answers.nearest, model.names),
         *(Column(f"p({name})", Kind.NUMERIC, p) for name, p in zip(model.classes, probabilities, strict=True)),
     ]
-    return _beside(table, added)
+    return beside(table, added)
 
 
-def by_input_row(predictions: Table, cases: Table) -> Table:
-    """The predictions as they are saved. Each frame of a sequence gets that sequence's answer."""
-    frames = cases.frames
-    if not frames:
-        return predictions
-    return _beside(frames.source, [column.take(frames.owners) for column in predictions.columns[len(cases.columns) :]])
-
-
-def _beside(table: Table, added: list[Column]) -> Table:
+def beside(table: Table, added: list[Column]) -> Table:
     # Where a name is taken, the input's column gives way, so that "predicted" is never a stale one.
     names = distinct_names(column.name for column in (*added, *table.columns))[len(added) :]
     own = [replace(column, name=name) for column, name in zip(table.columns, names, strict=True)]

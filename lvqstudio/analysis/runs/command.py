@@ -3,9 +3,10 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from lvqstudio.analysis.runs.run import Run
@@ -16,7 +17,9 @@ from lvqstudio.data.column import Role
 from lvqstudio.data.io.prepared import options_for, read_prepared
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.io.table_options import TableOptions
-from lvqstudio.data.preparation.replay import options_like
+from lvqstudio.data.matching.later_file import LaterFile
+from lvqstudio.data.matching.opening import Read
+from lvqstudio.data.matching.second_file import joined_files, read_test_file
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.data.table import USED_ROLES, Step, Table
 from lvqstudio.errors import InputError
@@ -37,7 +40,12 @@ class NeedsCopy(InputError):
 
 
 def command(
-    run: Run, files: Mapping[Table, Path], start: Path | None, progress: Progress, steps: Sequence[Step] = ()
+    run: Run,
+    files: Mapping[Table, Path],
+    start: Path | None,
+    progress: Progress,
+    steps: Sequence[Step] = (),
+    match: Sequence[str] = (),
 ) -> str:
     """`files` says where the training table and any test table are thought to be, and `steps` made the first."""
     if not (run.recipe and run.plan and run.table is not None) or run.model.stopped:
@@ -49,8 +57,11 @@ def command(
             "This run is from an earlier LVQ Studio, whose Automatic and probabilities were different, so a command "
             "would not give its answers. Train again."
         )
-    options = _table(run.table, steps, files.get(run.table), progress) + _method(run.recipe, run.model.classes)
-    options += [("start", start and start.resolve()), *_test(run.plan, run.table, files, progress)]
+    asked, roles, table = _table(run.table, steps, files.get(run.table), progress)
+    options = _as_options(asked) + _as_options(roles) + _method(run.recipe, run.model.classes)
+    read_test = partial(read_test_file, table, matching=match, joined=joined_files(asked, files[run.table]))
+    options += [("start", start and start.resolve()), *_test(run.plan, run.table, files, read_test, progress)]
+    options += [("match", text) for text in match]
     options += [("prevalence", run.prevalence and f"{100 * run.prevalence:.12g}")]
     # Joined by =, a value that starts with a dash is not taken for an option.
     words = [f"--{name}" if value is True else f"--{name}={value}" for name, value in options if value is not None]
@@ -64,15 +75,17 @@ def quoted(word: str, windows: bool = os.name == "nt") -> str:
     return word if re.fullmatch(r"[\w=-]+", word) else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
-def _table(table: Table, steps: Sequence[Step], path: Path | None, progress: Progress) -> Options:
-    """The options that make the table of the file. A saved copy needs no steps."""
+def _table(
+    table: Table, steps: Sequence[Step], path: Path | None, progress: Progress
+) -> tuple[TableOptions, RoleOptions, Table]:
+    """The options that make the table of the file, and what they make. A saved copy needs no steps."""
     if path:
         for asked in dict.fromkeys([options_for(table, steps, path), TableOptions()]):
             with suppress(InputError):
                 read = read_prepared(path, asked, progress=progress)
                 roles = _roles(table, read)
-                if checksum(roles.applied(read)) == checksum(table):
-                    return _as_options(asked) + _as_options(roles)
+                if checksum(made := roles.applied(read)) == checksum(table):
+                    return asked, roles, made
     raise NeedsCopy(table)
 
 
@@ -122,7 +135,13 @@ def _method(recipe: Recipe, classes: tuple[str, ...]) -> Options:
     ]
 
 
-def _test(plan: plans.Plan, table: Table, files: Mapping[Table, Path], progress: Progress) -> Options:
+def _test(
+    plan: plans.Plan,
+    table: Table,
+    files: Mapping[Table, Path],
+    read_test: Callable[[Read], LaterFile],
+    progress: Progress,
+) -> Options:
     match plan:
         case plans.CrossValidation(folds, repeats):
             return [("folds", folds), ("repeats", repeats if repeats > 1 else None)]
@@ -135,8 +154,10 @@ def _test(plan: plans.Plan, table: Table, files: Mapping[Table, Path], progress:
     if plan.table is None:
         return [("test", files[table].resolve())]
     with suppress(InputError):
-        if (path := files.get(plan.table)) and _holds(read_table(path, options_like(table), progress), plan.table):
-            return [("test", path.resolve())]
+        if path := files.get(plan.table):
+            later = read_test(partial(read_table, path, progress=progress))
+            if _holds(later.test_table(), plan.table):
+                return [("test", path.resolve())]
     raise NeedsCopy(plan.table)
 
 

@@ -183,7 +183,7 @@ class Experiment:
 
     def result(self) -> Run:
         training, validation = self.training, self.validation
-        model = (self._model or training.model()).with_fingerprints(training.task)
+        model = (self._model or training.model()).with_fingerprints(training.task).with_schema(training.task.source)
         recipe = training.recipe if training.finished else replace(training.recipe, until=training.latest.progress)
         if not validation.folds:
             evaluation = validation.of_model(model) if model.has_classes else None

@@ -11,10 +11,10 @@ from lvqstudio.data.roles.stems import subjects_of
 from lvqstudio.data.roles.subjects import find_subjects
 from lvqstudio.data.summary.checks import giveaways
 from lvqstudio.data.table import Table
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.engine.splits import groups_per_class
 from lvqstudio.errors import InputError
-from lvqstudio.data.values.labels import positions
 from lvqstudio.model.groups import subject_codes
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import listed

@@ -8,9 +8,9 @@ from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.sequences import require_steady
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.errors import InputError
-from lvqstudio.data.values.labels import positions
 from lvqstudio.model.fingerprints import Fingerprints
 
 

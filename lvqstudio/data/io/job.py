@@ -38,6 +38,7 @@ class ReadJob:
     row_lines: NDArray[Any] | None = None  # of a grid that was read: the line of each row of the table
     column_names: Sequence[str] = ()  # and the name given to each of the grid's columns
     conventions: Conventions = field(default_factory=Conventions)
+    limits: dict[str, dict[str, float]] = field(default_factory=lambda: {"<": {}, ">": {}})  # by side and column
     _share: float = 0.0
     _reported: float = 0.0
 
@@ -97,5 +98,5 @@ class ReadJob:
 
     def table(self, columns: Iterable[Column], **fields: Any) -> Table:
         notes, settings = tuple(self.notes), tuple(self.settings)
-        fields["conventions"] = self.conventions
+        fields["conventions"] = replace(self.conventions, lowest=self.limits["<"], highest=self.limits[">"])
         return Table(self.name, tuple(columns), notes=notes, options=self.options, settings=settings, **fields)

@@ -35,6 +35,11 @@ class OtherTable:
         notes = (note for note in table.notes if not any(sheet_of(choice, table) for choice in note.choices))
         return replace(table, notes=tuple(notes))
 
+    def read_like(self, options: ReadOptions | None, progress: Progress | None = None) -> Table:
+        """What is joined to a later file is read with the conventions of training, as that file was."""
+        like = replace(options, sheet=self.sheet, turned=None) if options and options.earlier else None
+        return self.read(progress, like)
+
     def join(self, table: Table, rows: Table, ids: tuple[str, str]) -> Join:
         if ids[1] not in rows.by_name:
             raise InputError(f"There is no column “{ids[1]}” in {self.title}. Its columns are {listed(rows.by_name)}.")
@@ -48,10 +53,10 @@ def first_with_shared_id(
     """With its rows and the two columns of IDs. Where none shares an ID, it is the last."""
     for other in offered[:-1]:
         with suppress(InputError):  # an empty sheet, say
-            rows = other.read(progress)
+            rows = other.read_like(table.options, progress)
             if ids := shared_id(table, rows):
                 return other, rows, ids
-    rows = offered[-1].read(progress)
+    rows = offered[-1].read_like(table.options, progress)
     return offered[-1], rows, shared_id(table, rows)
 
 

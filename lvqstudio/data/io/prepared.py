@@ -12,6 +12,7 @@ from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.preparation.conditions import keep_text, missing_texts, parse_keep, parse_missing
 from lvqstudio.data.preparation.join import Join
+from lvqstudio.data.preparation.replay import apply_step
 from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.preparation.steps import LeaveOutClasses
 from lvqstudio.data.preparation.turn import Turn, turning_choice
@@ -116,7 +117,3 @@ def _join(table: Table, other: OtherTable, on: str | None, progress: Progress | 
             f"{listed(rows.by_name)}. Name it with --on COL, or with --on OURS=THEIRS."
         )
     return other.join(table, rows, ids)
-
-
-def apply_step(table: Table, step: Step) -> Table:
-    return step(table)

@@ -21,6 +21,7 @@ from lvqstudio.data.io.source import TextSource, read_faults
 from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.preparation.missing_codes import find_missing_codes
+from lvqstudio.data.preparation.replay import apply_step
 from lvqstudio.data.preparation.split_ticks import tick_notes
 from lvqstudio.data.preparation.suggestions import label_notes, serial_date_notes, turn_notes
 from lvqstudio.data.roles.case_kinds import sequence_notes
@@ -125,16 +126,27 @@ def _finish(job: ReadJob, table: Table, guess: bool = True, find_codes: bool = T
     return table
 
 
+def _could_be_values(codes: tuple[str, ...], name: str, options: ReadOptions) -> bool:
+    """In a later file, a number is no code if the training rows had such values."""
+    if name not in options.lowest or name not in options.highest:
+        return False
+    lowest, highest = options.lowest[name], options.highest[name]
+    room = (highest - lowest) / 2
+    least = max(lowest - room, 0) if lowest >= 0 else lowest - room
+    return any(least <= float(code) <= highest + room for code in codes)
+
+
 def _without_missing_codes(job: ReadJob, table: Table) -> Table:
     kept = job.options.keep_codes
     found = find_missing_codes(column for column in job.paced(table.columns) if column.name not in kept)
+    found = {name: codes for name, codes in found.items() if not _could_be_values(codes, name, job.options)}
     if not found:
         return table
     sharing = defaultdict(list)
     for name, codes in found.items():
         sharing[codes].append(name)
     for codes, names in sharing.items():
-        table = MarkMissing(tuple(names), codes)(table)
+        table = apply_step(table, MarkMissing(tuple(names), codes))
     places = [f"{joined(codes)} in {listed(names, _MOST_NAMED)}" for codes, names in sharing.items()]
     more = "; and so on" if len(places) > _MOST_NAMED else ""
     text = f"Taken as codes for a missing value, far outside the other values: {'; '.join(places[:_MOST_NAMED])}{more}."

@@ -35,7 +35,7 @@ def quantiles(values: NDArray[Any]) -> Floats:
         return np.empty(0)
     if len(known) > PROBED_ROWS:
         known = np.random.default_rng(0).choice(known, PROBED_ROWS)
-    return np.interp(SHARES * (len(known) - 1), np.arange(len(known)), np.sort(known))
+    return np.asarray(np.interp(SHARES * (len(known) - 1), np.arange(len(known)), np.sort(known)))
 
 
 def coarse(points: Floats) -> tuple[float, ...]:

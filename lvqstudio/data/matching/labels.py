@@ -47,14 +47,20 @@ def relabelled(column: Column, source: Source, given: Mapping[str, str]) -> Colu
     targets = list(given.values())
     found = positions(column.levels, list(given)).tolist()
     labels = [level if at < 0 else targets[at] for level, at in zip(column.levels, found, strict=True)]
-    labels = [label if at < 0 else known[at] for label, at in zip(labels, positions(labels, known).tolist(), strict=True)]
+    labels = [
+        label if at < 0 else known[at] for label, at in zip(labels, positions(labels, known).tolist(), strict=True)
+    ]
     return with_labels(column, labels)
 
 
 def with_labels(column: Column, labels: list[str]) -> Column:
     """A new label for each level. The empty one makes it missing."""
     levels = tuple(dict.fromkeys(filter(None, labels)))
-    return column if levels == column.levels else replace(column, values=recoded(column.values, labels, levels), levels=levels)
+    return (
+        column
+        if levels == column.levels
+        else replace(column, values=recoded(column.values, labels, levels), levels=levels)
+    )
 
 
 def unknown_labels(column: Column, source: Source, given: Iterable[str]) -> list[str]:

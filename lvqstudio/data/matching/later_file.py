@@ -16,7 +16,8 @@ from lvqstudio.data.matching.pairing import pair_columns, suggest_columns
 from lvqstudio.data.matching.problems import ColumnMatch, find_problems, match_error
 from lvqstudio.data.matching.replaying import Replayed, replay_steps
 from lvqstudio.data.matching.schema import Schema, Source, Use
-from lvqstudio.data.preparation.columns import MarkMissing
+from lvqstudio.data.preparation.columns import MarkMissing, RenameColumn
+from lvqstudio.data.preparation.steps import RenameLabels
 from lvqstudio.data.table import Note, Table
 from lvqstudio.data.values.convert import coded, convert
 from lvqstudio.errors import InputError
@@ -37,6 +38,11 @@ class LaterFile:
     def problems(self) -> list[ColumnMatch]:
         """The columns that must be matched before there can be an answer."""
         return [column for column in self.columns if column.problem and column.is_needed]
+
+    @property
+    def doubts(self) -> list[ColumnMatch]:
+        """Those that stand only in the way of a score or a flag."""
+        return [column for column in self.columns if column.problem and not column.is_needed]
 
     def cases(self) -> tuple[Table, NDArray[np.bool_], Indices | slice]:
         """The prepared rows, whether training would have left each out, and the one that answers for each typed row.
@@ -69,26 +75,27 @@ def read_later(
     schema: Schema,
     read: Read,
     matching: Matching | Sequence[str] = (),
-    joined: Sequence[tuple[Read, str | None]] = (),
+    joined: Sequence[Read] = (),
     needs_class: bool = False,
 ) -> LaterFile:
     """Read a file with the conventions of training, match its columns, and repeat the steps."""
     options = schema.options()
     table = open_later(schema, read, options, joined)
-    pairs = pair_columns(schema, table, matching.columns if isinstance(matching, Matching) else {})
-    kinds = dict(options.kinds)
-    for _ in range(2):  # the options may name words that show only when their column is read as labels
-        if not isinstance(matching, Matching) and len(matching):
-            pairs = pair_columns(schema, table, parse_matching(matching, schema, table, only_columns=True).columns)
-        suggested = _suggestions(schema, table, pairs, needs_class)
-        wanted = _kinds(schema, table, pairs | suggested)
-        if not any(_is_misread(table.column(name), kind, kinds.get(name)) for name, kind in wanted.items()):
-            break
-        kinds = wanted
+    given = matching if isinstance(matching, Matching) else parse_matching(matching, schema, table, only_columns=True)
+    pairs = pair_columns(schema, table, given.columns)
+    suggested = _suggestions(schema, table, pairs, needs_class)
+    kinds = _kinds(schema, table, pairs | suggested)
+    if any(_is_misread(table.column(name), kind, options.kinds.get(name)) for name, kind in kinds.items()):
         table = open_later(schema, read, replace(schema.options(pairs | suggested), kinds=kinds), joined)
     if not isinstance(matching, Matching):
         matching = parse_matching(matching, schema, table)
     return _prepare(schema, table, matching, pairs, suggested, needs_class)
+
+
+def is_prepared(schema: Schema, table: Table) -> bool:
+    """Whether the table has been through the steps that would go wrong a second time. The others do no harm."""
+    once = [step for step in schema.steps if isinstance(step, RenameColumn | RenameLabels)]
+    return bool(once) and all(step in table.steps for step in once)
 
 
 def _suggestions(schema: Schema, table: Table, pairs: Mapping[str, str], needs_class: bool) -> dict[str, str]:
@@ -155,7 +162,9 @@ def _prepare(
         if not without.problems:
             return without
     typed = replace(table, columns=tuple(map(_as_typed, table.columns)))
-    return LaterFile(schema, matching, typed, find_problems(matches, replayed, matching, table.name, needs_class), replayed)
+    return LaterFile(
+        schema, matching, typed, find_problems(matches, replayed, matching, table.name, needs_class), replayed
+    )
 
 
 def _no_column(table: Table) -> Column:
@@ -182,7 +191,9 @@ def _matched(column: Column, source: Source, matching: Matching) -> Column:
     return column if column.kind is source.new_kind is Kind.DATE else convert(column, source.kind)
 
 
-def _in_our_unit(column: Column, source: Source, given: float | None, are_stored: tuple[bool, bool]) -> tuple[Column, float]:
+def _in_our_unit(
+    column: Column, source: Source, given: float | None, are_stored: tuple[bool, bool]
+) -> tuple[Column, float]:
     if given is None and units.PERCENT not in (column.unit, source.unit):
         return column, 1
     is_code = MarkMissing((), source.missing_codes).cells(column)
@@ -196,7 +207,9 @@ def _in_our_unit(column: Column, source: Source, given: float | None, are_stored
 
 
 def _percent_notes(names: Sequence[str]) -> list[Note]:
-    text = f"One of the two files has {listed(names)} in percent and the other as a fraction, so 31 % was taken as 0.31."
+    text = (
+        f"One of the two files has {listed(names)} in percent and the other as a fraction, so 31 % was taken as 0.31."
+    )
     return [Note(text)] if names else []
 
 

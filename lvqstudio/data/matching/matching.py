@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from lvqstudio.data.values.numbers import number_text, parse_number
@@ -27,11 +27,17 @@ class Matching:
         labels = {name: {**self.labels.get(name, {}), **own} for name, own in other.labels.items()}
         return Matching({**self.columns, **other.columns}, {**self.factors, **other.factors}, {**self.labels, **labels})
 
+    def about(self, name: str) -> "Matching":
+        return self._where(lambda ours: ours == name)
+
     def without(self, name: str) -> "Matching":
+        return self._where(lambda ours: ours != name)
+
+    def _where(self, fits: Callable[[str], bool]) -> "Matching":
         return Matching(
-            {key: value for key, value in self.columns.items() if key != name},
-            {key: value for key, value in self.factors.items() if key != name},
-            {key: value for key, value in self.labels.items() if key != name},
+            {ours: theirs for ours, theirs in self.columns.items() if fits(ours)},
+            {ours: factor for ours, factor in self.factors.items() if fits(ours)},
+            {ours: labels for ours, labels in self.labels.items() if fits(ours)},
         )
 
     def options(self) -> Iterator[str]:

@@ -18,13 +18,12 @@ from lvqstudio.errors import InputError
 Read = Callable[[ReadOptions], Table]
 
 
-def open_later(schema: Schema, read: Read, options: ReadOptions, joined: Sequence[tuple[Read, str | None]]) -> Table:
-    """Each of the `joined` tables comes with the name of the ID to join it by, if the user gave one."""
+def open_later(schema: Schema, read: Read, options: ReadOptions, joined: Sequence[Read]) -> Table:
     table = _turned(schema, _best_sheet(schema, read, options))
     joins = [step for step in schema.steps if isinstance(step, Join)]
-    for read_other, on in joined:
+    for read_other in joined:
         other = _read(read_other, options)
-        table = _join(table, other, f"“{other.name}”", joins, on)
+        table = _join(table, other, f"“{other.name}”", joins)
     for step in joins:
         has_all = pair_columns(schema, table, {}).keys() >= set(step.writes)
         if not has_all and step.sheet is not None and table.conventions.sheet not in (None, step.sheet):
@@ -51,16 +50,22 @@ def _sheet(read: Read, options: ReadOptions, name: str) -> Table | None:
 
 def _best_sheet(schema: Schema, read: Read, options: ReadOptions) -> Table:
     table, usual = _read(read, options), schema.conventions.sheet
-    if usual is None or table.conventions.sheet in (None, usual) or not (other := _sheet(read, options, usual)):
+    was_chosen = table.options and table.options.sheet
+    if (
+        was_chosen
+        or usual is None
+        or table.conventions.sheet in (None, usual)
+        or not (other := _sheet(read, options, usual))
+    ):
         return table
     return max(other, table, key=lambda each: len(pair_columns(schema, each, {})))
 
 
 def _turned(schema: Schema, table: Table) -> Table:
-    """Whichever way the training file lay, a later one shows its own by where it has the names."""
+    """Most readers turn a file that has the known names down its first column. This serves the others."""
     needed = [source.name for source in schema.sources if source.use is Use.INPUT]
     first = table.columns[0]
-    if first.kind not in (Kind.TEXT, Kind.NOMINAL) and not any(isinstance(step, Turn) for step in schema.steps):
+    if Turn() not in schema.steps:
         return table
     across = len(pair_columns(schema, table, {}).keys() & needed)
     if 2 * across >= len(needed) or 2 * (positions(needed, coded(first)[1]) >= 0).sum() <= len(needed):
@@ -71,20 +76,20 @@ def _turned(schema: Schema, table: Table) -> Table:
 def _join_sheet(table: Table, step: Join, other: Table | None) -> Table:
     """The sheet may hold only the outcomes, which new cases need not have, so a join that fails is no fault yet."""
     try:
-        return table if other is None else _join(table, other, step.source, [step], None)
+        return table if other is None else _join(table, other, step.source, [step])
     except InputError as error:
         return table.with_notes(Note(f"Its {step.source} was not joined. {error}"))
 
 
-def _join(table: Table, other: Table, source: str, earlier: Sequence[Join], on: str | None) -> Table:
+def _join(table: Table, other: Table, source: str, earlier: Sequence[Join]) -> Table:
     def named(name: str, among: Table) -> str | None:
         [at] = positions([name], list(among.by_name))
         return None if at < 0 else among.columns[at].name
 
-    ids, repeats_rows = (on, on) if on else None, False
+    ids, repeats_rows = None, False
     for step in earlier:
         ours, theirs = named(step.on, table), named(step.their_on, other)
-        if ours and theirs and on in (None, ours):
+        if ours and theirs:
             ids, repeats_rows = (ours, theirs), step.repeats_rows
     if not (ids := ids or shared_id(table, other)):
         raise InputError(f"{table.name} and {source} share no ID to be joined by. Give both a column of the same IDs.")

@@ -15,7 +15,9 @@ from lvqstudio.phrases import listed, shown
 _FORMS = "THEIRS=OURS for a column, THEIRS*10=OURS or THEIRS/10=OURS with a factor, or COLUMN:THEIRS=OURS for a label"
 
 
-def parse_matching(texts: Iterable[str], schema: Schema, table: Table, only_columns: bool = False) -> Matching:
+def parse_matching(texts: Sequence[str], schema: Schema, table: Table, only_columns: bool = False) -> Matching:
+    if not texts:
+        return Matching()
     ours = {source.prepared_name: source for source in schema.sources} | {s.name: s for s in schema.sources}
     matching, about_labels = Matching(), []
     for text in texts:
@@ -68,7 +70,9 @@ def _label(text: str, by_name: Mapping[str, Source]) -> Matching | None:
             if theirs and (known := _find(label, accepted_labels(source)) if label else "") is not None:
                 return Matching(labels={source.name: {theirs: known}})
         if source.labels:
-            raise InputError(f"In training, “{source.name}” has no label {shown(ways[-1][1])}. It has {listed(source.labels)}.")
+            raise InputError(
+                f"In training, “{source.name}” has no label {shown(ways[-1][1])}. It has {listed(source.labels)}."
+            )
         return Matching(labels={source.name: dict(ways[:1])})
     return None
 

@@ -100,7 +100,9 @@ def _with_unit(match: ColumnMatch, theirs: Column, factor: Factor | None, file: 
             factor = likely_factor(source.quantiles, prepared.values)
     elif factor:
         size = f"{max(factor.value, 1 / factor.value):,.10g} times {'smaller' if factor.value > 1 else 'larger'}"
-        problem = f"In {file}, “{theirs.name}” seems to be in another unit: its values are about {size} than in training."
+        problem = (
+            f"In {file}, “{theirs.name}” seems to be in another unit: its values are about {size} than in training."
+        )
     else:
         return match
     if factor is None:
@@ -118,7 +120,8 @@ def match_error(table: Table, problems: Sequence[ColumnMatch], schema: Schema) -
     if lacking:
         noun = "the column" if len(lacking) == 1 else "the columns"
         sentences.append(
-            f"{table.name} lacks {noun} {listed(lacking)}, which the model needs. Its columns are {listed(table.by_name)}."
+            f"{table.name} lacks {noun} {listed(lacking)}, which the model needs. "
+            f"Its columns are {listed(table.by_name)}."
         )
         for step in schema.steps:
             if isinstance(step, Join) and not set(step.writes).isdisjoint(lacking):

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind, Role
+from lvqstudio.data.limits import MAX_CLASSES
 from lvqstudio.data.matching.schema import Schema, Use
 from lvqstudio.data.preparation.columns import RenameColumn
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.turn import Turn
-from lvqstudio.data.table import RowFilter, Step, Table
+from lvqstudio.data.table import RowFilter, Table
+from lvqstudio.data.values.convert import convert
 from lvqstudio.errors import InputError
 
 _NONE = frozenset[str]()
@@ -26,15 +28,14 @@ class Replayed(NamedTuple):
 
 
 def replay_steps(schema: Schema, table: Table, spare: Mapping[str, Column]) -> Replayed:
-    """`table` has the sources under their own names. Where one is absent, a `spare` column may hold what is made of it."""
+    """`table` has the sources by their own names. Where one is absent, a `spare` column may be what it leads to."""
     wants = {source.name: frozenset([source.name]) for source in schema.sources if source.name not in table.by_name}
     outside = np.zeros(len(table), bool)
     if schema.steps:
         empty = np.full(len(table), np.nan)
         table = table.with_columns(Column(name, Kind.NUMERIC, empty) for name in wants)
     outcomes = {source.name for source in schema.sources if source.use is Use.CLASS}
-    needed = _needed_steps(schema)
-    for at, step in enumerate(schema.steps):
+    for step in schema.steps:
         wanted = _NONE.union(*(wants.get(name, _NONE) for name in step.reads))
         if isinstance(step, Join | Turn):  # the file was opened so
             continue
@@ -53,7 +54,7 @@ def replay_steps(schema: Schema, table: Table, spare: Mapping[str, Column]) -> R
             else:
                 table = step(table)
         except InputError as error:
-            if at in needed:
+            if step in schema.input_steps:
                 raise InputError(f"In {table.name}: {error}") from None
             table = table.with_columns(Column(name, Kind.NUMERIC, empty) for name in step.writes)
             wants |= dict.fromkeys(step.writes, _NONE)
@@ -62,18 +63,8 @@ def replay_steps(schema: Schema, table: Table, spare: Mapping[str, Column]) -> R
     lacking = _NONE.union(*(wants.get(name, _NONE) for name in schema.inputs))
     if not kept:
         return Replayed(table, outside, lacking, _NONE)
-    table = replace(table, columns=tuple(_with_role(column, schema.class_name) for column in kept))
+    table = replace(table, columns=tuple(_with_role(column, schema.class_name) for column in kept), steps=schema.steps)
     return Replayed(table, outside, lacking, wants.get(schema.class_name, _NONE))
-
-
-def _needed_steps(schema: Schema) -> set[int]:
-    """The places of the steps that an input depends on."""
-    names, needed = set(schema.inputs), set()
-    for at, step in reversed(list(enumerate(schema.steps))):
-        if not names.isdisjoint(step.writes):
-            names.update(step.reads)
-            needed.add(at)
-    return needed
 
 
 def _left_out(step: RowFilter, table: Table, outcomes: Collection[str]) -> NDArray[np.bool_]:
@@ -87,5 +78,7 @@ def _left_out(step: RowFilter, table: Table, outcomes: Collection[str]) -> NDArr
 
 def _with_role(column: Column, class_name: str) -> Column:
     if column.name == class_name:
+        if column.kind is Kind.NUMERIC and column.distinct() <= MAX_CLASSES:
+            column = replace(convert(column, Kind.NOMINAL), natural_kind=column.kind)
         return column.as_role(Role.CLASS)
     return column.as_role(Role.IGNORED) if column.role is Role.CLASS else column

@@ -1,9 +1,11 @@
 """What a model keeps of its training file: how it was read, the steps, and coarse summaries of the columns."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -96,6 +98,16 @@ class Schema:
             options.detection_limit,
         )
 
+    @cached_property
+    def input_steps(self) -> tuple[Step, ...]:
+        """Those that an input depends on."""
+        names, needed = set(self.inputs), list[Step]()
+        for step in reversed(self.steps):
+            if not names.isdisjoint(step.writes):
+                names.update(step.reads)
+                needed.insert(0, step)
+        return tuple(needed)
+
     def options(self, names: Mapping[str, str] | None = None) -> ReadOptions:
         """How to read a later file, which may have its own `names` for the sources."""
         by_name = {
@@ -103,14 +115,19 @@ class Schema:
             for source in self.sources
             if (name := source.name if names is None else names.get(source.name))
         }
+
+        def limits(of_words: Mapping[str, float], extreme: Callable[[Source], float | None]) -> dict[str, float]:
+            found = {name: of_words.get(source.name, extreme(source)) for name, source in by_name.items()}
+            return {name: limit for name, limit in found.items() if limit is not None}
+
         return ReadOptions(
             keep_footer=self.keep_footer,
             missing=self.missing,
             detection_limit=self.detection_limit,
             earlier=self.conventions,
             kinds={name: source.kind for name, source in by_name.items() if source.kind},
-            lowest={name: source.lowest for name, source in by_name.items() if source.lowest is not None},
-            highest={name: source.highest for name, source in by_name.items() if source.highest is not None},
+            lowest=limits(self.conventions.lowest, attrgetter("lowest")),
+            highest=limits(self.conventions.highest, attrgetter("highest")),
         )
 
 

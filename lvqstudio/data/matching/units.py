@@ -47,7 +47,10 @@ def percent_factor(source: Source, unit: str, values: NDArray[Any], are_stored: 
         return 1
     factor = 100 if source.unit else 0.01
     room = (source.highest - source.lowest) / 2
-    fits = [np.mean((known * each >= source.lowest - room) & (known * each <= source.highest + room)) for each in (1, factor)]
+    fits = [
+        np.mean((known * each >= source.lowest - room) & (known * each <= source.highest + room))
+        for each in (1, factor)
+    ]
     if abs(fits[0] - fits[1]) > 0.25:
         return factor if fits[1] > fits[0] else 1
     if len(known) >= FEWEST_VALUES and any(source.quantiles):

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from lvqstudio.data.column import Column, Kind, Role
-from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.column import Column
+from lvqstudio.data.options import Conventions, ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.preparation.steps import LeaveOutClasses, MergeLabels, RenameLabels
-from lvqstudio.data.values.convert import coded
 from lvqstudio.data.preparation.turn import Turn
-from lvqstudio.data.table import USED_ROLES, Note, Step, Table
+from lvqstudio.data.table import Note, Step, Table
+from lvqstudio.data.values.convert import coded
 from lvqstudio.errors import InputError
 
 _MOST_LISTED_LABELS = 200
@@ -36,8 +36,12 @@ def apply_step(table: Table, step: Step) -> Table:
     changed, first = step(table), table.first_columns or _without_rows(table.columns)
     if isinstance(step, Turn):  # what came before was about other columns
         return replace(changed, steps=(step,), first_columns=_without_rows(changed.columns))
+    if isinstance(step, MarkMissing) and table.options and table.options.earlier:  # its predictions show the codes
+        own = [(changed.column(name), table.column(name)) for name in step.columns]
+        changed = changed.with_columns(replace(new, typed=old.typed or old) for new, old in own)
     if isinstance(step, Join):
         first += _without_rows(column for column in changed.columns if column.name not in table.by_name)
+        changed = replace(changed, conventions=_with_limits_of(step, table.conventions))
     return replace(changed, steps=(*table.steps, *for_later_files(step, table)), first_columns=first)
 
 
@@ -61,6 +65,15 @@ def for_later_files(step: Step, table: Table) -> Iterator[Step]:
                 yield replace(own, columns=tuple(step.columns[name] for name in own.columns if name in step.columns))
 
 
+def _with_limits_of(join: Join, ours: Conventions) -> Conventions:
+    theirs = join.rows.conventions if join.rows is not None else Conventions()
+    lowest, highest = (
+        {**own, **{join.columns[name]: limit for name, limit in other.items() if name in join.columns}}
+        for own, other in ((ours.lowest, theirs.lowest), (ours.highest, theirs.highest))
+    )
+    return replace(ours, lowest=lowest, highest=highest)
+
+
 def _without_rows(columns: Iterable[Column]) -> tuple[Column, ...]:
     return tuple(column.take(np.arange(0)) for column in columns)
 
@@ -77,17 +90,3 @@ def replay(preparation: Preparation, read: Callable[[ReadOptions], Table]) -> tu
         else:
             applied.append(step)
     return table.with_notes(*notes), tuple(applied)
-
-
-def options_like(table: Table) -> ReadOptions:
-    """Options that read a test file's columns as the kinds, and with the limits, that the training table has."""
-    kinds = {
-        column.name: column.kind
-        for column in table.columns
-        if column.role in USED_ROLES and column.role is not Role.GROUP
-    }
-    numeric = [column for column in table.columns if column.kind is Kind.NUMERIC and not column.is_missing().all()]
-    lowest = {column.name: float(np.nanmin(column.values)) for column in numeric}
-    highest = {column.name: float(np.nanmax(column.values)) for column in numeric}
-    limit = (table.options or ReadOptions()).detection_limit
-    return ReadOptions(kinds=kinds, detection_limit=limit, lowest=lowest, highest=highest)

@@ -110,7 +110,7 @@ class Workspace(QWidget):
     def inputs(self) -> list[Path]:
         """The tables that the work was read from, which no output may replace."""
         entries = self.session.entries
-        sources: list[object] = [self.train.plan.test(), self.predict.source]
+        sources: list[object] = [self.train.plan.test(), *self.predict.files]
         sources += [file for data in self.compare.tables.data for file in data.files]  # the open table is among these
         sources += [file for entry in entries if entry.data for file in entry.data.files]
         sources += [entry.request.test for entry in entries if entry.request]

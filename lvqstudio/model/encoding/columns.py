@@ -13,6 +13,7 @@ from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.arrays import CHUNK_CELLS, Floats, Indices
 from lvqstudio.engine.points import Points
 from lvqstudio.engine.spline import Spline
@@ -26,7 +27,6 @@ from lvqstudio.model.encoding.features import (
     matching_columns,
     number_features,
     numbers,
-    positions,
 )
 from lvqstudio.model.encoding.scaling import DIGITS, Scaling
 from lvqstudio.model.encoding.series import spectrum_or_image

@@ -1,7 +1,5 @@
 """A table's columns as a model knows them, and how to find them again in another table."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.matching.units import name_and_unit
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert, days
 from lvqstudio.data.values.labels import loosely, positions
-from lvqstudio.data.matching.units import name_and_unit
-from lvqstudio.data.values.numbers import PLAIN_NUMBER, number_text
+from lvqstudio.data.values.numbers import number_text
 from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.errors import InputError
 from lvqstudio.model import json_values

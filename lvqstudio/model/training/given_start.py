@@ -11,12 +11,12 @@ from lvqstudio.catalogue.settings import MOST_FRAMES, Settings
 from lvqstudio.data.column import Kind
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.errors import InputError
 from lvqstudio.model.codebook_table import PARENT_COLUMN, exported_table
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.data.values.labels import positions
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.model import Model

@@ -3,7 +3,7 @@
 from lvqstudio.errors import InputError
 from lvqstudio.model.model import Model
 from lvqstudio.storage import tables
-from lvqstudio.storage.exports.instructions import privacy_notes
+from lvqstudio.storage.exports.instructions import preparation_notes, privacy_notes
 from lvqstudio.storage.exports.plain import export_plain
 from lvqstudio.storage.exports.sheets import codebook_sheets
 from lvqstudio.storage.files import AnyPath, replacing
@@ -31,4 +31,4 @@ def export_codebook(model: Model, path: AnyPath) -> list[str]:
             write_workbook(codebook_sheets(model), stream)
     else:
         notes = export_plain(model, path, suffix)
-    return [*privacy_notes(model), *notes]
+    return [*privacy_notes(model), *preparation_notes(model), *notes]

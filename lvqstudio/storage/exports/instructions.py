@@ -20,6 +20,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.splines import has_spline
 
+_MOST_STEPS = 30
 DISTANCES = {
     "euclidean": "Square the differences between the scaled values, and add them up.",
     "manhattan": "Add up the differences between the scaled values without their signs, and square the sum.",
@@ -66,6 +67,18 @@ def privacy_notes(model: Model) -> list[str]:
     return [] if model.kind.condenses else [said]
 
 
+def preparation_notes(model: Model) -> list[str]:
+    steps = [step.title for step in model.schema.input_steps] if model.schema else []
+    if not steps:
+        return []
+    if len(steps) > _MOST_STEPS:
+        steps[_MOST_STEPS:] = [f"and {len(steps) - _MOST_STEPS:,} more, which the model file lists"]
+    return [
+        f"This export takes the columns as they were after these steps, and cannot repeat them: {'; '.join(steps)}. "
+        "Do them to new cases first, or use the model file (.lvq.json), which does."
+    ]
+
+
 def unused_notes(model: Model) -> list[str]:
     if model.unused is None:
         return []
@@ -74,6 +87,8 @@ def unused_notes(model: Model) -> list[str]:
 
 
 def instructions(model: Model) -> Iterator[Instruction]:
+    for note in preparation_notes(model):
+        yield Instruction("Prepare", note)
     if model.unused:
         yield Instruction(
             "Leave out",

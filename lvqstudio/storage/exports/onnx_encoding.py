@@ -7,12 +7,12 @@ import numpy as np
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import distinct_names
 from lvqstudio.data.values.cell_text import MISSING_WORDS
+from lvqstudio.data.values.labels import positions
 from lvqstudio.engine.spline import Spline
 from lvqstudio.errors import InputError
 from lvqstudio.model.encoding.columns import CategoryBlock, NumberBlock, SharedUnitBlock
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature
-from lvqstudio.data.values.labels import positions
 from lvqstudio.model.encoding.scaling import LIMIT
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.storage.exports.onnx_graph import DOUBLE, INTEGER, STRING, Graph

@@ -188,6 +188,8 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         units_row=maybe(FLAG),
         sheet=maybe(TEXT),
         day_first=maybe(FLAG),
+        lowest=keyed(NUMBER),
+        highest=keyed(NUMBER),
     ),
     "kinds": whole(dict, keyed(_KIND)),
     "lowest": whole(dict, keyed(NUMBER)),

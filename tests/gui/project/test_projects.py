@@ -8,8 +8,10 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from lvqstudio.data.matching.matching import Matching
 from lvqstudio.gui.project import recovery
 from lvqstudio.gui.services import PAGES
+from lvqstudio.study.later_source import prepared_test_file
 from lvqstudio.study.project import Project, load_project
 from tests.storage.studies import plain, quietly
 from tests.tables import SAMPLE_PATHS
@@ -124,7 +126,7 @@ def test_a_cut_keeps_its_points_for_a_test_file(user, tmp_path):
     user.settle()
     save_as(user, tmp_path / "p.lvqproj")
     (few := tmp_path / "few.csv").write_text("".join(SAMPLE_PATHS["iris"].read_text().splitlines(True)[:40]))
-    tested = load_project(tmp_path / "p.lvqproj").data.read_test_file(few, quietly)
+    tested = prepared_test_file(load_project(tmp_path / "p.lvqproj").data, few, Matching(), quietly)
     assert tested.class_column.levels == workspace.session.data.table.class_column.levels
 
 

@@ -163,7 +163,9 @@ class NumberDraft(Draft):
                     Guess.UNSTATED_LIMIT, beyond, f"{'unknown' if np.isnan(limit) else format(limit, '.6g')}, {origin}"
                 )
                 rows = np.isin(cells.codes, [cells.texts[text] for text in beyond])
-                values[rows] = self._value(ParsedNumber(limit, limit, side), decimal)
+                values[rows] = value = self._value(ParsedNumber(limit, limit, side), decimal)
+                if not np.isnan(value):
+                    context.job.limits[side][self.name] = value
         return Column(self.name, Kind.NUMERIC, values, unit=unit)
 
     def _unstated_upper_limit(self, values: NDArray[np.float64], decimal: str) -> tuple[float, str]:

@@ -8,27 +8,32 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.matching.one_case import case_sources, prepared_case
+from lvqstudio.data.matching.replaying import Replayed
+from lvqstudio.data.matching.schema import Schema, Source
 from lvqstudio.data.summary.columns import cell_text
-from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.gui.pages.matching.column_row import label_title
 from lvqstudio.gui.widgets.basics import tip
-from lvqstudio.gui.widgets.value_editor import ValueEditor, typed_column
+from lvqstudio.gui.widgets.value_editor import ValueEditor
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.model.encoding.features import matching_columns
+from lvqstudio.model.encoding.features import Feature
 
 
-def typed_case(encoding: Encoding, texts: dict[int, str], columns: Sequence[Column] = (), row: int = 0) -> Table:
-    """An input without a text has its value from that row of the columns, or else is a gap."""
-    cells = []
-    for at, feature in enumerate(encoding.inputs):
-        if at not in texts and at < len(columns):
-            cells.append(columns[at].take(slice(row, row + 1)))
-        else:
-            cells.append(typed_column(feature, texts.get(at, "")))
-    return Table("the typed case", tuple(cells))
+def _field(source: Source, known: Feature | None) -> Feature:
+    """How the column is typed. `known` is the model's own column, unless only something derived from it is used."""
+    kind = source.prepared_kind or Kind.NUMERIC
+    is_recoded = any(label != last for label, last in source.labels.items())
+    levels = tuple(source.labels) or (known.levels if known else ())
+    if kind is not Kind.NOMINAL and not is_recoded:
+        return Feature(source.prepared_name, kind, source.new_unit or source.unit)
+    return Feature(source.prepared_name, Kind.NOMINAL, levels=levels)
 
 
-def _usual_values(encoding: Encoding, ranges: Floats, at: int) -> str:
+def _usual_values(encoding: Encoding, ranges: Floats, source: Source, at: int | None) -> str:
+    if at is None:
+        field = _field(source, None)
+        return f"{field.text(source.quantiles[0])} to {field.text(source.quantiles[-1])}" if source.quantiles else ""
     feature, (low, high) = encoding.features[at], ranges[:, encoding.starts[at]]
     if feature.categories or not encoding.raw_features[at]:
         return ""
@@ -54,15 +59,19 @@ class CaseForm(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
         self.verticalScrollBar().valueChanged.connect(self._fill_view)
         self.encoding: Encoding | None = None
+        self.schema: Schema | None = None
+        self.sources: tuple[Source, ...] = ()
         self._texts: dict[int, str] = {}
         self._editors: dict[int, ValueEditor] = {}
         self._ranges: tuple[Encoding, Floats] | None = None
 
-    def show_case(self, encoding: Encoding, table: Table, row: int) -> None:
-        self.encoding, self._texts, self._editors = encoding, {}, {}
-        self._columns, self._row = matching_columns(encoding.features, table), row
+    def show_case(self, encoding: Encoding, schema: Schema, cells: Sequence[Column]) -> None:
+        """The cells are as a file would have them, one for each of the `case_sources`."""
+        self.encoding, self.schema, self._cells, self._texts, self._editors = encoding, schema, cells, {}, {}
+        self.sources = case_sources(schema)
+        self._places = {feature.name: at for at, feature in enumerate(encoding.features)}
         self.setRowCount(0)
-        self.setRowCount(len(self._columns))
+        self.setRowCount(len(self.sources))
         self._fill_view()
         self.changed.emit()
 
@@ -72,10 +81,10 @@ class CaseForm(QTableWidget):
         for at, editor in self._editors.items():
             self._hint(at, editor)
 
-    def case(self) -> partial[Table]:
+    def case(self) -> partial[Replayed]:
         """A function that makes the case as it now stands. Any thread may call it."""
-        assert self.encoding
-        return partial(typed_case, self.encoding, dict(self._texts), self._columns, self._row)
+        assert self.schema
+        return partial(prepared_case, self.schema, self._cells, dict(self._texts))
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Scroll along with Tab, which also makes the controls of the lines to come."""
@@ -101,13 +110,18 @@ class CaseForm(QTableWidget):
         for at in range(first, last):
             if self.item(at, 0):
                 continue
-            feature = encoding.features[at]
+            source = self.sources[at]
+            place = self._places.get(source.prepared_name)
+            feature = _field(source, None if place is None else encoding.features[place])
             editor = self._editors[at] = ValueEditor(with_list=feature.kind is Kind.NOMINAL)
             name = QTableWidgetItem(feature.title)
             name.setFlags(Qt.ItemFlag.ItemIsEnabled)
             name.setToolTip(tip(feature.title))
             self.setItem(at, 0, name)
-            editor.show_value(feature, cell_text(self._columns[at], self._row), "", may_be_unknown=True)
+            editor.show_value(feature, cell_text(self._cells[at], 0), "", may_be_unknown=True)
+            for item in range(1, editor.choices.count() if editor.choices else 0):
+                assert editor.choices
+                editor.choices.setItemText(item, label_title(source, editor.choices.itemData(item)))
             self._hint(at, editor)
             editor.edited.connect(partial(self._edit, at, editor))
             self.setCellWidget(at, 1, editor)
@@ -115,7 +129,9 @@ class CaseForm(QTableWidget):
             self.setTabOrder((above and above.focusProxy()) or self, editor.focusProxy() or editor)
 
     def _hint(self, at: int, editor: ValueEditor) -> None:
-        usual = _usual_values(*self._ranges, at) if self._ranges and self._ranges[0] is self.encoding else ""
+        source, usual = self.sources[at], ""
+        if self._ranges and self._ranges[0] is self.encoding:
+            usual = _usual_values(*self._ranges, source, self._places.get(source.prepared_name))
         editor.line.setPlaceholderText(usual)
         editor.setToolTip(tip(f"In training: {usual}. Leave it empty if unknown.") if usual else "")
 

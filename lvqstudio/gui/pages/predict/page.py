@@ -1,30 +1,36 @@
 """The Predict page: a file or one typed case, each row with its explanation."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPlainTextEdit, QTableView, QTabWidget, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTableView, QTabWidget, QWidget
 
-from lvqstudio.analysis.explanation.explanation import explain
+from lvqstudio.analysis.explanation.explanation import Explanation, explain
+from lvqstudio.analysis.explanation.file_predictions import FilePredictions
 from lvqstudio.analysis.explanation.prediction import (
     FLAGS,
     PREDICTED,
-    by_input_row,
-    prediction_notes,
-    prediction_summary,
-    prediction_table,
+    beside,
 )
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.data.column import Column
 from lvqstudio.data.io.extensions import EXTENSIONS
+from lvqstudio.data.matching.later_file import LaterFile
+from lvqstudio.data.matching.matching import Matching
+from lvqstudio.data.matching.one_case import case_cells
+from lvqstudio.data.matching.replaying import Replayed
+from lvqstudio.data.matching.schema import Schema
+from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.table import Table
 from lvqstudio.errors import InputError
 from lvqstudio.gui.background.jobs import ReportProgress
 from lvqstudio.gui.faults import show_error
-from lvqstudio.gui.pages.predict.case_form import CaseForm, typed_case
+from lvqstudio.gui.pages.matching.view import MatchView, ReadLater
+from lvqstudio.gui.pages.predict.case_form import CaseForm
 from lvqstudio.gui.pages.predict.explanation_view import ExplanationView
 from lvqstudio.gui.pages.run_page import RunPage
 from lvqstudio.gui.services import Services
@@ -32,46 +38,56 @@ from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.widgets.basics import STRETCH, button, card, column, label, row, split
 from lvqstudio.gui.widgets.table_view import TableView
+from lvqstudio.gui.widgets.value_editor import typed_column
 from lvqstudio.model.codebook_table import typical_case
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.model import Model
 from lvqstudio.storage.tables import FORMATS, save_results
-from lvqstudio.study.data import Source, read_source
+from lvqstudio.study.data import Source
+from lvqstudio.study.later_source import LaterSource
 
 _FILE_TAB, _CASE_TAB = range(2)
+_OUTSIDE = "Training left out cases like this one, so the answer may mean little."
 _HINT = "Choose or drop a table of new cases. Its columns match by name, in any order, and it needs no classes."
 
 
-@dataclass(frozen=True, eq=False)
-class _Predictions:
-    """A file's cases with their answers, as they are saved and as they are shown."""
-
-    cases: Table
-    table: Table
-    on_screen: Table
-    summary: str
-    notes: list[str]
-
-    @classmethod
-    def of(cls, model: Model, training: Table | None, source: Source, progress: ReportProgress) -> "_Predictions":
-        cases = model.encoding.cases(read_source(source, progress, model.read_options))
-        table = prediction_table(model, cases, progress)
-        summary = f"{cases.name}: {prediction_summary(model, cases, table, training)}"
-        return cls(cases, table, _answers_first(table, cases), summary, prediction_notes(model, cases))
-
-    def save(self, path: Path, progress: ReportProgress) -> None:
-        save_results(by_input_row(self.table, self.cases), path, progress)
+def _predictions(
+    model: Model, training: Table | None, read: ReadLater, matching: Matching, progress: ReportProgress
+) -> tuple[LaterFile, FilePredictions | None]:
+    later = read(matching, progress)
+    return later, None if later.problems else FilePredictions.of(model, later, training, progress)
 
 
-def _answers_first(table: Table, cases: Table) -> Table:
+def _answers_first(predictions: FilePredictions) -> Table:
     """The column that names the cases, the answers, the flags that some row has, and then the rest."""
-    own, added = table.columns[: len(cases.columns)], table.columns[len(cases.columns) :]
+    table, count = beside(predictions.own, predictions.answers), len(predictions.own.columns)
+    own, added = table.columns[:count], table.columns[count:]
     first = [
         each for each in added if each.name == PREDICTED or (each.name in FLAGS and each.values.astype(bool).any())
     ]
     last = [each for each in added if each.name not in (PREDICTED, *FLAGS)]
     names = [each for each in own if each.names_cases][:1]
     return replace(table, columns=(*names, *first, *(each for each in own if each not in names), *last))
+
+
+def _explanation(summaries: PrototypeSummaries, case: Callable[[], tuple[Table, int, bool]]) -> Explanation:
+    table, at, is_outside = case()
+    explanation = explain(summaries.model, table, at, summaries.known)
+    return replace(explanation, cautions=(_OUTSIDE, *explanation.cautions)) if is_outside else explanation
+
+
+def _file_row(predictions: FilePredictions, row: int) -> tuple[Table, int, bool]:
+    return predictions.cases, row, bool(predictions.outside[row])
+
+
+def _typed_document(model: Model, text: str) -> tuple[Table, int, bool]:
+    cells = [typed_column(feature, "" if at else text) for at, feature in enumerate(model.encoding.inputs)]
+    return Table("the typed case", tuple(cells)), 0, False
+
+
+def _typed_row(case: Callable[[], Replayed]) -> tuple[Table, int, bool]:
+    replayed = case()
+    return replayed.table, 0, bool(replayed.outside[0])
 
 
 def _not_needed(model: Model) -> str:
@@ -85,11 +101,23 @@ class PredictPage(RunPage):
     def __init__(self, services: Services, session: Session) -> None:
         super().__init__(services, session, "There is no model yet. Train one, or open one that you saved.")
         self.summaries: PrototypeSummaries | None = None
-        self.predictions: _Predictions | None = None
-        self.source: Source | None = None
+        self.predictions: FilePredictions | None = None
+        self._file: LaterSource | None = None
+        self._matching, self._schema = Matching(), Schema((), ())
+
+    @property
+    def source(self) -> Source | None:
+        return self._file.source if self._file else None
+
+    @property
+    def files(self) -> list[Source]:
+        """Those that were read, and so must not be saved over."""
+        return [self._file.source, *self._file.joined] if self._file else []
 
     @property
     def help_topic(self) -> str:
+        if self.run and self._views.currentWidget() is self.match:
+            return "predicting.md#matching-a-file"
         return "predicting.md#one-case" if self.run and self.tabs.currentIndex() == 1 else "predicting.md"
 
     def build(self) -> Iterator[None]:
@@ -102,10 +130,20 @@ class PredictPage(RunPage):
         self.tabs.addTab(card(self._typing_hint, self.form, self.typed_text), "One case")
         self.tabs.currentChanged.connect(self._explain)
         self.form.changed.connect(self._explain)
-        self.set_content(column(self.outdated, split(Qt.Orientation.Horizontal, (self.tabs, 6), (self.why, 5))))
+        yield
+        self.match, self._views = MatchView(self._services.jobs, "Predict"), QStackedWidget()
+        self.match.accepted.connect(self._use_matching)
+        self.match.cancelled.connect(self._close_matching)
+        self.match.join_button.clicked.connect(self._join)
+        self._views.addWidget(split(Qt.Orientation.Horizontal, (self.tabs, 6), (self.why, 5)))
+        self._views.addWidget(self.match)
+        self.set_content(column(self.outdated, self._views))
 
     def _file_tab(self) -> QWidget:
         self.summary, self.notes = label(_HINT, wrap=True), Banner()
+        self.match_button = button(
+            "Match…", self._open_matching, "Compare and match its columns to training's.", "link"
+        )
         self.rows = TableView(self._services, "Predictions", numbered=True)
         self.rows.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.rows.selectionModel().selectionChanged.connect(self._explain)
@@ -117,14 +155,30 @@ class PredictPage(RunPage):
         buttons = row(
             self.open_button, self.folder_button, STRETCH, self.try_button, self.save_button, self.rows.more, spacing=4
         )
-        return card(buttons, self.summary, self.notes, self.rows)
+        heading = row(self.summary, self.match_button)
+        heading.setStretch(0, 1)
+        return card(buttons, heading, self.notes, self.rows)
 
     def show_run(self, run: Run) -> None:
         self.summaries = None
-        self.with_summaries(run, self._show_summaries)
+        self._services.jobs.cancel("schema")
+        self.with_summaries(run, self._find_schema)
 
-    def _show_summaries(self, summaries: PrototypeSummaries) -> None:
-        self.summaries, encoding = summaries, summaries.model.encoding
+    def _find_schema(self, summaries: PrototypeSummaries) -> None:
+        """A run of an older project has no schema, but has the table that it comes from."""
+        model, known = summaries.model, summaries.known
+
+        def work(_progress: ReportProgress) -> tuple[Schema, list[Column]]:
+            schema = (model.with_schema(known.task.source) if known and not model.schema else model).file_schema
+            if not model.encoding.kind.has_columns:
+                return schema, []
+            table, row = (known.task.table, int(known.task.rows[0])) if known else (typical_case(model.encoding), 0)
+            return schema, case_cells(schema, table, row)
+
+        self._services.jobs.start("schema", work, lambda found: self._show_summaries(summaries, *found))
+
+    def _show_summaries(self, summaries: PrototypeSummaries, schema: Schema, cells: list[Column]) -> None:
+        self.summaries, self._schema, encoding = summaries, schema, summaries.model.encoding
         kind = encoding.kind
         can_be_typed = kind.has_columns or kind.is_text
         self.tabs.setTabVisible(_CASE_TAB, can_be_typed)
@@ -134,21 +188,21 @@ class PredictPage(RunPage):
         self.form.setVisible(kind.has_columns)
         action = "Type or paste a text" if kind.is_text else "Change a value"
         self._typing_hint.setText(f"{action}, and the answer follows. {_not_needed(summaries.model)}".strip())
+        if self._file:  # the file may have been mended since
+            self._file = LaterSource(self._file.source, self._file.joined)
         self._predict()
         if not kind.has_columns:
             return
-        if self.form.encoding and self.form.encoding.features == encoding.features:
+        if self.form.encoding and self.form.encoding.features == encoding.features and self.form.schema == schema:
             self.form.encoding = encoding
             self._explain()
-        elif known := summaries.known:
-            self.form.show_case(encoding, known.task.table, int(known.task.rows[0]))
         else:
-            self.form.show_case(encoding, typical_case(encoding), 0)
+            self.form.show_case(encoding, schema, cells)
         show_ranges = partial(self.form.show_ranges, encoding)
         self._services.jobs.start("usual range", lambda _: summaries.model.usual_range(), show_ranges)
 
     def take(self, source: Source) -> None:
-        self.source = source
+        self._file, self._matching = LaterSource(source), Matching()
         self.tabs.setCurrentIndex(_FILE_TAB)
         self._predict()
 
@@ -160,45 +214,85 @@ class PredictPage(RunPage):
         if path := self._services.dialogs.folder("Choose a folder of new documents"):
             self.take(path)
 
-    def _predict(self) -> None:
+    def _predict(self, may_ask: bool = True) -> None:
+        self._close_matching()
         self._show_predictions(None)
-        if self.summaries and self.source:
-            known = self.summaries.known
-            work = partial(_Predictions.of, self.summaries.model, known.task.source if known else None, self.source)
-            self._services.jobs.start(
-                "predict", work, self._show_predictions, "Predicting", partial(show_error, self.notes)
+        if self.summaries and self._file:
+            known, read = self.summaries.known, partial(self._file.for_model, self._schema)
+            work = partial(
+                _predictions, self.summaries.model, known.task.source if known else None, read, self._matching
             )
+            done = partial(self._show_outcome, may_ask)
+            self._services.jobs.start("predict", work, done, "Predicting", partial(show_error, self.notes))
 
-    def _show_predictions(self, predictions: _Predictions | None) -> None:
+    def _show_outcome(self, may_ask: bool, outcome: tuple[LaterFile, FilePredictions | None]) -> None:
+        later, predictions = outcome
+        self._show_predictions(predictions)
+        self.match_button.show()
+        self.match.join_button.setVisible(
+            any(isinstance(step, Join) for step in self._schema.steps) and not predictions
+        )
+        doubts = [match.problem for match in later.doubts]
+        if not predictions:
+            self.summary.setText(f"{later.typed.name} must be matched to the training file first.")
+        elif doubts:
+            self.notes.say_several([*doubts, *predictions.notes], "warning")
+        if not predictions or (doubts and may_ask):
+            self._open_matching()
+
+    def _show_predictions(self, predictions: FilePredictions | None) -> None:
         self.predictions = predictions
-        self.summary.setText(predictions.summary if predictions else _HINT)
+        self.summary.setText(f"{predictions.cases.name}: {predictions.summary}" if predictions else _HINT)
         self.notes.say_several(predictions.notes if predictions else ())
-        self.rows.show_table(predictions.on_screen if predictions else None)
+        self.rows.show_table(_answers_first(predictions) if predictions else None)
         for each in (self.try_button, self.save_button):
             each.setEnabled(predictions is not None)
+        self.match_button.hide()
         self.rows.selectRow(0)
         self._explain()
+
+    def _open_matching(self) -> None:
+        if self._file:
+            self.match.open(partial(self._file.for_model, self._schema), self._matching)
+            self._views.setCurrentWidget(self.match)
+
+    def _close_matching(self) -> None:
+        self.match.forget()
+        self._views.setCurrentIndex(0)
+
+    def _use_matching(self, matching: Matching) -> None:
+        self._matching = matching
+        self._predict(may_ask=False)
+
+    def _join(self) -> None:
+        if self._file and (path := self._services.dialogs.open("Choose the file to join", "Tables", EXTENSIONS)):
+            before, self._file = self._file, LaterSource(self._file.source, (*self._file.joined, path))
+
+            def failed(error: Exception) -> None:
+                self._file = before
+                show_error(self.match.fault, error)
+
+            work = partial(self._file.for_model, self._schema, self.match.matching)
+            self._services.jobs.start(
+                "predict", work, lambda later: self._use_matching(later.matching), "Joining", failed
+            )
 
     def _explain(self) -> None:
         jobs, summaries, selected = self._services.jobs, self.summaries, self.rows.selected_rows()
         typing, text = self.tabs.currentIndex() == _CASE_TAB, self.typed_text.toPlainText()
-        case: Callable[[], Table]  # called in the background, where a value that cannot be read is reported
+        case: Callable[[], tuple[Table, int, bool]]  # called in the background, where a fault in a value is reported
         if summaries and typing and summaries.model.encoding.kind.is_text and text.strip():
-            case, at = partial(typed_case, summaries.model.encoding, {0: text}), 0
+            case = partial(_typed_document, summaries.model, text)
         elif summaries and typing and self.form.encoding is summaries.model.encoding:
-            case, at = self.form.case(), 0
-        elif summaries and not typing and self.predictions and len(selected):
-            cases = self.predictions.cases
-            case, at = lambda: cases, int(selected[0])
+            case = partial(_typed_row, self.form.case())
+        elif summaries and not typing and (predictions := self.predictions) and len(selected):
+            case = partial(_file_row, predictions, int(selected[0]))
         else:
             jobs.cancel("explain")
             self.why.show_instead("The reasons for each answer will appear here.")
             return
         jobs.start(
-            "explain",
-            lambda _: explain(summaries.model, case(), at, summaries.known),
-            self.why.show_explanation,
-            failed=self._cannot_explain,
+            "explain", lambda _: _explanation(summaries, case), self.why.show_explanation, failed=self._cannot_explain
         )
 
     def _cannot_explain(self, error: Exception) -> None:
@@ -213,11 +307,12 @@ class PredictPage(RunPage):
             if block := encoding.find(TextBlock):
                 self.typed_text.setPlainText(block.text_of(self.predictions.cases, int(selected[0])))
             else:
-                self.form.show_case(encoding, self.predictions.cases, int(selected[0]))
+                cells = case_cells(self._schema, self.predictions.cases, int(selected[0]))
+                self.form.show_case(encoding, self._schema, cells)
             self.tabs.setCurrentIndex(_CASE_TAB)
 
     def _save(self) -> None:
         stem = self.source.stem if isinstance(self.source, Path) else ""
         predictions = self.predictions
         if predictions and (path := self._services.dialogs.save("Save the predictions", f"{stem} predicted", FORMATS)):
-            self._services.save(path, partial(predictions.save, path))
+            self._services.save(path, partial(save_results, predictions.saved, path))

@@ -56,10 +56,12 @@ class Outputs:
             test = run.plan.table if isinstance(run.plan, WholeModel) else None
             pairs = (run.table, self._source), (test, request.test)
             files = {table: path for table, path in pairs if table is not None and isinstance(path, Path)}
-            steps = entry.data.steps if entry.data else ()
-            self._copy(run, files, request.start if isinstance(request.start, Path) else None, steps)
+            steps, start = entry.data.steps if entry.data else (), request.start
+            self._copy(run, files, start if isinstance(start, Path) else None, steps, [*request.matching.options()])
 
-    def _copy(self, run: Run, files: dict[Table, Path], start: Path | None, steps: tuple[Step, ...]) -> None:
+    def _copy(
+        self, run: Run, files: dict[Table, Path], start: Path | None, steps: tuple[Step, ...], match: list[str]
+    ) -> None:
         banner = self._services.banner
 
         def copied(text: str) -> None:
@@ -72,7 +74,7 @@ class Outputs:
                 self._services.jobs.start(
                     f"{SAVING}{path}",
                     partial(_save_copy, table, path, [*files.values(), *self._services.inputs()]),
-                    lambda _: self._copy(run, files | {table: path}, start, steps),
+                    lambda _: self._copy(run, files | {table: path}, start, steps, match if table is run.table else []),
                     f"Saving {path.name}",
                 )
 
@@ -83,7 +85,11 @@ class Outputs:
                 show_error(banner, error)
 
         self._services.jobs.start(
-            "command", partial(command, run, files, start, steps=steps), copied, "Checking the files", failed
+            "command",
+            partial(command, run, files, start, steps=steps, match=match),
+            copied,
+            "Checking the files",
+            failed,
         )
 
 

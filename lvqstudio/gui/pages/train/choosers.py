@@ -10,6 +10,7 @@ from lvqstudio.analysis.validation.plans import CrossValidation, LeaveOneOut, Pl
 from lvqstudio.catalogue.domains import NumberRange
 from lvqstudio.data.column import Role
 from lvqstudio.data.io.extensions import EXTENSIONS
+from lvqstudio.data.matching.matching import Matching
 from lvqstudio.data.roles.assignment import group_candidates
 from lvqstudio.data.table import Table
 from lvqstudio.gui.dialogs import Dialogs
@@ -24,7 +25,7 @@ _WAYS = {
     "Cross-validation": "Each row is tested once, by a model that was trained without it.",
     "Leave one out": "One training for each row. It suits small tables.",
     "A split": "One model is trained on part of the rows, and tested on the rest.",
-    "A second file": "The model is tested on another table with the same columns.",
+    "A second file": "The model is tested on another table, which is prepared as this one was.",
     "The training rows (optimistic)": "The model is tested on the rows it learned from, which flatters it.",
 }
 _GROUP_HELP = (
@@ -35,12 +36,14 @@ _GROUP_HELP = (
 
 class PlanChooser(QWidget):
     changed = Signal()
+    match_requested = Signal()
     group_chosen = Signal(object)  # a column's name, or None
 
     def __init__(self, dialogs: Dialogs) -> None:
         super().__init__()
         self._dialogs = dialogs
         self._file: Path | None = None
+        self.matching = Matching()  # of that file
         self.way = combo("Test with")
         for title, hint in _WAYS.items():
             self.way.addItem(title, hint)
@@ -53,11 +56,13 @@ class PlanChooser(QWidget):
         self.group.view().setMinimumWidth(200)
         self.share.setSuffix(" %")
         self._file_button = button("", self._choose_file)
+        self.match_button = button("Match…", self.match_requested.emit, style="link")
         self._hint, self._form = label(muted=True, wrap=True), form_layout()
         add_row(self._form, "Folds", self.folds, "How many parts the rows are dealt into.")
         add_row(self._form, "Repeats", self.repeats, "Deal the rows anew this often, so that luck counts for less.")
         add_row(self._form, "Train on", self.share, "The share of the rows that the tested model learns from.")
         add_row(self._form, "File", self._file_button, "Choose another file.")
+        add_row(self._form, "Columns", self.match_button, "Compare and match its columns to those of this table.")
         add_row(self._form, "Keep together", self.group, _GROUP_HELP)
         self.setLayout(column(label("Test with", bold=True), self.way, self._hint, self._form, spacing=6))
         self.way.currentIndexChanged.connect(self._refresh)
@@ -88,7 +93,9 @@ class PlanChooser(QWidget):
     def _cross_validation(self) -> CrossValidation:
         return CrossValidation(int(self.folds.value()), int(self.repeats.value()))
 
-    def set_test(self, test: Plan | Path) -> None:
+    def set_test(self, test: Plan | Path, matching: Matching | None = None) -> None:
+        if matching is not None or (isinstance(test, Path) and test != self._file):
+            self.matching = matching or Matching()
         way = _ONE_OUT if isinstance(test, LeaveOneOut) else _TRAINING
         if isinstance(test, Path):
             self._file, way = test, _FILE
@@ -116,6 +123,7 @@ class PlanChooser(QWidget):
             (_FOLDS, self.repeats),
             (_SPLIT, self.share),
             (_FILE, self._file_button),
+            (_FILE, self.match_button),
         ):
             self._form.setRowVisible(control, way == self.way.currentIndex())
         name = self._file.name if self._file else "Choose…"

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from lvqstudio.analysis.runs.monitoring import TrainingView
 from lvqstudio.analysis.runs.replay import final_picture
@@ -14,12 +15,14 @@ from lvqstudio.analysis.runs.run import Run
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Role
 from lvqstudio.data.limits import MAX_CLASSES
+from lvqstudio.data.matching.matching import Matching
 from lvqstudio.data.roles.assignment import SetRole
-from lvqstudio.errors import InputError
+from lvqstudio.errors import InputError, MatchError
 from lvqstudio.gui.background.trainer import Trainer
 from lvqstudio.gui.background.training_thread import Update
 from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.data.editing import Editing
+from lvqstudio.gui.pages.matching.view import MatchView
 from lvqstudio.gui.pages.train.choosers import PlanChooser, StartChooser
 from lvqstudio.gui.pages.train.controls import Controls
 from lvqstudio.gui.pages.train.live_view import LiveView
@@ -33,6 +36,7 @@ from lvqstudio.gui.widgets.number_box import NumberBox
 from lvqstudio.model.task import case_kind
 from lvqstudio.model.training.training import method_of
 from lvqstudio.study.data import Data
+from lvqstudio.study.later_source import LaterSource
 from lvqstudio.study.request import Request
 
 _MAP = VARIANTS["som"]
@@ -82,13 +86,19 @@ class TrainPage(QWidget):
         yield
         plots = column(self.problem, self._heading, self.live, spacing=6)
         plots.setStretch(2, 1)
-        box = row(panel, plots)
+        self.match, self._views = MatchView(services.jobs, "Train"), QStackedWidget()
+        self._views.addWidget(holder(row(panel, plots)))
+        self._views.addWidget(self.match)
+        box = row(self._views)
         box.setContentsMargins(0, 8, 0, 0)
         self.setLayout(box)
         yield
         for part in (self.form, self.plan, self.origin):
             part.changed.connect(self._settings_changed)
         self._editing = Editing(services.jobs, session, self.problem)
+        self.plan.match_requested.connect(self._open_matching)
+        self.match.accepted.connect(self._train_with)
+        self.match.cancelled.connect(self._close_matching)
         self.plan.group_chosen.connect(self._choose_group)
         self.live.matrix.cell_chosen.connect(
             lambda *cell: None if trainer.running else self.results_requested.emit(cell)
@@ -110,11 +120,13 @@ class TrainPage(QWidget):
     def request(self) -> Request:
         form = self.form
         start = self.origin.start if "start" in form.variant.uses else None
-        return Request(form.variant, form.settings(), int(form.seed.value()), self.plan.test(), start)
+        test = self.plan.test()
+        matching = self.plan.matching if isinstance(test, Path) else Matching()
+        return Request(form.variant, form.settings(), int(form.seed.value()), test, start, matching)
 
     def set_request(self, request: Request) -> None:
         self.form.set_settings(request.variant, request.settings, request.seed)
-        self.plan.set_test(request.test)
+        self.plan.set_test(request.test, request.matching if isinstance(request.test, Path) else None)
         self.origin.set_start(request.start)
 
     def start(self, paused: bool = False) -> None:
@@ -123,6 +135,7 @@ class TrainPage(QWidget):
         if isinstance(typing := QApplication.focusWidget(), NumberBox):
             typing.interpretText()  # a shortcut starts training without taking the focus away
         self.problem.say("")
+        self._close_matching()
         self._trainer.start(self.request(), paused)
         self.started.emit()
 
@@ -136,7 +149,8 @@ class TrainPage(QWidget):
         if (entry := self._session.selected) and entry.run:
             method = method_of(entry.run.model)
             settings = replace(method.settings, top_columns=entry.run.model.settings.get("top_columns"))
-            self.start_on(entry.data, Request(method.variant, settings, method.seed, self.plan.test(), entry.run))
+            request = Request(method.variant, settings, method.seed, self.plan.test(), entry.run, self.plan.matching)
+            self.start_on(entry.data, request)
 
     def start_on(self, data: Data | None, request: Request) -> None:
         def start() -> None:
@@ -152,8 +166,25 @@ class TrainPage(QWidget):
         else:
             self.start(paused=True)
 
+    def _open_matching(self) -> None:
+        if (data := self._session.data) and isinstance(path := self.plan.test(), Path):
+            self.match.open(partial(LaterSource(path).for_test, data), self.plan.matching)
+            self._views.setCurrentWidget(self.match)
+
+    def _close_matching(self) -> None:
+        self.match.forget()
+        self._views.setCurrentIndex(0)
+
+    def _train_with(self, matching: Matching) -> None:
+        self.plan.set_test(self.plan.test(), matching)
+        self._close_matching()
+        self.start()
+
     def _show_failure(self, error: Exception) -> None:
-        if isinstance(error, InputError) and not self._has_classes and self.form.variant is not _MAP:
+        if isinstance(error, MatchError):
+            self.problem.say(error.causes, "error", [("Match…", self._open_matching)])
+            self._open_matching()
+        elif isinstance(error, InputError) and not self._has_classes and self.form.variant is not _MAP:
             self.problem.say(str(error), "error", [("Make a map instead", self._make_map)])
         else:
             show_error(self.problem, error)
@@ -177,6 +208,7 @@ class TrainPage(QWidget):
         data = self._session.data
         assert data
         self.plan.show_groups(data.table)
+        self._close_matching()
         before, self._data = self._data, data
         if not (before and data.is_version_of(before)):
             # These made sense only for the table that they were chosen for.
