@@ -8,8 +8,7 @@ import pytest
 from xlsxwriter import Workbook
 
 from lvqstudio import InputError, export_codebook, load_model, read_table, save_model
-from lvqstudio.analysis.explanation.file_predictions import FilePredictions
-from lvqstudio.analysis.explanation.prediction import OUTSIDE
+from lvqstudio.analysis.explanation.file_predictions import OUTSIDE, FilePredictions
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.io.other_tables import OtherTable

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.analysis.explanation.prediction import (
-    OUTSIDE,
     beside,
     prediction_notes,
     prediction_summary,
@@ -20,6 +19,8 @@ from lvqstudio.data.table import Table
 from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress, no_progress
 from lvqstudio.phrases import joined
+
+OUTSIDE = "outside the training selection"  # a flag, if training kept only some rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,8 +28,7 @@ from lvqstudio.phrases import listed
 
 PREDICTED, CLOSE, UNUSUAL = "predicted", "too close to call", "unlike training"
 FILLED, UNSEEN = "filled gaps", "unseen categories"
-OUTSIDE = "outside the training selection"
-FLAGS = (CLOSE, UNUSUAL, FILLED, UNSEEN, OUTSIDE)
+FLAGS = (CLOSE, UNUSUAL, FILLED, UNSEEN)
 _PROBABILITY_DECIMALS = 6
 _CLOSE = 0.6  # in certainty
 _MOST_MARKED = 5

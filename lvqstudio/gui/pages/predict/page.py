@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTableView, QTabWidget, QWidget
 
 from lvqstudio.analysis.explanation.explanation import Explanation, explain
-from lvqstudio.analysis.explanation.file_predictions import FilePredictions
+from lvqstudio.analysis.explanation.file_predictions import OUTSIDE, FilePredictions
 from lvqstudio.analysis.explanation.prediction import (
     FLAGS,
     PREDICTED,
@@ -47,6 +47,7 @@ from lvqstudio.study.data import Source
 from lvqstudio.study.later_source import LaterSource
 
 _FILE_TAB, _CASE_TAB = range(2)
+_FLAGS = (*FLAGS, OUTSIDE)
 _OUTSIDE = "Training left out cases like this one, so the answer may mean little."
 _HINT = "Choose or drop a table of new cases. Its columns match by name, in any order, and it needs no classes."
 
@@ -63,9 +64,9 @@ def _answers_first(predictions: FilePredictions) -> Table:
     table, count = beside(predictions.own, predictions.answers), len(predictions.own.columns)
     own, added = table.columns[:count], table.columns[count:]
     first = [
-        each for each in added if each.name == PREDICTED or (each.name in FLAGS and each.values.astype(bool).any())
+        each for each in added if each.name == PREDICTED or (each.name in _FLAGS and each.values.astype(bool).any())
     ]
-    last = [each for each in added if each.name not in (PREDICTED, *FLAGS)]
+    last = [each for each in added if each.name not in (PREDICTED, *_FLAGS)]
     names = [each for each in own if each.names_cases][:1]
     return replace(table, columns=(*names, *first, *(each for each in own if each not in names), *last))
 
