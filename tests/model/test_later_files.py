@@ -17,8 +17,10 @@ from lvqstudio.data.matching.one_case import case_cells, case_sources, prepared_
 from lvqstudio.data.matching.second_file import read_test_file
 from lvqstudio.data.preparation.columns import MarkMissing, OrderLabels, RenameColumn, SetUnit
 from lvqstudio.data.preparation.derive import Derive, Operation
+from lvqstudio.data.preparation.recoding import RecodeColumns
 from lvqstudio.data.preparation.replay import apply_step
 from lvqstudio.data.preparation.rows import Comparison, KeepRows, LeaveOutRows
+from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import (
     ChooseClass,
     CutIntoClasses,
@@ -125,6 +127,8 @@ def random_step(table, rng, number):
             RenameLabels(few.name, {pick(labels): f"named {number}"}),
             RenameLabels(few.name, {label: str(at) for at, label in enumerate(labels)}),
             MergeLabels(few.name, labels[:2], pick([labels[0], "both"])),
+            RecodeColumns((few.name, other.name), {labels[0]: "7"}, ()),
+            SplitTicks(few.name, labels),
             OrderLabels(few.name, labels[::-1]),
             SetKind((few.name,), pick([Kind.NOMINAL, Kind.NUMERIC])),
             Derive(f"derived {number}", pick([Operation.RATIO, Operation.SUM]), (one.name, other.name)),
@@ -179,10 +183,12 @@ def test_a_merge_and_a_code_are_repeated_and_the_users_cells_come_back(clinic, w
     frame = patients(30, 1).astype({"age": object})
     frame.loc[0, "age"] = "<18"
     predictions = FilePredictions.of(clinic, later(clinic, write(frame)))
-    assert "of 30 rows" in predictions.summary and "does not know" not in predictions.summary
+    assert "of 30 rows" in predictions.summary
+    assert "does not know" not in predictions.summary
     lines = predictions.saved.to_frame()
     assert (lines["age"][0], lines["Platelets"][5], lines["filled gaps"][5]) == ("<18", -1, "Platelets")
-    assert list(lines)[:7] == list(frame) and lines["status"].astype(int).tolist() == frame["status"].tolist()
+    assert list(lines)[:7] == list(frame)
+    assert lines["status"].astype(int).tolist() == frame["status"].tolist()
     assert clinic.predict(patients(30, 1))[1:].tolist() == lines["predicted"].tolist()[1:]
 
 
@@ -292,7 +298,8 @@ def test_one_class_or_older_people_are_no_other_unit(seed, clinic):
 
 def test_a_factor_spares_the_missing_codes(clinic, write):
     values = cells(clinic, write(patients(6, 1)), "Platelets", "Platelets*2=Platelets")
-    assert np.isnan(values[5]) and values[0] == 2 * patients(6, 1)["Platelets"][0]
+    assert np.isnan(values[5])
+    assert values[0] == 2 * patients(6, 1)["Platelets"][0]
 
 
 def test_two_other_codes_must_be_matched(clinic):
@@ -322,9 +329,11 @@ def test_a_case_outside_the_training_selection_is_answered_flagged_and_not_score
     young = (frame["age"] < 45).to_numpy()
     predictions = FilePredictions.of(model, later(model, write(frame)))
     assert predictions.saved.column(OUTSIDE).values.tolist() == young.tolist()
-    assert f"of {40 - young.sum()} rows" in predictions.summary and "not scored" in predictions.summary
+    assert f"of {40 - young.sum()} rows" in predictions.summary
+    assert "not scored" in predictions.summary
     test = read_test_file(table, lambda options: read_table(write(frame), options)).test_table()
-    assert len(test) == 40 - young.sum() and "leave out" in test.notes[-1].text
+    assert len(test) == 40 - young.sum()
+    assert "leave out" in test.notes[-1].text
 
 
 def test_only_what_the_inputs_depend_on_is_needed(write, saved):
@@ -337,7 +346,8 @@ def test_only_what_the_inputs_depend_on_is_needed(write, saved):
     np.testing.assert_allclose(model.predict_proba(given), expected)
     with pytest.raises(MatchError, match="lacks the column “age”"):
         model.predict(frame.drop(columns="age"))
-    assert "Smith" not in str(model.schema) and "P0x" not in str(model.schema)
+    assert "Smith" not in str(model.schema)
+    assert "P0x" not in str(model.schema)
 
 
 def test_a_later_file_may_come_joined_or_in_sheets_or_in_two_files(write, saved, tmp_path):
@@ -377,12 +387,15 @@ def test_one_typed_case_goes_the_way_of_a_file(write, saved):
     np.testing.assert_allclose(model.class_probabilities(unchanged)[0], model.class_probabilities(table)[3])
     texts = {names.index("age"): "<30", names.index("Platelets"): "-1", names.index("sex"): "1"}
     case = prepared_case(model.schema, row, texts).table.to_frame().iloc[0]
-    assert (case["log"], case["sex"]) == (np.log(30), 2) and np.isnan(case["Platelets"])
+    assert (case["log"], case["sex"]) == (np.log(30), 2)
+    assert np.isnan(case["Platelets"])
 
 
 def test_an_export_says_which_steps_it_cannot_repeat(clinic, tmp_path):
     notes = " ".join(export_codebook(clinic, tmp_path / "codebook.csv"))
-    assert "cannot repeat" in notes and "Missing in “Platelets”: -1" in notes and "status" not in notes
+    assert "cannot repeat" in notes
+    assert "Missing in “Platelets”: -1" in notes
+    assert "status" not in notes
     assert next(csv.reader((tmp_path / "codebook.csv").open(encoding="utf-8-sig")))[0] == "age"
 
 

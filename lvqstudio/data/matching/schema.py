@@ -161,8 +161,9 @@ class _Lineage:
         elif written and written[0] in step.reads:
             self._note(step, written)
         elif written:
-            self._need(step.reads, self.uses.pop(written[0]))
-            self._own_steps.pop(written[0], None)
+            for name in written:
+                self._need(step.reads, self.uses.pop(name))
+                self._own_steps.pop(name, None)
         if written or isinstance(step, RowFilter | Turn):
             self.steps.append(step)
             for name in step.reads:

@@ -9,6 +9,7 @@ from lvqstudio.data.column import Column
 from lvqstudio.data.options import Conventions, ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.preparation.join import Join
+from lvqstudio.data.preparation.recoding import RecodeColumns
 from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.preparation.steps import LeaveOutClasses, MergeLabels, RenameLabels
 from lvqstudio.data.preparation.turn import Turn
@@ -50,6 +51,9 @@ def for_later_files(step: Step, table: Table) -> Iterator[Step]:
     if isinstance(step, LeaveOutClasses):
         if column := table.class_column:
             yield KeepRows(column.name, Comparison.UNEQUAL, step.labels)
+    elif isinstance(step, RecodeColumns):
+        parts = (part for name in step.columns for part in step.parts(name))
+        yield from (kept for part in parts for kept in for_later_files(part, table))
     elif isinstance(step, MergeLabels | RenameLabels):
         # The labels that stay are listed too, so that those of the file can be told from the result.
         new_names = dict.fromkeys(step.labels, step.into) if isinstance(step, MergeLabels) else step.new_names
