@@ -146,7 +146,8 @@ def random_step(table, rng, number):
 
 def can_be_learned(table):
     numbers = [c for c in table.with_role(Role.FEATURE) if c.kind is Kind.NUMERIC and c.distinct() > 6]
-    return numbers and table.class_column.levels and np.count_nonzero(table.class_column.counts() > 5) > 1
+    column = table.class_column
+    return numbers and column and column.levels and np.count_nonzero(column.counts() > 5) > 1
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -201,6 +201,8 @@ def prediction_notes(model: Model, table: Table) -> list[str]:
 def _matters(note: Note, model: Model, table: Table) -> bool:
     if any(choice.edit for choice in note.choices):  # it is about roles or labels, and here the model decides those
         return False
+    if note.about and not (note.about_values or note.choices):  # likewise
+        return False
     # A note on some columns' cells offers to read those columns as another kind.
     kinds = table.options.kinds if table.options else {}
     offers = [choice.options.kinds for choice in note.choices if choice.options]
