@@ -1,12 +1,10 @@
 """The files of SPSS, Stata and SAS, with their value labels and the codes that they declare missing."""
 
-import io
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
+from concurrent.futures import BrokenExecutor
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,28 +17,18 @@ from lvqstudio.data.io.inference.draft import FileContext
 from lvqstudio.data.io.inference.guess_notes import write_notes
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.parsing.cells import Cells
-from lvqstudio.data.io.source import Opener, blocks
+from lvqstudio.data.io.parsing.readstat import DTA, POR, SAS, SAV, XPORT, Labels, Package, load, unreadable
 from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.data.values.convert import recoded
 from lvqstudio.data.values.dates import DATE_TYPE
 from lvqstudio.data.values.numbers import number_text
 from lvqstudio.errors import InputError
+from lvqstudio.parallel.isolation import call_isolated
 from lvqstudio.phrases import listed
 
-Labels = Mapping[Any, str]
-
-
-class Package(NamedTuple):
-    name: str
-    reader: str  # pyreadstat's function
-
-
-_SAV, _POR = Package("SPSS", "read_sav"), Package("SPSS", "read_por")
-_DTA = Package("Stata", "read_dta")
-_SAS, _XPORT = Package("SAS", "read_sas7bdat"), Package("SAS", "read_xport")
-_BY_START = {b"$FL2": _SAV, b"$FL3": _SAV, b"<stata_dta>": _DTA, b"HEADER RECORD*******LIB": _XPORT}
-_BY_EXTENSION = {".sav": _SAV, ".zsav": _SAV, ".por": _POR, ".dta": _DTA, ".sas7bdat": _SAS, ".xpt": _XPORT}
+_BY_START = {b"$FL2": SAV, b"$FL3": SAV, b"<stata_dta>": DTA, b"HEADER RECORD*******LIB": XPORT}
+_BY_EXTENSION = {".sav": SAV, ".zsav": SAV, ".por": POR, ".dta": DTA, ".sas7bdat": SAS, ".xpt": XPORT}
 
 
 def package_of(start: bytes, extension: str) -> Package | None:
@@ -48,25 +36,18 @@ def package_of(start: bytes, extension: str) -> Package | None:
     return next(known, _BY_EXTENSION.get(extension))
 
 
-def read_statistics(job: ReadJob, opener: Opener, package: Package, file: Path) -> Table:
-    import pyreadstat
-
-    data = b"".join(blocks(job, opener))
-    read = getattr(pyreadstat, package.reader)
-    with _faults(job, package):
-        keep_codes = {"user_missing": True} if package is _SAV else {}
-        _, declared = read(io.BytesIO(data), metadataonly=True, **keep_codes)
-    limits.check_shape(job.name, declared.number_rows or 0, declared.number_columns or 0)
-    with _faults(job, package):
-        frame, details = read(io.BytesIO(data))
+def read_statistics(job: ReadJob, file: Path, package: Package, is_packed: bool) -> Table:
+    try:
+        frame, labels, with_missing_codes = call_isolated(partial(load, file, job.name, package, is_packed), job.report)
+    except BrokenExecutor:
+        raise unreadable(job.name, package, "its reader stopped") from None
     if frame.empty:
         raise InputError(f"{job.name} has no data rows. Save or export the table again with its rows.")
     job.report(0.8)
-    labels = _catalogue_labels(job, file, details) if package is _SAS else details.variable_value_labels
 
     context = FileContext(job, np.arange(1, len(frame) + 1), ".", ".", set())
     columns, labelled = [], []
-    for name, series in job.paced(frame.items()):
+    for name, (_, series) in zip(job.paced(distinct_names(map(str, frame.columns))), frame.items(), strict=True):
         own = labels.get(name, {}) if job.kinds.get(name) is not Kind.NUMERIC else {}
         if column := _labelled_column(name, series, own, name in job.kinds):
             labelled.append(name)
@@ -75,37 +56,10 @@ def read_statistics(job: ReadJob, opener: Opener, package: Package, file: Path) 
         coded = [name for name in labelled if frame[name].dtype.kind in "iuf"]
         choices = [job.kind_choice("Read the codes as numbers", coded, Kind.NUMERIC)] if coded else []
         job.note(f"The codes of {listed(labelled)} were read as their value labels.", *choices)
-    if declared.missing_ranges:
-        job.note(f"The codes that the file declares missing in {listed(declared.missing_ranges)} were read as missing.")
+    if with_missing_codes:
+        job.note(f"The codes that the file declares missing in {listed(with_missing_codes)} were read as missing.")
     write_notes(context)
     return job.table(columns)
-
-
-@contextmanager
-def _faults(job: ReadJob, package: Package) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except Exception as error:  # damage surfaces as the library's own errors, and as those of decoding and of dates
-        raise InputError(
-            f"{job.name} cannot be read as a file of {package.name} ({error}). It may be damaged or have a password. "
-            f"Save it again in {package.name}, or export it as CSV."
-        ) from None
-
-
-def _catalogue_labels(job: ReadJob, file: Path, details: Any) -> dict[str, Labels]:
-    """SAS keeps value labels in a catalogue beside the table."""
-    import pyreadstat
-
-    beside = (file.with_name(f"{stem}.sas7bcat") for stem in (file.name.partition(".")[0], "formats"))
-    catalogue = next((path for path in beside if path.is_file()), None)
-    if catalogue is None:
-        return {}
-    with _faults(replace(job, name=catalogue.name), _SAS), catalogue.open("rb") as stream:
-        formats = pyreadstat.read_sas7bcat(stream)[1].value_labels
-    used = {name: form.rstrip(".0123456789") for name, form in details.variable_to_label.items()}
-    return {name: formats[form] for name, form in used.items() if form in formats}
 
 
 def _labelled_column(name: str, series: "pd.Series[Any]", labels: Labels, asked: bool) -> Column | None:

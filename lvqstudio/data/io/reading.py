@@ -75,7 +75,7 @@ def read_table(path: str | PathLike[str], options: ReadOptions = _GUESS_ALL, pro
 
         return _finish(job, read_workbook(job, opener))
     if package := package_of(start, _extension(job)):
-        return _finish(job, read_statistics(job, opener, package, file))
+        return _finish(job, read_statistics(job, file, package, packed))
     if _OTHER_START.match(start):
         raise job.fault(1, "this is not a table that can be opened. Save it as CSV, ARFF or an Excel workbook.")
     return _read_text(job, TextSource(job, opener))

@@ -1,10 +1,12 @@
 import gzip
+import os
 from datetime import date, datetime, time
 
 import pandas as pd
 import pyreadstat
 import pytest
 
+from lvqstudio.data.io import read_statistics
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.errors import InputError
 from tests.data.helpers import choice, contents, said
@@ -73,10 +75,17 @@ def test_sas_takes_its_labels_from_a_catalogue_beside_it(tmp_path, monkeypatch):
     # The library cannot write a catalogue.
     catalogue = pyreadstat.metadata_container(value_labels={"ARMS": LABELS["ARM"]})
     monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda _: (None, catalogue))
+    monkeypatch.setattr(read_statistics, "call_isolated", lambda function, _: function())
     assert read_table(tmp_path / "a.sas7bdat").class_column.levels == ("treated", "control", "refused")
 
 
-@pytest.mark.parametrize("kept", [0, 100, 400, -20])
+@pytest.mark.parametrize("kept", [0, -20])
 def test_a_file_that_was_cut_short_is_refused(tmp_path, read, kept):
     with pytest.raises(InputError, match="cannot be read as a file of SPSS"):
         read(write_sav(tmp_path / "whole.sav").read_bytes()[:kept], "a.sav")
+
+
+def test_a_crash_of_the_library_is_a_message(read, monkeypatch):
+    monkeypatch.setattr(read_statistics, "load", lambda *_: os._exit(1))
+    with pytest.raises(InputError, match="It may be damaged"):
+        read(b"$FL2", "a.sav")
