@@ -81,8 +81,10 @@ def _turned_drafts(layout: TurnedLayout, grid: CellGrid, context: FileContext, p
     job, cases = context.job, case_positions(layout)
     if not cases:
         raise job.fault(layout.header.line, "there is only one column, so there are no cases in columns.")
-    if details := [name for name in layout.header.cells[1 : cases[0]] if name]:
-        job.note(f"What {listed(details)} say about the measurements was left out.")
+    if details := [
+        name for at, name in enumerate(layout.header.cells) if at and name and not cases[0] <= at <= cases[-1]
+    ]:
+        job.note(f"Taken to describe the measurements, and left out: {listed(details)}.")
     turned = TurnedCells([layout.header, *layout.labels], grid, cases, parser)
     names = turned_names(map(unguard, turned.names[1:]))
     limits.check_shape(f"Turned, {job.name}", len(cases), len(names))

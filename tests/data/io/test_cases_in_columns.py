@@ -31,6 +31,7 @@ def lines(rows, separator=","):
         [["Sample", "m/z", *SAMPLES], ["Label", "", *CLASSES], *([p[0], 200.5, *p[1:]] for p in PEAKS)],
         [["Sample", "gene", *SAMPLES], ["Label", "", *CLASSES], *([p[0], "IL6", *p[1:]] for p in PEAKS)],
         [["Class", *CLASSES], *PEAKS],
+        [["Sample", *SAMPLES, "note"], ["Label", *CLASSES, ""], *([*p, "checked"] for p in PEAKS), ["Run of 3 May"]],
     ],
 )
 def test_a_plain_layout_is_turned(read, rows):

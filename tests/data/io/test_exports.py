@@ -53,6 +53,7 @@ def test_an_apostrophe_within_a_word_is_kept(read):
         "tree\tcode\tmass\tsite\ndiscrete\tdiscrete\tcontinuous\tdiscrete\nclass\t\t\tmeta\n",
         "tree\tcode\tmass\tsite\nd\td\tc\td\nc\t\t\ti\n",
         "tree\tcode\tmass\tsite\nelm oak\t0 1 2\tcontinuous\tnorth south\nclass\t\tunit=g\tmeta\n",
+        "Trees of 2024\n\ntree\tcode\tmass\tsite\n\ndiscrete\tdiscrete\tcontinuous\td\nclass\t\t\tmeta\n",
         "cD#tree\tD#code\tC#mass\tmD#site\n",
     ],
 )

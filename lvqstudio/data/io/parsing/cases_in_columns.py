@@ -18,7 +18,8 @@ GEO_TITLE = "title"
 _GEO_BEGIN, GEO_END = "!series_matrix_table_begin", "!series_matrix_table_end"
 _FEWEST_CASES = 4
 _PROBED_CELLS = 200
-_UNIT = re.compile(r".*[/%°\[(].*|[kmcµμunp]?(g|m|l|L|s|M|mol|V|A|Hz|Pa)|min|h|units?|years?|days?|pp[mb]")
+_UNIT = re.compile(r".*[/%°\[(].*|[kmcµμunp]?(g|m|l|L|s|M|mol|V|A|Hz|Pa)|min|h|years?|days?|pp[mb]")
+_UNITS_ROW = re.compile(r"(?i).*\b(units?|einheit|unité|unidad)\b.*")
 _DATA_TYPE = re.compile(r"(?i)num(eric|ber)?|int(eger)?\d*|float\d*|double|real|continuous|str(ing)?|text|nominal")
 
 
@@ -36,7 +37,7 @@ def find_turned_layout(job: ReadJob, sample: FirstRows) -> TurnedLayout | None:
         return None
     if begin := next((at for at, row in enumerate(rows) if row.cells[0] == _GEO_BEGIN), 0):
         return _series_matrix(job, rows[:begin], rows[begin + 1 :])
-    if not (asked or _may_be_turned(rows, job.kinds)):
+    if not (asked or _may_be_turned(sample, job.kinds)):
         return None
     line = job.options.header_line
     start = next((at for at, row in enumerate(rows) if row.line == line), None)
@@ -52,12 +53,13 @@ def find_turned_layout(job: ReadJob, sample: FirstRows) -> TurnedLayout | None:
     return layout if asked or _names_known_columns(rows, job.kinds) or _is_plain(layout, sample) else None
 
 
-def _may_be_turned(rows: list[Row], known: Collection[str]) -> bool:
-    """A glance that spares most tables the closer look: the last row is a name and numbers, and no name repeats."""
+def _may_be_turned(sample: FirstRows, known: Collection[str]) -> bool:
+    """A glance that spares most tables the closer look: there are enough columns, and hardly a name repeats."""
+    rows = sample.rows
     names = [row.cells[0] for row in rows]
     if _names_known_columns(rows, known):
         return True
-    return len(rows[-1].cells) > _FEWEST_CASES and len(set(names)) > 0.7 * len(names)
+    return sample.width > _FEWEST_CASES and len(set(names)) > 0.7 * len(names)
 
 
 def _names_known_columns(rows: list[Row], known: Collection[str]) -> bool:
@@ -90,34 +92,47 @@ def _is_plain(layout: TurnedLayout, sample: FirstRows) -> bool:
         return False
     cases = case_positions(layout)
     names = [layout.header.cells[at] for at in cases]
-    if len(cases) < _FEWEST_CASES or not sample.measured.issuperset(cases) or any(map(is_class_name, names)):
+    if any(map(is_class_name, layout.header.cells[1:])):
+        return False
+    if len(cases) < _FEWEST_CASES or any(_holds_words(layout, at) for at in cases):
         return False
     for row in (*first, *layout.labels, *last):
         name, labels = row.cells[0], [cell for at in cases for cell in row.cells[at : at + 1] if cell]
         counts = Counter(labels)
         if not (1 < len(counts) <= len(labels) / 2 and len(labels) > len(cases) / 2) or sample.texts[0][name] > 1:
             continue
-        if any(map(_DATA_TYPE.fullmatch, counts)) or (name and _UNIT.fullmatch(name.lower())):
+        if any(map(_DATA_TYPE.fullmatch, counts)) or _UNITS_ROW.fullmatch(name):
             continue
         if is_class_name(name) or (hints_at_class(name) and not all(map(is_value, counts))):
             return True
         if hints_at_class(name) and not any(map(hints_at_class, column_of(layout.data, 0))) and are_codes(names):
             return True
         if name and all(map(is_word, counts)) and not any(map(_UNIT.fullmatch, counts)):
-            has_no_codes = all(2 * len(sample.texts[at]) > len(sample.rows) for at in cases)  # of classes, in a column
-            return min(counts.values()) > 1 and not are_codes([name]) and (are_codes(names) or has_no_codes)
+            # Without a telling name, no column may look like the classes instead.
+            has_no_codes = all(2 * len(sample.texts[at]) > len(sample.rows) for at in cases)
+            is_alone = not _holds_words(layout, len(layout.header.cells) - 1) and not are_codes([name])
+            return min(counts.values()) > 1 and is_alone and (are_codes(names) or has_no_codes)
     return False
 
 
 def case_positions(layout: TurnedLayout) -> list[int]:
-    """The named columns after those that describe the measurements, as a gene's symbol or a peak's mass does."""
+    """The named columns, but for those at either side that describe the measurements, as a gene's symbol does."""
     named = [at for at, name in enumerate(layout.header.cells) if at and name]
-    for start, at in enumerate(named):
-        cells = [cell for cell in column_of(layout.data, at) if not is_missing(cell)]
-        is_labelled = not layout.labels or any(column_of(layout.labels, at))
-        if is_labelled and 2 * sum(map(is_word, cells)) <= len(cells):
-            return named[start:]
-    return named
+
+    def is_case(at: int) -> bool:
+        return not _holds_words(layout, at) and (not layout.labels or any(column_of(layout.labels, at)))
+
+    first = next(filter(is_case, named), None)
+    if first is None:
+        return named
+    # At the end, a column without a label is a case whose class is not known.
+    last = next(at for at in reversed(named) if not _holds_words(layout, at))
+    return [at for at in named if first <= at <= last]
+
+
+def _holds_words(layout: TurnedLayout, position: int) -> bool:
+    cells = [cell for cell in column_of(layout.data[:_PROBED_CELLS], position) if not is_missing(cell)]
+    return len(cells) > 1 and 2 * sum(map(is_word, cells)) > len(cells)
 
 
 def _series_matrix(job: ReadJob, details: list[Row], rows: list[Row]) -> TurnedLayout:

@@ -16,6 +16,7 @@ _ORANGE_ROLES = {
     **dict.fromkeys(("c", "class"), Role.CLASS),
     **dict.fromkeys(("m", "meta", "i", "ignore", "w", "weight"), Role.IGNORED),
 }
+_MOST_TITLES = 6
 _ORANGE_PREFIX = re.compile(r"(?=\w)([cmiw]?)([CDST]?)([cmiw]?)#(\S.*)")
 _UNESCAPED_SPACE = re.compile(r"(?<!\\) +")
 _QUALTRICS_IDS = re.compile(r"""\{\s*["']ImportId["']""")
@@ -37,7 +38,13 @@ class Declaration:
 
 
 def find_declaration(rows: list[Row]) -> Declaration | None:
-    return _orange_rows(rows) or _orange_prefixes(rows) or _qualtrics_rows(rows)
+    """The header is among the first rows, below any titles."""
+    for start in range(min(_MOST_TITLES, len(rows))):
+        below = rows[start:]
+        is_wide = 2 * len(below[0].filled) > len(below[-1].filled)
+        if is_wide and (found := _orange_rows(below) or _qualtrics_rows(below)):
+            return found
+    return _orange_prefixes(rows)
 
 
 def survey_records(header: list[str]) -> list[int]:
@@ -49,28 +56,29 @@ def survey_records(header: list[str]) -> list[int]:
 
 def _orange_rows(rows: list[Row]) -> Declaration | None:
     """Names, types and flags. The last may be an empty line, and a type may be a list of the labels."""
-    if len(rows) < 3 or rows[1].line != rows[0].line + 1:
+    if len(rows) < 3:
         return None
     header, types = rows[:2]
-    has_flags = rows[2].line == types.line + 1
-    flags = [_UNESCAPED_SPACE.split(cell) for cell in rows[2].cells] if has_flags else []
-    words = {word for cell in flags for word in cell if "=" not in word} - {""}
-    lists = [cell for cell in types.cells if cell not in _ORANGE_KINDS]
-    if not words <= _ORANGE_ROLES.keys() or not all(" " in cell for cell in lists):
+    known = [cell for cell in types.filled if cell in _ORANGE_KINDS]
+    is_listed = all(cell in _ORANGE_KINDS or " " in cell for cell in types.cells)
+    is_spelt_out = 2 * sum(len(cell) > 1 for cell in known) > len(header.cells)
+    if not (is_listed or is_spelt_out):
         return None
+    flags = [[word for word in _UNESCAPED_SPACE.split(cell) if word and "=" not in word] for cell in rows[2].cells]
+    words = {word for cell in flags for word in cell}
+    has_flags = words <= _ORANGE_ROLES.keys()
     data = rows[3:] if has_flags else rows[2:]
     # Single letters may be the labels of the first cases, but those would come again.
-    is_spelt_out = any(len(word) > 1 for word in {*words, *types.cells}.difference(lists))
     recurs = any(a == b != "" for row in data for a, b in zip(types.cells, row.cells, strict=False))
-    if (
-        not data
-        or (not is_spelt_out and (lists or recurs))
-        or (lists and not words and len(lists) == len(types.filled))
-    ):
+    if recurs and not (has_flags and "class" in words):
         return None
-    kinds = {at: kind for at, cell in enumerate(types.cells) if (kind := _ORANGE_KINDS.get(cell, Kind.NOMINAL))}
-    roles = {at: _ORANGE_ROLES[word] for at, cell in enumerate(flags) for word in cell if word in _ORANGE_ROLES}
-    sentence = f"Lines {types.line} and {types.line + 1} give the columns' kinds and roles, as Orange writes them."
+    is_set_off = has_flags or rows[2].line > types.line + 1
+    if not data or not (is_spelt_out or (has_flags and "class" in words) or (is_set_off and known == types.cells)):
+        return None
+    listed = {at: Kind.NOMINAL for at, cell in enumerate(types.cells) if " " in cell and is_listed}
+    kinds = {at: kind for at, cell in enumerate(types.cells) if (kind := _ORANGE_KINDS.get(cell))} | listed
+    roles = {at: _ORANGE_ROLES[word] for at, cell in enumerate(flags) for word in cell} if has_flags else {}
+    sentence = "The lines below the names give the columns' kinds and roles, as Orange writes them."
     return Declaration([header, *data], sentence, kinds, roles)
 
 

@@ -71,7 +71,9 @@ def find_layout(job: ReadJob, rows: list[Row], separator: str = "", names_first:
     """`names_first` says that the first row is known to be the header."""
     if not rows:
         raise job.fault(1, "the file is empty. Save or export the table again.")
-    declared = find_declaration(rows) if job.options.header_line in (None, rows[0].line) else None
+    declared = find_declaration(rows)
+    if declared and job.options.header_line not in (None, declared.rows[0].line):
+        declared = None
     if declared:
         rows, names_first = declared.rows, True
         job.note(declared.sentence)
