@@ -64,7 +64,7 @@ def grid_table(job: ReadJob, layout: Layout, read_blocks: BlockReader, most_rows
     context.findings[Guess.AMBIGUOUS_NUMBER] += doubt
     if layout.turned:
         context.missing_words |= _missing_words_among_numbers(drafts, [set()] * len(drafts))
-        columns = [draft.column() for draft in job.paced(drafts)]
+        columns = [_column(draft) for draft in job.paced(drafts)]
     else:
         context.missing_words |= _missing_words_among_numbers(drafts, samples)
         columns = _columns(job, layout, drafts)
@@ -110,9 +110,7 @@ def _columns(job: ReadJob, layout: Layout, drafts: list[ColumnDraft]) -> list[Co
     """The columns with their units, but for those with neither a name nor a value."""
     columns, renamed = [], []
     for draft, name, unit in zip(job.paced(drafts), layout.header, layout.units, strict=True):
-        column = draft.column()
-        if job.options.earlier:
-            column = replace(column, typed=as_typed(draft, column))
+        column = _column(draft)
         if name or not column.is_missing().all():
             columns.append(replace(column, unit=unit) if unit else column)
         if name and unguard(name) != column.name:
@@ -120,6 +118,11 @@ def _columns(job: ReadJob, layout: Layout, drafts: list[ColumnDraft]) -> list[Co
     if renamed:
         job.note(f"Some columns share a name, so the later ones are called {listed(renamed)}.")
     return columns
+
+
+def _column(draft: ColumnDraft) -> Column:
+    column = draft.column()
+    return replace(column, typed=as_typed(draft, column)) if draft.options.earlier else column
 
 
 def _parser(job: ReadJob, layout: Layout, samples: list[set[str]], separator: str, decimal: str) -> BulkParser:

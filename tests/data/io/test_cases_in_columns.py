@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lvqstudio.data.column import Role
+from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.io.reading import read_text
-from lvqstudio.data.preparation.replay import options_like
+from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.turn import Turn
 from lvqstudio.errors import InputError
 from tests.data.helpers import cells, choice, contents, roles
@@ -45,7 +45,7 @@ def test_the_turn_can_be_undone(read):
     text = lines([["Sample", *SAMPLES], ["Label", 0, 0, 0, 0, 1, 1, 1, 1], *PEAKS])
     table = read(text)
     assert (table.class_column.levels, roles(table)[0]) == (("0", "1"), "id")
-    assert list(read_text(text, options=choice(table.notes, "One in each row").options).by_name) == ["Sample", *SAMPLES]
+    assert list(read_text(text, options=choice(table.notes, "Turn it back").options).by_name) == ["Sample", *SAMPLES]
 
 
 @pytest.mark.parametrize(
@@ -68,8 +68,8 @@ def test_limits_and_codes_belong_to_a_measurement(read):
     assert (found["low"], found["age"][:2]) == ([2, 2, 3, 4, 5, 6, 7, None], [None, 30])
 
 
-def test_a_later_file_is_turned_by_its_names(read):
-    options = options_like(read(lines([["Sample", *SAMPLES], ["Label", *CLASSES], *PEAKS])))
+def test_a_later_file_is_turned_by_its_names():
+    options = ReadOptions(kinds={peak[0]: Kind.NUMERIC for peak in PEAKS})
     later = read_text(lines([["Sample", "N1"], *(peak[:2] for peak in PEAKS)]), options=options)
     assert contents(later) == {"ID": ["N1"]} | {peak[0]: peak[1:2] for peak in PEAKS}
 

@@ -25,7 +25,7 @@ def is_value(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return not (is_missing(cell) or is_value(cell) or is_failed_value(cell))
+    return not (PLAIN_NUMBER.fullmatch(cell) or is_missing(cell) or is_value(cell) or is_failed_value(cell))
 
 
 class FirstRows:
@@ -184,6 +184,8 @@ def column_of(rows: list[Row], position: int) -> list[str]:
 
 
 def mostly_values(cells: list[str]) -> bool:
+    if cells and all(map(PLAIN_NUMBER.fullmatch, cells)):  # the usual case, which a wide table has often
+        return True
     known = [cell for cell in cells if not is_missing(cell)]
     return 2 * sum(map(is_value, known)) >= max(1, len(known))
 

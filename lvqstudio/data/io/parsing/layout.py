@@ -79,8 +79,9 @@ def find_layout(job: ReadJob, rows: list[Row], separator: str = "", names_first:
         job.note(declared.sentence)
     sample = FirstRows(rows)
     turned = None if declared else find_turned_layout(job, sample)
-    note = "The cases were found in columns, so the table was turned." if turned and not job.options.turned else ""
-    job.settle("Cases", "turned", bool(turned), _DIRECTIONS, note)
+    job.settle("Cases", "turned", bool(turned), _DIRECTIONS)
+    if turned and not job.options.turned:
+        job.note("The cases were found in columns, so the table was turned.", job.choice("Turn it back", turned=False))
     if turned:
         header = _full_header(turned.header.cells, turned.data, separator)
         return Layout(header, [""] * len(header), turned.data, turned)
