@@ -17,7 +17,8 @@ class MatchError(InputError):
         self.causes, self.options, self.remarks = causes, options, remarks
 
     def __str__(self) -> str:
-        return self.told_with(f"match={list(self.options)}")
+        return "\n".join(self.lines(f"match={list(self.options)}"))
 
-    def told_with(self, remedy: str) -> str:
-        return f"{self.causes} To match them, give {remedy}. {self.remarks}".strip() if self.options else self.causes
+    def lines(self, remedy: str) -> list[str]:
+        advice = ["To match the file to training, give", f"  {remedy}", self.remarks] if self.options else []
+        return [self.causes, *filter(None, advice)]

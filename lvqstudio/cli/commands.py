@@ -49,7 +49,9 @@ class _Program(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            note(f"Error: {_with_options(error) if isinstance(error, MatchError) else error}")
+            first, *rest = _with_options(error) if isinstance(error, MatchError) else [str(error)]
+            for line in (f"Error: {first}", *rest):
+                note(line)
             ctx.exit(2)
         except MemoryError:
             note(f"Error: {NOT_ENOUGH_MEMORY}")
@@ -191,7 +193,8 @@ def predict(model_file: Path, file: Path, output: Path, match: tuple[str, ...], 
     with progress_bar("Predicting") as progress:
         predictions = FilePredictions.of(model, later, progress=progress)
     if later.doubts:
-        note(_with_options(match_error(later.typed, later.doubts, later.schema)))
+        for line in _with_options(match_error(later.typed, later.doubts, later.schema)):
+            note(line)
     for text in predictions.notes:
         note(text)
     with progress_bar("Writing") as progress:
@@ -218,10 +221,10 @@ lvqstudio.add_command(compare)
 lvqstudio.add_command(report)
 
 
-def _with_options(error: MatchError) -> str:
+def _with_options(error: MatchError) -> list[str]:
     from lvqstudio.analysis.runs.command import quoted
 
-    return error.told_with(" ".join(f"--match {quoted(option)}" for option in error.options))
+    return error.lines(" ".join(f"--match {quoted(option)}" for option in error.options))
 
 
 def _train_model(table: "Table", recipe: "Recipe") -> "Model":

@@ -19,6 +19,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.data.values.cell_text import MISSING_WORDS, guard, guard_labels, unguard
 from lvqstudio.data.values.convert import convert, days
 from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970, finest_unit
+from lvqstudio.data.values.numbers import PLAIN_NUMBER
 from lvqstudio.engine.arrays import chunks
 from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import Progress
@@ -72,12 +73,19 @@ def field_of(column: Column) -> Field:
     if column.kind is Kind.NOMINAL:
         labels = guard_labels(column.levels, kept)
         return Field(name, np.array([*labels, None], object)[column.values], unit=column.unit)
+    if column.kind is Kind.TEXT and column.natural_kind is Kind.NUMERIC:  # numbers stay numbers beside a <0.5
+        cells = [text and _number_or_text(text) for text in column.values]
+        return Field(name, np.array(cells, object), unit=column.unit)
     if column.kind is Kind.TEXT:
         return Field(name, np.array([text and kept(text) for text in column.values], object), unit=column.unit)
     serials = days(column.values) + SERIAL_DAY_OF_1970
     if (serials < _FIRST_TRUE_SERIAL).any():
         return field_of(convert(column, Kind.TEXT))
     return Field(name, serials, _DATE_FORMATS[finest_unit(column.values)], column.unit)
+
+
+def _number_or_text(text: str) -> float | str:
+    return float(text) if PLAIN_NUMBER.fullmatch(text) and math.isfinite(float(text)) else kept(text)
 
 
 def kept(text: str) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from xlsxwriter import Workbook
 
-from lvqstudio import InputError, export_codebook, load_model, read_table, save_model
+from lvqstudio import InputError, ReadOptions, export_codebook, load_model, read_table, save_model
 from lvqstudio.analysis.explanation.file_predictions import OUTSIDE, FilePredictions
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Kind, Role
@@ -201,6 +201,30 @@ def test_a_code_that_reading_found_is_a_gap_in_a_single_case(write, saved):
     assert later(model, write(frame[:20])).typed.column("age").values[9] == 999
 
 
+@pytest.mark.parametrize(("code", "markers"), [(-999, None), (-7, ("-7",))])
+def test_a_marker_of_the_reader_is_a_gap_in_a_data_frame_too(code, markers, write, saved):
+    frame = patients()
+    frame.loc[0, "age"] = code
+    table = read_table(write(frame, "train.csv"), ReadOptions(missing=markers))
+    model = saved(table)
+    assert table.column("age").is_missing()[0]
+    np.testing.assert_allclose(model.predict_proba(frame), model.class_probabilities(table))
+    assert later(model, write(frame[:3])).typed.column("age").values[0] == code
+
+
+def test_limits_and_percent_signs_in_a_data_frame_are_read_as_in_a_file(write, saved):
+    frame = patients().assign(age=lambda frame: [f"{age}%" if age > 40 else "<40%" for age in frame["age"]])
+    model = saved(prepared(path := write(frame, "train.csv")))
+    np.testing.assert_allclose(model.predict_proba(frame), model.predict_proba(path))
+
+
+def test_na_stays_a_label_if_it_was_one_in_training(write, saved):
+    frame = patients().replace({"ward": {"north": "NA"}})
+    frame.loc[3, "age"] = np.nan
+    model = saved(prepared(write(frame, "train.csv")))
+    assert cells(model, write(frame[:2].assign(ward=["NA", "south"])), "ward") == ["NA", "south"]
+
+
 def test_a_number_that_training_had_is_no_code_in_a_later_file(write, saved):
     frame = patients()
     frame["Platelets"] *= 4
@@ -364,7 +388,7 @@ def test_a_later_file_may_come_joined_or_in_sheets_or_in_two_files(write, saved,
     people, lab = write(sheets(frame)["people"]), write(sheets(frame)["lab"], "lab.csv")
     with pytest.raises(MatchError, match="Training joined sheet “lab”"):
         model.predict(people)
-    joined = later(model, people, joined=[lambda options: read_table(lab, options)])
+    joined = later(model, people, others=[lambda options: read_table(lab, options)])
     np.testing.assert_allclose(model.class_probabilities(joined.cases()[0]), expected)
 
 

@@ -39,6 +39,7 @@ class ReadJob:
     column_names: Sequence[str] = ()  # and the name given to each of the grid's columns
     conventions: Conventions = field(default_factory=Conventions)
     limits: dict[str, dict[str, float]] = field(default_factory=lambda: {"<": {}, ">": {}})  # by side and column
+    marked: dict[str, list[str]] = field(default_factory=dict)  # the columns in which a code was read as missing
     _share: float = 0.0
     _reported: float = 0.0
 

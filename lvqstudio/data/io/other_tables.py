@@ -30,10 +30,7 @@ class OtherTable:
 
     def read(self, progress: Progress | None = None, options: ReadOptions | None = None) -> Table:
         table = read_table(self.path, options or ReadOptions(sheet=self.sheet), progress)
-        if self.sheet is None:
-            return table
-        notes = (note for note in table.notes if not any(sheet_of(choice, table) for choice in note.choices))
-        return replace(table, notes=tuple(notes))
+        return table if self.sheet is None else without_sheet_note(table)
 
     def read_like(self, options: ReadOptions | None, progress: Progress | None = None) -> Table:
         """What is joined to a later file is read with the conventions of training, as that file was."""
@@ -58,6 +55,11 @@ def first_with_shared_id(
                 return other, rows, ids
     rows = offered[-1].read_like(table.options, progress)
     return offered[-1], rows, shared_id(table, rows)
+
+
+def without_sheet_note(table: Table) -> Table:
+    notes = (note for note in table.notes if not any(sheet_of(choice, table) for choice in note.choices))
+    return replace(table, notes=tuple(notes))
 
 
 def sheet_of(choice: Remedy, table: Table) -> str | None:

@@ -115,6 +115,8 @@ def _finish(job: ReadJob, table: Table, guess: bool = True, find_codes: bool = T
         table = table.with_columns(convert(column, kind) for column, kind in asked)
     except InputError as error:
         raise InputError(f"{job.name}: {error}") from None
+    for code, names in job.marked.items():  # they are gone already, but a model must know of them
+        table = apply_step(table, MarkMissing(tuple(name for name in names if name in table.by_name), (code,)))
     if find_codes:
         table = _without_missing_codes(job, table)
     job.report(0.95)

@@ -8,7 +8,7 @@ import numpy as np
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.matching.distributions import FEWEST_VALUES, label_shares
 from lvqstudio.data.matching.schema import Source
-from lvqstudio.data.values.cell_text import is_failed_value, is_missing
+from lvqstudio.data.values.cell_text import MISSING_WORDS, is_failed_value, is_missing
 from lvqstudio.data.values.convert import coded, convert, recoded
 from lvqstudio.data.values.labels import loosely, positions
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, parse_number
@@ -50,6 +50,8 @@ def relabelled(column: Column, source: Source, given: Mapping[str, str]) -> Colu
     labels = [
         label if at < 0 else known[at] for label, at in zip(labels, positions(labels, known).tolist(), strict=True)
     ]
+    if source.labels:  # training has settled whether NA is a label
+        labels = ["" if label in MISSING_WORDS and label not in known else label for label in labels]
     return with_labels(column, labels)
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from lvqstudio.data.column import Column, Indices, Kind, Role
 from lvqstudio.data.matching import labels, units
 from lvqstudio.data.matching.distributions import times
-from lvqstudio.data.matching.matching import Matching
+from lvqstudio.data.matching.marked_numbers import with_marks_read
+from lvqstudio.data.matching.matching import Matching, written_factor
 from lvqstudio.data.matching.opening import Read, open_later
 from lvqstudio.data.matching.options import parse_matching
 from lvqstudio.data.matching.pairing import pair_columns, suggest_columns
@@ -21,7 +22,7 @@ from lvqstudio.data.preparation.steps import RenameLabels
 from lvqstudio.data.table import Note, Table
 from lvqstudio.data.values.convert import coded, convert
 from lvqstudio.errors import InputError
-from lvqstudio.phrases import listed, row_count
+from lvqstudio.phrases import joined, listed, row_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,18 +76,18 @@ def read_later(
     schema: Schema,
     read: Read,
     matching: Matching | Sequence[str] = (),
-    joined: Sequence[Read] = (),
+    others: Sequence[Read] = (),
     needs_class: bool = False,
 ) -> LaterFile:
-    """Read a file with the conventions of training, match its columns, and repeat the steps."""
+    """Read a file with the conventions of training, join any `others`, match its columns, and repeat the steps."""
     options = schema.options()
-    table = open_later(schema, read, options, joined)
+    table = open_later(schema, read, options, others)
     given = matching if isinstance(matching, Matching) else parse_matching(matching, schema, table, only_columns=True)
     pairs = pair_columns(schema, table, given.columns)
     suggested = _suggestions(schema, table, pairs, needs_class)
     kinds = _kinds(schema, table, pairs | suggested)
     if any(_is_misread(table.column(name), kind, options.kinds.get(name)) for name, kind in kinds.items()):
-        table = open_later(schema, read, replace(schema.options(pairs | suggested), kinds=kinds), joined)
+        table = open_later(schema, read, replace(schema.options(pairs | suggested), kinds=kinds), others)
     if not isinstance(matching, Matching):
         matching = parse_matching(matching, schema, table)
     return _prepare(schema, table, matching, pairs, suggested, needs_class)
@@ -138,12 +139,13 @@ def _prepare(
     matches, matched, percents = [], dict[str, list[Column]](), []
     for source in schema.sources:
         name = pairs.get(source.name) or suggested.get(source.name)
-        match = ColumnMatch(source, table.column(name) if name else None, source.name in suggested)
+        theirs = with_marks_read(table.column(name), source, schema) if name else None
+        match = ColumnMatch(source, theirs, source.name in suggested)
         matches.append(match)
-        if name is None:
+        if name is None or theirs is None:
             continue
         try:
-            column = _matched(own[name], source, matching)
+            column = _matched(replace(theirs, typed=None) if theirs.typed else theirs, source, matching)
         except InputError as error:
             matches[-1] = replace(match, problem=f"In {table.name}: {error}", is_needed=source.use is Use.INPUT)
             continue
@@ -154,7 +156,7 @@ def _prepare(
             column = replace(column, name=source.name, unit=unit)
         matched.setdefault(name, []).append(column)
     columns = [c for name in own for c in matched.get(name, [] if name in reserved else [own[name]])]
-    notes = (*table.notes, *_percent_notes(percents))
+    notes = (*table.notes, *_percent_notes(percents), *_factor_notes(matching, pairs))
     working = replace(table, columns=tuple(columns) or (_no_column(table),), notes=notes)
     replayed = replay_steps(schema, working, spare)
     if suggested and any(name in spare for name in written):  # the file may not need the suggested ones at all
@@ -211,6 +213,16 @@ def _percent_notes(names: Sequence[str]) -> list[Note]:
         f"One of the two files has {listed(names)} in percent and the other as a fraction, so 31 % was taken as 0.31."
     )
     return [Note(text)] if names else []
+
+
+def _factor_notes(matching: Matching, pairs: Mapping[str, str]) -> list[Note]:
+    """So that a report tells what was done to its test file."""
+    changes = []
+    for name, factor in matching.factors.items():
+        if factor != 1 and name in pairs:
+            sign, number = written_factor(factor)
+            changes.append(f"“{pairs[name]}” was {'multiplied' if sign == '*' else 'divided'} by {number}")
+    return [Note(f"{joined(changes)}.")] if changes else []
 
 
 def _as_typed(column: Column) -> Column:

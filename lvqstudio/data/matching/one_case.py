@@ -1,19 +1,18 @@
 """One case that is typed as the training file had it, and then goes through the steps."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lvqstudio.data.column import Column, Kind
-from lvqstudio.data.io.reading import read_text
+from lvqstudio.data.matching.marked_numbers import with_marks_read
 from lvqstudio.data.matching.replaying import Replayed, replay_steps
 from lvqstudio.data.matching.schema import Schema, Source, Use
-from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.matching.units import name_and_unit
 from lvqstudio.data.table import Table
-from lvqstudio.data.values.cell_text import censored_side
 from lvqstudio.data.values.convert import coded, convert
-from lvqstudio.data.values.durations import parse_duration
-from lvqstudio.data.values.numbers import parse_number
+from lvqstudio.errors import InputError
 
 
 def case_sources(schema: Schema) -> tuple[Source, ...]:
@@ -61,19 +60,9 @@ def _as_source(column: Column, source: Source) -> Column:
 
 
 def _typed_cell(schema: Schema, source: Source, text: str) -> Column:
-    """What is more than a plain number, such as <0.5 or 31 %, is read as in a file."""
-    number = parse_number(text)
-    is_marked = number.limit or (number.unit and number.unit == source.unit) if number else censored_side(text)
-    if source.kind is Kind.NUMERIC and (is_marked or parse_duration(text) is not None):
-        own = schema.options({source.name: "value"})
-        options = ReadOptions(
-            separator="\t",
-            header_line=1,
-            units_row=False,
-            detection_limit=own.detection_limit,
-            kinds=own.kinds,
-            lowest=own.lowest,
-            highest=own.highest,
+    cell = with_marks_read(Column(source.name, Kind.TEXT, np.array([text or None], object)), source, schema)
+    if cell.unit and cell.unit not in (source.unit, source.new_unit, name_and_unit(source.name)[1]):
+        raise InputError(
+            f"Training did not have “{source.name}” in {cell.unit}. Type a number in the unit that it had."
         )
-        return Column(source.name, Kind.NUMERIC, read_text(f"value\n{text}", options=options).columns[0].values)
-    return _as_source(Column(source.name, Kind.TEXT, np.array([text or None], object)), source)
+    return _as_source(replace(cell, unit=""), source)

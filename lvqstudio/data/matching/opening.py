@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from lvqstudio.data.column import Kind
+from lvqstudio.data.io.other_tables import without_sheet_note
 from lvqstudio.data.matching.pairing import pair_columns
 from lvqstudio.data.matching.schema import Schema, Use
 from lvqstudio.data.options import ReadOptions
@@ -76,7 +77,7 @@ def _turned(schema: Schema, table: Table) -> Table:
 def _join_sheet(table: Table, step: Join, other: Table | None) -> Table:
     """The sheet may hold only the outcomes, which new cases need not have, so a join that fails is no fault yet."""
     try:
-        return table if other is None else _join(table, other, step.source, [step])
+        return table if other is None else _join(table, without_sheet_note(other), step.source, [step])
     except InputError as error:
         return table.with_notes(Note(f"Its {step.source} was not joined. {error}"))
 

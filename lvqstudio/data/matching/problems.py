@@ -129,9 +129,11 @@ def match_error(table: Table, problems: Sequence[ColumnMatch], schema: Schema) -
     options = []
     for match in [*others[:_MOST_TOLD], *[match for match in problems if match.theirs is None][:_MOST_TOLD]]:
         options += [*([] if match.lacks_factor else match.suggestion.options()), *match.blanks]
-    remarks = ["Check each, as it is only a suggestion."] if any(match.suggestion for match in others) else []
+    remarks = ["These are suggestions, so check them."] if any(match.suggestion for match in others) else []
     if estimated := [match.source.name for match in others if match.is_estimate]:
         remarks.append(f"The factor for {listed(estimated)} is an estimate: give the exact one.")
-    if any(match.suggestion.factors for match in others):
+    if any(match.blanks for match in problems):
+        remarks.append("Replace each word in capitals.")
+    if any(match.lacks_factor or match.suggestion.factors for match in others):
         remarks.append("A factor of *1 says that the values are right as they are.")
     return MatchError(" ".join(sentences), options, " ".join(remarks))

@@ -17,7 +17,9 @@ from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.steps import ReadAsDates, RenameLabels, SetKind
 from lvqstudio.data.preparation.turn import Turn
 from lvqstudio.data.table import RowFilter, Step, Table
+from lvqstudio.data.values.cell_text import MISSING_WORDS
 from lvqstudio.data.values.convert import as_numbers
+from lvqstudio.data.values.numbers import PLAIN_NUMBER
 
 _MOST_LABELS = 200  # a model pools the rarer ones, and does not keep their names
 
@@ -80,11 +82,15 @@ class Schema:
         inputs = [name for name in (*inputs, *frames) if name in table.by_name]
         class_name = table.class_column.name if table.class_column else ""
         uses = dict.fromkeys(others, Use.OTHER) | ({class_name: Use.CLASS} if class_name else {})
-        lineage = _Lineage(table, uses | dict.fromkeys(inputs, Use.INPUT))
         first = {column.name: column for column in table.first_columns or table.columns}
+        options = table.options or ReadOptions()
+        # Codes that reading took as missing become a step, which also serves a data frame and keeps them as typed.
+        codes = tuple(filter(PLAIN_NUMBER.fullmatch, options.missing or ()))
+        joined = {name for step in table.steps if isinstance(step, Join) for name in step.writes}
+        marking = [MarkMissing(tuple(name for name in first if name not in joined), codes)] if codes else []
+        lineage = _Lineage(table, [*marking, *table.steps], uses | dict.fromkeys(inputs, Use.INPUT))
         places = {name: at for at, name in enumerate(first)}
         names = sorted(lineage.uses, key=lambda name: places.get(name, len(places)))
-        options = table.options or ReadOptions()
         return cls(
             tuple(filter(None, (lineage.source(name, first.get(name)) for name in names))),
             tuple(inputs),
@@ -93,7 +99,7 @@ class Schema:
             tuple(reversed(lineage.steps)),
             tuple(first),
             table.conventions,
-            options.missing,
+            options.missing and tuple(word for word in options.missing if word not in codes),
             options.keep_footer,
             options.detection_limit,
         )
@@ -107,6 +113,12 @@ class Schema:
                 names.update(step.reads)
                 needed.insert(0, step)
         return tuple(needed)
+
+    @cached_property
+    def _missing_words(self) -> tuple[str, ...] | None:
+        """A word such as NA that was a label in training must not be guessed to be missing."""
+        labels = MISSING_WORDS.intersection(label for source in self.sources for label in source.labels)
+        return tuple(sorted(MISSING_WORDS - labels)) if labels and self.missing is None else self.missing
 
     def options(self, names: Mapping[str, str] | None = None) -> ReadOptions:
         """How to read a later file, which may have its own `names` for the sources."""
@@ -122,7 +134,7 @@ class Schema:
 
         return ReadOptions(
             keep_footer=self.keep_footer,
-            missing=self.missing,
+            missing=self._missing_words,
             detection_limit=self.detection_limit,
             earlier=self.conventions,
             kinds={name: source.kind for name, source in by_name.items() if source.kind},
@@ -134,12 +146,12 @@ class Schema:
 class _Lineage:
     """Follows columns from a prepared table back through its steps. Names are those before the steps passed so far."""
 
-    def __init__(self, table: Table, uses: dict[str, Use]) -> None:
+    def __init__(self, table: Table, steps: Sequence[Step], uses: dict[str, Use]) -> None:
         self.uses = uses
         self.steps: list[Step] = []  # the last first, as in `_own_steps`
         self._own_steps: dict[str, list[Step]] = defaultdict(list)
         self._prepared = dict(table.by_name)
-        for step in reversed(table.steps):
+        for step in reversed(steps):
             if kept := step.for_model(table):
                 self._pass(kept)
 

@@ -57,7 +57,8 @@ def test_a_file_with_classes_is_scored_and_a_missing_column_is_named(user, page)
     QApplication.clipboard().setText(pd.read_csv(SAMPLE_PATHS["penguins"]).drop(columns="sex").to_csv(sep="\t"))
     user.from_menu(user.window.menuBar(), "Edit", "Paste")
     user.settle()
-    assert page.match.isVisible() and "lacks this column" in page.match.rows["sex"].problem.message.text()
+    assert page.match.isVisible()
+    assert "lacks this column" in page.match.rows["sex"].problem.message.text()
     assert not page.save_button.isEnabled()
 
 

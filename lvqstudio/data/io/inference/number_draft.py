@@ -197,6 +197,7 @@ class NumberDraft(Draft):
         if np.fmin.reduce(values[values != lowest], initial=0) < -100:
             return values
         self.context.missing_words.add(f"{lowest:.0f}")
+        self.context.job.marked.setdefault(f"{lowest:.0f}", []).append(self.name)
         return np.where(values == lowest, np.nan, values)
 
     def _value(self, number: ParsedNumber | None, decimal: str) -> float:

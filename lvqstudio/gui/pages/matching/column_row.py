@@ -113,11 +113,11 @@ class ColumnRow(QFrame):
         elif name in suggestion.factors:
             sign, number = written_factor(suggestion.factors[name])
             action = f"Use {_SIGNS[sign]} {number}"
-            source = "is only an estimate, so type the exact factor" if match.is_estimate else "fits the distributions"
-            text += f" {_SIGNS[sign]} {number} {source}."
+            advice = "The factor is only an estimate, so type the exact one if you know it."
+            text += f" {advice}" if match.is_estimate else " The factor is suggested by the distributions."
         elif pairs := suggestion.labels.get(name):
             guess = joined(f"“{theirs}” is “{label_title(self._source, ours)}”" for theirs, ours in pairs.items())
-            text, action = f"{text} Perhaps {guess}.", "Match them so"
+            text, action = f"{text} Perhaps {guess}.", "Use these labels"
         elif match.lacks_factor:
             text += " Type the factor that converts it."
         remedies = [(action, partial(self._change, self._own | suggestion))] if action else []

@@ -55,7 +55,15 @@ class MatchView(QFrame):
         self.search.setFixedWidth(NAME_WIDTH)
         self.search.textEdited.connect(self._refresh)
         self._list, self._more = column(spacing=10), label(muted=True)
-        headings = [label(text, muted=True) for text in ("In training", "In this file", "Convert", "Values")]
+        headings = [
+            label(text, muted=True)
+            for text in (
+                "In training",
+                "In this file",
+                "Convert",
+                "Shares, or the median and the range of 98 % of the values",
+            )
+        ]
         for heading, width in zip(headings, (NAME_WIDTH, NAME_WIDTH, CONVERT_WIDTH), strict=False):
             heading.setFixedWidth(width)
         content = column(self._list, self._more, STRETCH)
@@ -66,7 +74,10 @@ class MatchView(QFrame):
         self.cancel_button = button("Cancel", self.cancelled.emit)
         buttons = row(self.status, STRETCH, self.join_button, self.cancel_button, self.accept_button)
         top = row(self._title, STRETCH, self.search)
-        self.setLayout(column(top, self.fault, row(*headings), scrolling(holder(content)), buttons, margin=10))
+        area = scrolling(lines := holder(content))
+        for each in (lines, area.viewport()):
+            each.setAutoFillBackground(False)
+        self.setLayout(column(top, self.fault, row(*headings), area, buttons, margin=10))
 
     def open(self, read: ReadLater, matching: Matching) -> None:
         self._read, self.matching, self._first, self.rows = read, matching, None, {}
