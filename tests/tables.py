@@ -119,7 +119,7 @@ def hospital_workbook(path, count=80, seed=0):
     status = np.resize([0, 1, 2, 2], count)
     baseline = {
         "PatientID": [f"P{at:03}" for at in range(count)],
-        "Age": np.resize(np.arange(15, 55), count),
+        "Age": np.where(np.arange(count) % 40 < 3, 16, rng.uniform(18, 80, count).round(1)),
         "Sex": rng.integers(1, 3, count),
         "Bilirubin": (1 + 4 * (status == 2) + rng.random(count)).round(2),
         "Platelets": np.where(np.arange(count) % 20 == 7, 0, rng.integers(20, 400, count)),

@@ -1,12 +1,13 @@
 """The sentences of the methods on the data, and on how it became numbers."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import singledispatch
 from itertools import compress
 
 from lvqstudio.catalogue.kinds import CaseKind
 from lvqstudio.data.column import Kind
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.block import Block
 from lvqstudio.model.encoding.columns import NumberBlock
@@ -21,7 +22,7 @@ from lvqstudio.model.task import Task
 from lvqstudio.phrases import counted, joined, listed
 from lvqstudio.report.literature import Citations
 
-_FEW_CHANGES = 4
+_FEW_CHANGES, _MOST_STEPS = 4, 30
 _KINDS = {Kind.NUMERIC: "numeric", Kind.NOMINAL: "categorical", Kind.DATE: "of dates, counted in days"}
 _SCALINGS = {
     "standard": "were standardised to a mean of 0 and a standard deviation of 1",
@@ -45,9 +46,14 @@ def has_feature_selection(model: Model, task: Task | None) -> bool:
     return task is not None and len(model.encoding.inputs) < len(task.features)
 
 
-def change_sentences(changes: Sequence[str]) -> Iterator[str]:
+def change_sentences(model: Model, table: Table | None) -> Iterator[str]:
     """The steps of the preparation, numbered where they are too many to follow otherwise."""
-    if len(changes) > _FEW_CHANGES:
+    changes = () if table is None else table.changes
+    if table is None and model.schema and model.schema.steps:  # a model's file has the steps, but not their counts
+        titles = [step.title for step in model.schema.steps]
+        more = f"; and {len(titles) - _MOST_STEPS:,} more" if len(titles) > _MOST_STEPS else ""
+        yield f"The model records these steps of preparation: {'; '.join(titles[:_MOST_STEPS])}{more}."
+    elif len(changes) > _FEW_CHANGES:
         numbered = (f"({number}) {change}" for number, change in enumerate(changes, 1))
         yield f"Before the analysis, in this order: {'; '.join(numbered)}."
     elif changes:

@@ -53,7 +53,7 @@ _FOR_FINE_TUNING = {"fine_learning_rate", "window", "epsilon"}
 def methods_paragraphs(run: Run, cite: Citations) -> list[str]:
     """On the data, the training, the answers and the test."""
     task = None if run.table is None else Task.of(run.table, needs_class=False)
-    data = list(change_sentences(() if run.table is None else run.table.changes))
+    data = list(change_sentences(run.model, run.table))
     data += [*data_sentences(run.model, task), *preparation_sentences(run.model, task, cite)]
     training, rule = list(_training(run, cite)), list(rule_sentences(run.model))
     test = ["No test of this model is reported."] if run.model.has_classes else []

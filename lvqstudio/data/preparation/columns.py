@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind, Role
+from lvqstudio.data.preparation.in_place import ColumnsStep
 from lvqstudio.data.preparation.typed_values import holds
 from lvqstudio.data.table import Step, Table
 from lvqstudio.data.values.convert import convert, recoded
@@ -76,7 +77,7 @@ def naming_steps(columns: Sequence[Column], name: str | None, unit: str) -> list
 
 
 @dataclass(frozen=True)
-class MarkMissing(Step):
+class MarkMissing(ColumnsStep):
     """Take some values of these columns as missing. The same values in other columns stay."""
 
     columns: tuple[str, ...]
@@ -85,14 +86,6 @@ class MarkMissing(Step):
     @property
     def title(self) -> str:
         return f"Missing in {listed(self.columns, 2)}: {', '.join(self.codes)}"
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
-
-    @property
-    def writes(self) -> tuple[str, ...]:
-        return self.columns
 
     def cells(self, column: Column) -> NDArray[np.bool_]:
         """Where the column holds a code."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.preparation.columns import OrderLabels
+from lvqstudio.data.preparation.in_place import ColumnsStep
 from lvqstudio.data.preparation.steps import RenameLabels, SetKind, recoding_text
 from lvqstudio.data.table import Step, Table
 from lvqstudio.data.values.convert import convert, natural_order
@@ -18,7 +19,7 @@ _MOST_TOLD = 12
 
 
 @dataclass(frozen=True)
-class RecodeColumns(Step):
+class RecodeColumns(ColumnsStep):
     """Recode many columns alike, such as a questionnaire's, in one step and one pass."""
 
     columns: tuple[str, ...]
@@ -28,14 +29,6 @@ class RecodeColumns(Step):
     @property
     def title(self) -> str:
         return f"Recode {listed(self.columns, 2)}: {recoding_text(self.new_names, 4) or listed(self.order, 4)}"
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
-
-    @property
-    def writes(self) -> tuple[str, ...]:
-        return self.columns
 
     def parts(self, name: str) -> list[Step]:
         """What it does to one of the columns."""

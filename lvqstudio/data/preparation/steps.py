@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
+from lvqstudio.data.preparation.in_place import ColumnsStep, ColumnStep
 from lvqstudio.data.roles.assignment import require_class, set_role, without_class
 from lvqstudio.data.table import RowFilter, Step, Table, distinct_names
 from lvqstudio.data.values.convert import convert, recoded
@@ -45,7 +46,7 @@ class TakeNoClass(Step):
 
 
 @dataclass(frozen=True)
-class SetKind(Step):
+class SetKind(ColumnsStep):
     """Convert columns. Text is no feature, and a column that was ignored as text becomes one."""
 
     columns: tuple[str, ...]
@@ -54,14 +55,6 @@ class SetKind(Step):
     @property
     def title(self) -> str:
         return f"Kind of {listed(self.columns, 2)}: {self.kind}"
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
-
-    @property
-    def writes(self) -> tuple[str, ...]:
-        return self.columns
 
     def __call__(self, table: Table) -> Table:
         changed = []
@@ -76,7 +69,7 @@ class SetKind(Step):
 
 
 @dataclass(frozen=True)
-class ReadAsDates(Step):
+class ReadAsDates(ColumnsStep):
     """Turn a spreadsheet's day numbers into dates."""
 
     columns: tuple[str, ...]
@@ -84,14 +77,6 @@ class ReadAsDates(Step):
     @property
     def title(self) -> str:
         return f"Read {listed(self.columns, 2)} as dates"
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return self.columns
-
-    @property
-    def writes(self) -> tuple[str, ...]:
-        return self.columns
 
     def __call__(self, table: Table) -> Table:
         changed = []
@@ -147,7 +132,7 @@ class LeaveOutClasses(RowFilter):
 
 
 @dataclass(frozen=True)
-class MergeLabels(Step):
+class MergeLabels(ColumnStep):
     """Give several labels of a nominal column, or several classes, one name."""
 
     name: str
@@ -158,14 +143,6 @@ class MergeLabels(Step):
     def title(self) -> str:
         return f"Merge {listed(self.labels, 3)} of “{self.name}” as “{self.into}”"
 
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.name,)
-
-    @property
-    def writes(self) -> tuple[str, ...]:
-        return (self.name,)
-
     def __call__(self, table: Table) -> Table:
         if not self.into.strip():
             raise InputError("The merged label needs a name. Type one.")
@@ -173,7 +150,7 @@ class MergeLabels(Step):
 
 
 @dataclass(frozen=True)
-class RenameLabels(Step):
+class RenameLabels(ColumnStep):
     """Name or recode the values of a column. Numbers become labels, unless every new value is a number too."""
 
     name: str
@@ -182,14 +159,6 @@ class RenameLabels(Step):
     @property
     def title(self) -> str:
         return f"Recode “{self.name}”: {recoding_text(self.new_names, 4)}"
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (self.name,)
-
-    @property
-    def writes(self) -> tuple[str, ...]:
-        return (self.name,)
 
     def __call__(self, table: Table) -> Table:
         column = table.column(self.name)

@@ -81,7 +81,8 @@ class JoinDialog(StepDialog):
 
     def _choose_file(self) -> bool:
         if path := self.services.dialogs.open("Join a file", "Tables", EXTENSIONS):
-            self._offer([chosen := OtherTable(path)])
+            own_sheets = (each for each in self._offered if each.is_same_file and each.path == path)
+            self._offer([chosen := next(own_sheets, OtherTable(path))])
             self._read(self._offered.index(chosen))
         return path is not None
 
