@@ -12,6 +12,7 @@ from lvqstudio import load_model
 from lvqstudio.analysis.runs.command import quoted
 from lvqstudio.cli.commands import lvqstudio
 from lvqstudio.data.column import Role
+from lvqstudio.data.preparation.rows import LeaveOutRows
 from lvqstudio.data.preparation.steps import (
     LeaveOutClasses,
 )
@@ -122,6 +123,12 @@ def test_repeats_groups_and_an_edited_table_are_repeated_by_the_command(user, pa
     assert repeated_by_command(user)["confusion"] == user.run.evaluation.confusion.tolist()
 
     workspace.session.set_data(workspace.session.data.apply(LeaveOutClasses(("well",))))
+    user.train("LVQ1")
+    workspace.results.outputs.copy_command()
+    user.settle()
+    assert repeated_by_command(user)["confusion"] == user.run.evaluation.confusion.tolist()
+
+    workspace.session.set_data(workspace.session.data.apply(LeaveOutRows.of(user.table, [0])))
     user.pick(plan.way, "Leave one out")
     user.train("GLVQ")
     workspace.results.outputs.copy_command()
