@@ -55,7 +55,7 @@ def tick_notes(table: Table) -> list[Note]:
     for column in table.with_role(Role.FEATURE):
         if options := _options(column.levels):
             split = Remedy("Make a column for each option", edit=SplitTicks(column.name, options))
-            text = f"In “{column.name}”, each combination of ticks is a label of its own."
+            text = f"In “{column.name}”, each combination of options is a label of its own."
             notes.append(Note(text, (split,), (column.name,)))
     return notes[:_MOST_OFFERS]
 

@@ -22,7 +22,7 @@ _PLAIN_NAME, _OUTCOME, _RESULT, _GROUPING = 9, 6, 4, 3
 _LAST, _FIRST, _BESIDE_MEASUREMENTS = 3.5, 1, 1
 _LABELS, _TWO_VALUES = 1, 0.5
 _AGAINST = 2.5
-_ENOUGH, _CLEAR_LEAD = 2, 2.5
+_ENOUGH, _CLEAR_LEAD, _FAR_BEHIND = 2, 2.5, 4
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,9 @@ def guess_class(columns: list[Column]) -> ClassGuess | None:
     labelled = [column for column in ranked if column.kind is Kind.NOMINAL]
     if ranked and (points[ranked[0]] >= _ENOUGH or labelled == ranked[:1]):
         best, *others = ranked
-        rivals = tuple(column for column in others if points[column] >= 1)[:_MOST_RIVALS]
-        return ClassGuess(best, rivals, bool(rivals) and points[best] - points[rivals[0]] < _CLEAR_LEAD)
+        rivals = tuple(column for column in others if points[column] >= max(1, points[best] - _FAR_BEHIND))
+        is_close = any(points[best] - points[rival] < _CLEAR_LEAD and points[rival] >= _ENOUGH for rival in rivals)
+        return ClassGuess(best, rivals[:_MOST_RIVALS], is_close or (bool(rivals) and points[best] < _ENOUGH))
 
     # With one row for each class, labels look like IDs. Numbers on a scale can be cut into classes.
     last = [columns[-1]] if columns[-1].kind is Kind.TEXT and not labelled else []

@@ -183,7 +183,7 @@ def question(table):
         ({"class": "labels", "age": "measure", "survived": "binary"}, "survived", True),
         ({"type": "labels", "cap": "labels", "veil_type": "labels", "habitat": "labels"}, "type", True),
         ({"arm": "labels", "a": "measure", "sex": "labels"}, "sex", True),
-        ({"arm": "labels", "Q1": "status", "Q2": "status"}, "arm", True),
+        ({"arm": "labels", "Q1": "status", "Q2": "status"}, "arm", False),
         ({"a": "measure", "b": "measure", "c": "labels"}, "c", False),
     ],
 )

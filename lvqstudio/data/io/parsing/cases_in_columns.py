@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import accumulate
 
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.parsing.cells import Row
@@ -80,8 +79,10 @@ def _spread(row: Row) -> Row:
     labels = [cell for cell in row.cells[1:] if cell]
     if not (hints_at_class(row.cells[0]) and 1 < len(set(labels)) == len(labels) <= len(row.cells) / 2):
         return row
-    spread: list[str] = list(accumulate(row.cells[1:], lambda last, cell: cell or last))
-    return Row(row.line, [row.cells[0], *spread])
+    cells = row.cells[:2]
+    for cell in row.cells[2:]:
+        cells.append(cell or cells[-1])
+    return Row(row.line, cells)
 
 
 def _is_plain(layout: TurnedLayout, sample: FirstRows) -> bool:
