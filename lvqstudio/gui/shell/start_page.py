@@ -50,7 +50,7 @@ class StartPage(QWidget):
         lines = [
             label("Drop a table here", scale=1.35, bold=True),
             label(
-                "One row for each case, and a column that names its class. CSV, Excel, ARFF and more.",
+                "One row for each case, and a column that names its class. CSV, Excel, SPSS and more.",
                 muted=True,
                 wrap=True,
             ),
