@@ -17,7 +17,7 @@ from lvqstudio.data.from_pandas import from_frame
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.matching.later_file import is_prepared, read_later
 from lvqstudio.data.matching.opening import Read
-from lvqstudio.data.matching.schema import Schema
+from lvqstudio.data.matching.schema import PendingSchema, Schema
 from lvqstudio.data.options import DetectionLimit, ReadOptions
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
@@ -74,7 +74,7 @@ class Model:
     named_after_rows: tuple[int, ...] = ()  # the prototypes whose names tell of the real row that they were made from
     unused: UnusedColumns | None = None
     class_shares: Floats | None = None  # among the training cases, without class weights; older files lack them
-    schema: Schema | None = None  # of its training file; older files and the estimators' models lack it
+    known_schema: Schema | PendingSchema | None = None  # `schema`, or how to work it out
 
     @property
     def kind(self) -> ModelKind:
@@ -114,6 +114,11 @@ class Model:
     def encoded_codebook(self) -> Codebook:
         return replace(self.codebook, prototypes=self.encoding.scale(self.codebook.prototypes))
 
+    @property
+    def schema(self) -> Schema | None:
+        """That of its training file. Older files and the estimators' models lack it."""
+        return self.known_schema.schema if isinstance(self.known_schema, PendingSchema) else self.known_schema
+
     @cached_property
     def file_schema(self) -> Schema:
         """What a later file is matched to. Without a `schema`, that is the columns as the encoding knows them."""
@@ -128,7 +133,7 @@ class Model:
         """So that it can take later files. `fingerprints` need the unused columns prepared too."""
         others = [*(feature.name for feature in self.offered), *(c.name for c in table.with_role(Role.SERIES))]
         inputs = [] if table.with_role(Role.SERIES) else [feature.name for feature in self.encoding.inputs]
-        return replace(self, schema=Schema.of(table, inputs, others))
+        return replace(self, known_schema=PendingSchema(table, inputs, others))
 
     def with_fingerprints(self, task: Task) -> "Model":
         """For a model that may be saved, and later be tested on some of the cases that it was trained on."""

@@ -172,7 +172,7 @@ def model_from_document(document: dict[str, Any]) -> Model:
         novelty=Novelty(Limits.from_entry(float(numbers(decision["reach"], ())), document.get("novelty"), encoding)),
         chosen=_read_chosen(training["chosen"]),
         detection_limit=detection_limit,
-        schema=None if preparation is None else schema_from(preparation, detection_limit),
+        known_schema=None if preparation is None else schema_from(preparation, detection_limit),
         stopped=bool(training["stopped"]),
         found_nothing=bool(training.get("found_nothing")),
         remark=str(training["remark"]),

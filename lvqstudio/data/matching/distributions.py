@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind
@@ -49,7 +48,7 @@ def label_shares(column: Column, only_codes: bool = False) -> dict[str, float]:
     """Each label's share of the known values. With `only_codes`, numbers count only if a few of them recur."""
     if column.kind is Kind.NOMINAL:
         labels, counts = list(column.levels), column.counts()
-    elif column.kind is Kind.NUMERIC and len(pd.unique(column.values[:_FIRST_LOOK])) <= _MOST_CODES + 1:
+    elif column.kind is Kind.NUMERIC and len(np.unique(column.values[:_FIRST_LOOK])) <= _MOST_CODES + 1:
         values, counts = np.unique(column.values[~column.is_missing()], return_counts=True)
         if len(values) > _MOST_CODES or (only_codes and 3 * len(values) > counts.sum()):
             return {}

@@ -143,6 +143,19 @@ class Schema:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class PendingSchema:
+    """A schema that is worked out when it is first needed. For thousands of columns, that would keep Stop waiting."""
+
+    table: Table
+    inputs: Sequence[str]
+    others: Sequence[str]
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema.of(self.table, self.inputs, self.others)
+
+
 class _Lineage:
     """Follows columns from a prepared table back through its steps. Names are those before the steps passed so far."""
 
@@ -224,15 +237,13 @@ def _kind_to_read(first: Column, prepared: Column) -> Kind | None:
 
 
 def _with_summaries(source: Source, prepared: Column, steps: Sequence[Step]) -> Source:
-    if prepared.kind is not Kind.NOMINAL and not prepared.is_missing().all():
-        values = as_numbers(prepared)
-        source = replace(source, quantiles=coarse(quantiles(values)))
-        if prepared.kind is Kind.NUMERIC:
-            source = replace(source, lowest=float(np.nanmin(values)), highest=float(np.nanmax(values)))
+    if prepared.kind is not Kind.NOMINAL and len(points := quantiles(values := as_numbers(prepared))):
+        ends = [float(end.reduce(values)) if prepared.kind is Kind.NUMERIC else None for end in (np.fmin, np.fmax)]
+        source = replace(source, quantiles=coarse(points), lowest=ends[0], highest=ends[1])
     if source.use is Use.OTHER and not steps:
         return source
     shares = label_shares(prepared, only_codes=True)
-    if len(shares) > _MOST_LABELS and source.use is not Use.CLASS:
+    if not shares or (len(shares) > _MOST_LABELS and source.use is not Use.CLASS):
         return source
     labels = {label: label for label in shares}
     for step in steps:

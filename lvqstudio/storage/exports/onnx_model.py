@@ -49,7 +49,7 @@ def export_onnx(model: Model, path: AnyPath) -> list[str]:
     metadata = {"inputs": json.dumps(columns), "classes": json.dumps(model.classes if model.has_classes else [])}
     write_bytes(path, graph.serialised(describe_origin(model), metadata))
     outputs = [LABEL, PROBABILITIES] if model.has_classes else [LABEL]
-    note = f"It takes raw values as {listed(columns)}, and gives {listed(outputs)}."
+    note = f"It takes unscaled values as {listed(columns)}, and gives {listed(outputs)}."
     if NUMBERS in columns:
         note += f" The columns of “{NUMBERS}” are {listed(columns[NUMBERS])}."
     return [note, *unused_notes(model)]
