@@ -321,6 +321,11 @@ def test_one_class_or_older_people_are_no_other_unit(seed, clinic):
         assert len(clinic.predict(other)) == len(other)
 
 
+def test_many_new_categories_are_flagged_and_not_refused(clinic, write):
+    new = write(patients(8, 1).assign(ward=list("ABCDABCD")))
+    assert set(FilePredictions.of(clinic, later(clinic, new)).saved.column("unseen categories").values) == {"ward"}
+
+
 def test_a_factor_spares_the_missing_codes(clinic, write):
     values = cells(clinic, write(patients(6, 1)), "Platelets", "Platelets*2=Platelets")
     assert np.isnan(values[5])

@@ -7,12 +7,13 @@ import numpy as np
 
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.matching.distributions import FEWEST_VALUES, label_shares
-from lvqstudio.data.matching.schema import Source
+from lvqstudio.data.matching.schema import Source, Use
 from lvqstudio.data.values.cell_text import MISSING_WORDS, is_failed_value, is_missing
 from lvqstudio.data.values.convert import coded, convert, recoded
 from lvqstudio.data.values.labels import loosely, positions
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, parse_number
 
+_FEW_LABELS = 3
 _CLEARLY_COMMONER = 0.15
 
 
@@ -81,22 +82,31 @@ def is_coded_otherwise(column: Column, source: Source, unknown: list[str]) -> bo
         return True
     if len(shares) < 2 or np.count_nonzero(~column.is_missing()) < FEWEST_VALUES:
         return False
-    if len(unknown) == len(shares):
-        return len(shares) <= len(source.labels)
-    are_codes = all(map(PLAIN_NUMBER.fullmatch, [*shares, *source.labels]))
-    return are_codes and len(shares) == len(source.labels) == 2 and shares[unknown[0]] > 0.1  # 0 and 1 for 1 and 2
+    if all(map(PLAIN_NUMBER.fullmatch, [*shares, *source.labels])) and len(shares) == len(source.labels) == 2:
+        return shares[unknown[0]] > 0.1  # 0 and 1 for 1 and 2
+    if len(unknown) < len(shares):
+        return False
+    # Many new labels, such as other hospitals, are new categories, and get their flag.
+    are_few = len(shares) == len(source.labels) <= _FEW_LABELS and source.prepared_kind is Kind.NOMINAL
+    return source.use is Use.CLASS or are_few or bool(_by_initials(shares, source))
+
+
+def _by_initials(labels: Iterable[str], source: Source) -> dict[str, str]:
+    alike = {
+        theirs: [
+            ours for ours, last in source.labels.items() if _begin_alike(theirs, ours) or _begin_alike(theirs, last)
+        ]
+        for theirs in labels
+    }
+    return {theirs: ours[0] for theirs, ours in alike.items()} if all(len(ours) == 1 for ours in alike.values()) else {}
 
 
 def suggest_labels(column: Column, source: Source) -> dict[str, str]:
     """Ours for each of their labels: by its first letters, by the order of codes, or by how common it is."""
     shares = {label: share for label, share in label_shares(column).items() if label not in source.missing_codes}
     ours = list(source.labels)
-    alike = {
-        theirs: [label for label in ours if _begin_alike(theirs, label) or _begin_alike(theirs, source.labels[label])]
-        for theirs in shares
-    }
-    if all(len(labels) == 1 for labels in alike.values()):
-        return {theirs: labels[0] for theirs, labels in alike.items()}
+    if pairs := _by_initials(shares, source):
+        return pairs
     if len(shares) != len(ours):
         return {}
     if all(map(PLAIN_NUMBER.fullmatch, [*shares, *ours])):

@@ -78,6 +78,8 @@ def plain_factors(columns: Sequence[tuple[Source, Column]]) -> Mapping[str, Fact
 def _far_factor(source: Source, values: NDArray[Any]) -> Factor | None:
     assert source.lowest is not None and source.highest is not None
     low, middle, high = (source.quantiles[at] for at in (0, len(source.quantiles) // 2, -1))
+    if source.quantiles[1] == source.quantiles[-2] or 0 < len(source.labels) <= 2:  # too few values to have a scale
+        return None
     # A wild value in training must not hide the change.
     least, greatest = max(source.lowest, low - (middle - low)), min(source.highest, high + (high - middle))
     beyond = np.count_nonzero((values < least) | (values > greatest))
