@@ -143,7 +143,8 @@ def _remember_steps(data: Data) -> None:
     """An older project has the steps only beside its table. Runs share that table, so it is completed in place."""
     if data.steps and not data.table.first_columns:
         steps = tuple(kept for step in data.steps for kept in for_later_files(step, data.table))
-        object.__setattr__(data.table, "steps", steps)
+        for table in (data.table, *data.table.gathered.values()):
+            object.__setattr__(table, "steps", steps)
 
 
 def _copies(entry: Entry) -> list[Copy]:

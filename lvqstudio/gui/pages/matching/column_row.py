@@ -20,7 +20,7 @@ from lvqstudio.plots.charts.side_by_side_plot import SideBySidePlot
 NAME_WIDTH, CONVERT_WIDTH = 175, 120
 _SIGNS = {"*": "×", "/": "÷"}
 _USES = {Use.CLASS: " (the class)", Use.SELECTION: " (chose the rows)"}
-_LABELS_PER_LINE = 4
+_LABELS_PER_LINE = 3
 
 
 def label_title(source: Source, label: str) -> str:
@@ -87,7 +87,7 @@ class ColumnRow(QFrame):
             self.labels = {theirs: self._label_list(theirs) for theirs in shown.labels}
             for at, (theirs, choices) in enumerate(self.labels.items()):
                 name = ElidedLabel(f"“{theirs}” is")
-                name.setMaximumWidth(90)
+                name.setMaximumWidth(150)
                 self._grid.addWidget(holder(row(name, choices, spacing=4)), *divmod(at, _LABELS_PER_LINE))
         for theirs, ours in shown.labels.items():
             choices = self.labels[theirs]
@@ -118,6 +118,8 @@ class ColumnRow(QFrame):
         elif pairs := suggestion.labels.get(name):
             guess = joined(f"“{theirs}” is “{label_title(self._source, ours)}”" for theirs, ours in pairs.items())
             text, action = f"{text} Perhaps {guess}.", "Use these labels"
+        elif text and match.theirs is None:
+            text += " Choose the one that holds its values. If they are unknown, add an empty column to the file."
         elif match.lacks_factor:
             text += " Type the factor that converts it."
         remedies = [(action, partial(self._change, self._own | suggestion))] if action else []
