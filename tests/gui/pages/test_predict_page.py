@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -69,8 +70,11 @@ def test_the_answer_follows_a_typed_case(user, page):
     [(name, value)] = page.why.explanation.change.values.items()
     suggested = page.summaries.model.classes[page.why.explanation.change.label]
     line = page.form.cellWidget([each.name for each in page.form.encoding.features].index(name), 1).line
+    values = np.linspace(float(line.text()), float(value), 200)
     user.type(line, str(value))
     assert page.why.headline.text().startswith(f"“{suggested}”")
+    cases = pd.read_csv(SAMPLE_PATHS["penguins"]).iloc[[0] * len(values)].assign(**{name: values})
+    user.type(line, str(values[page.summaries.model.predict_proba(cases).max(axis=1).argmin()]))
     assert "too close to call" in page.why.cautions.message.text()
     user.type(line, "900")
     assert "unlike anything" in page.why.cautions.message.text()
