@@ -122,7 +122,7 @@ def test_every_run_of_the_released_project_shows_on_every_page(user):
 def test_a_cut_keeps_its_points_for_a_test_file(user, tmp_path):
     workspace = user.open("iris")
     user.answer(lambda _dialog: None)
-    user.press("Cut into classes…")
+    user.from_menu(workspace.data.columns.change_button.menu(), "Cut into classes")
     user.settle()
     save_as(user, tmp_path / "p.lvqproj")
     (few := tmp_path / "few.csv").write_text("".join(SAMPLE_PATHS["iris"].read_text().splitlines(True)[:40]))

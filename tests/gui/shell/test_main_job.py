@@ -130,7 +130,8 @@ def test_the_ways_to_test(user):
     user.answer_file(SAMPLE_PATHS["wine"])
     user.pick(page.plan.way, "A second file")
     user.train("GLVQ")
-    assert "wine.csv has no classes in a column “species”" in page.problem.message.text()
+    assert page.match.isVisible()
+    assert "wine.csv lacks this column" in page.match.rows["species"].problem.message.text()
     assert len(user.workspace.session.entries) == 2
 
 

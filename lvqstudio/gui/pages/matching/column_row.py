@@ -119,7 +119,9 @@ class ColumnRow(QFrame):
             guess = joined(f"“{theirs}” is “{label_title(self._source, ours)}”" for theirs, ours in pairs.items())
             text, action = f"{text} Perhaps {guess}.", "Use these labels"
         elif text and match.theirs is None:
-            text += " Choose the one that holds its values. If they are unknown, add an empty column to the file."
+            text += " Choose the one that holds its values."
+            if self._source.use is Use.INPUT:
+                text += " If they are unknown, add an empty column to the file."
         elif match.lacks_factor:
             text += " Type the factor that converts it."
         remedies = [(action, partial(self._change, self._own | suggestion))] if action else []
