@@ -35,6 +35,7 @@ from lvqstudio.data.values.convert import convert
 from lvqstudio.errors import MatchError
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.model.training.training import Recipe
+from tests.tables import blobs, recipe, table_of
 
 
 def patients(count=120, seed=0):
@@ -319,6 +320,12 @@ def test_one_class_or_older_people_are_no_other_unit(seed, clinic):
     frame = patients(90, seed)
     for other in (frame[frame["status"] == 2], frame.assign(age=frame["age"] + 35), frame[:6]):
         assert len(clinic.predict(other)) == len(other)
+
+
+def test_a_new_kind_of_case_is_not_refused_by_a_model_of_two_columns():
+    x, y = blobs(120, 2, classes=2)
+    model = train(table_of(x + 12, y), recipe("mrslvq"))
+    assert len(model.predict(pd.DataFrame((x + 12) / [3, 6.5], columns=["x0", "x1"]))) == 120
 
 
 def test_many_new_categories_are_flagged_and_not_refused(clinic, write):

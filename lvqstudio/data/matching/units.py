@@ -71,7 +71,7 @@ def plain_factors(columns: Sequence[tuple[Source, Column]]) -> Mapping[str, Fact
         return {}
     others = [(source, quantiles(values)) for source, values in measured[:_MOST_COMPARED] if source.name not in found]
     distances = [distance(source.quantiles, points) for source, points in others if len(points) and not source.labels]
-    others_agree = not distances or np.median(distances) < _ALIKE
+    others_agree = np.median(distances) < _ALIKE if distances else len(found) == 1
     return {name: factor for name, factor in found.items() if others_agree or factor.is_power_of_ten}
 
 

@@ -42,7 +42,9 @@ def test_the_whole_job_by_clicks(user, tmp_path):
     user.answer_file(tmp_path / "codebook")
     user.press("Export codebook…")
     user.settle()
-    np.testing.assert_allclose(pd.read_excel(tmp_path / "codebook.xlsx").iloc[:, 1:5], expected.codebook.prototypes)
+    exported = pd.read_excel(tmp_path / "codebook.xlsx").iloc[:, 1:5]
+    used = [feature in expected.encoding.inputs for feature in expected.offered]
+    np.testing.assert_allclose(exported.loc[:, used], expected.codebook.prototypes)
 
     user.answer_file(tmp_path / "m")
     user.from_menu(user.window.menuBar(), "File", "Save model")
