@@ -39,10 +39,8 @@ def test_costs_choose_the_class_of_least_expected_cost():
 def test_class_weights_favour_a_class(name):
     x, y = blobs(900, classes=2, gap=1.2)
     kept = (y == 0) | (np.arange(900) < 150)
-    found = [
-        (train(table_of(x[kept], y[kept]), recipe(name, class_weights=weights)).predict(X)[Y == 1] == "1").mean()
-        for weights in ("equal", "balanced", {"1": 40})
-    ]
+    recipes = [recipe(name, class_weights=each, prototypes_per_class=1) for each in ("equal", "balanced", {"1": 40})]
+    found = [(train(table_of(x[kept], y[kept]), each).predict(X)[Y == 1] == "1").mean() for each in recipes]
     assert found[0] + 0.1 < found[1] < found[2]
 
 

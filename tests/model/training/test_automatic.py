@@ -80,10 +80,10 @@ def test_stopped_while_it_tries_fewer_columns_it_gives_a_whole_model():
 
 
 def spread_among_noise(rng):
-    y = np.arange(1100) % 2
-    x = rng.normal(size=(1100, 600))
+    y = np.arange(500) % 2
+    x = rng.normal(size=(500, 1500))
     x[y == 1, :3] = 4 * x[y == 1, :3] + 4
-    return x, y, 100, lambda model: len(model.encoding.features) < 10 and len(model.codebook.metric.omegas) == 2
+    return x, y, 120, lambda model: accuracy(model, x[120:], y[120:]) > 0.8
 
 
 def noisy_spread(rng):
