@@ -17,7 +17,7 @@ from lvqstudio.engine.splits import groups_per_class
 from lvqstudio.errors import InputError
 from lvqstudio.model.groups import subject_codes
 from lvqstudio.model.task import Task
-from lvqstudio.phrases import listed
+from lvqstudio.phrases import listed, row_count
 
 _NEGLIGIBLE = 0.01  # of the tested rows
 
@@ -25,6 +25,11 @@ _NEGLIGIBLE = 0.01  # of the tested rows
 def fold_cautions(task: Task, tests: Sequence[Indices]) -> Iterator[Caution]:
     yield from _untestable_classes(task)
     yield from giveaway_cautions(task)
+    if count := task.source.hand_picked:
+        yield optimistic(
+            f"{row_count(count)} {'was' if count == 1 else 'were'} left out by hand. If the reason was a wrong answer "
+            "or an odd place on the map, this figure is optimistic."
+        )
     where = "in several folds" if len(tests) > 1 else "on both sides of the split"
     for column in _subject_columns(task):
         if count := len(split_groups(task, tests, subject_codes(column))):

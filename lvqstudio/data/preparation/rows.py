@@ -156,6 +156,7 @@ class LeaveOutRows(RowFilter):
         if dropped.all():
             raise InputError("That would leave no rows. Select fewer.")
         table = table.without_rows(dropped, "selected by hand")
+        table = replace(table, hand_picked=table.hand_picked + int(dropped.sum()))
         if lost := count - int(dropped.sum()):
             text = (
                 f"{lost:,} of the {row_count(count)} that you left out could not be found again. If such a row was "

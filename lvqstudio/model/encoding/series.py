@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,14 +23,20 @@ _PIXEL_CORRELATION = 0.25
 
 def numbered_run(features: Sequence[Feature | Column]) -> tuple[list[int], Floats]:
     """The longest run of numeric columns whose names differ only in numbers, and those numbers, a line for each."""
+    run, numbers = _run_among(tuple(each.name if each.kind is Kind.NUMERIC else "" for each in features))
+    return list(run), numbers.copy()
+
+
+@lru_cache(maxsize=2)  # every fold asks again, and a wide table has many names
+def _run_among(names: tuple[str, ...]) -> tuple[list[int], Floats]:
     runs = defaultdict(list)
-    for at, feature in enumerate(features):
-        if feature.kind is Kind.NUMERIC and _NUMBER.search(feature.name):
-            runs[tuple(_NUMBER.split(feature.name))].append(at)
+    for at, name in enumerate(names):
+        if _NUMBER.search(name):
+            runs[tuple(_NUMBER.split(name))].append(at)
     if not runs:
         return [], np.empty((0, 0))
     run = max(runs.values(), key=len)
-    numbers = np.array([_NUMBER.findall(features[at].name.replace(",", ".")) for at in run], float)
+    numbers = np.array([_NUMBER.findall(names[at].replace(",", ".")) for at in run], float)
     return run, numbers[:, np.ptp(numbers, axis=0) > 0]
 
 

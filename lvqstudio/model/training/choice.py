@@ -120,7 +120,7 @@ def _sizes(chosen: Trial, trials: list[Trial]) -> tuple[SizeScore, ...]:
         count = len(trial.is_right)
         gain = np.average(trial.is_right - right[:count], weights=weights[:count])
         accuracy = float(np.clip(np.average(right, weights=weights) + gain, 0, 1))
-        scores.append(
-            SizeScore(size, trial.variant.title, accuracy, np.sqrt(accuracy * (1 - accuracy) / count), trial is chosen)
-        )
+        tempered = (accuracy * count + 1) / (count + 2)  # or a perfect score would have no error at all
+        error = float(np.sqrt(tempered * (1 - tempered) / count))
+        scores.append(SizeScore(size, trial.variant.title, accuracy, error, trial is chosen))
     return tuple(scores)

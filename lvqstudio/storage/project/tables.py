@@ -138,6 +138,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         options=maybe(one("reading")),
         settings=many(one("settled")),
         changes=TEXTS,
+        hand_picked=WHOLE,
         conventions=one("conventions"),
         steps=many(STEP),
         first_columns=many(one("column")),

@@ -20,6 +20,7 @@ from lvqstudio.analysis.validation.plans import (
 from lvqstudio.analysis.validation.validation import OPTIMISTIC
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.hashes import row_hashes
+from lvqstudio.data.preparation.rows import LeaveOutRows
 from lvqstudio.engine.splits import assign_folds, hold_out
 from lvqstudio.errors import InputError
 from lvqstudio.model.task import Task
@@ -228,3 +229,13 @@ def test_the_hashes_in_saved_models_never_change():
     numbers = Column("a", Kind.NUMERIC, np.array([1.5, np.nan]))
     labels = Column("b", Kind.NOMINAL, np.array([0, -1]), ("Yes",))
     assert row_hashes([numbers, labels]).tolist() == [11459217387354792573, 11529689148389146345]
+
+
+def test_leaving_out_the_mistakes_does_not_flatter_unsaid():
+    table = table_of(*blobs(150, gap=1.5))
+    first = run_of(table, recipe("glvq"), CrossValidation(3)).evaluation
+    wrong = first.rows[first.predicted != first.truth]
+    [caution] = run_of(LeaveOutRows.of(table, wrong)(table), recipe("glvq"), CrossValidation(3)).evaluation.cautions
+    assert not first.cautions
+    assert caution.is_optimistic
+    assert caution.text.startswith(f"{len(wrong)} rows were left out by hand.")
