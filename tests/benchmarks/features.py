@@ -23,6 +23,7 @@ from lvqstudio.analysis.validation.plans import CrossValidation
 from lvqstudio.analysis.validation.validation import Validation
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.catalogue.variants import VARIANTS
+from lvqstudio.model.codebook_table import codebook_table
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.pipeline import train
@@ -63,7 +64,9 @@ class Study:
         """Each feature's name, how we do it, and the peer's name and way."""
         table, rows, model, out = self.table, self.task.rows, self.model, self.out
         codebook, known = model.codebook, TrainingRows.of(model, table)
-        nearest = KNeighborsClassifier(1, algorithm="brute").fit(codebook.prototypes, codebook.labels)
+        # The peers get every column of the prototypes, as our exports do.
+        prototypes = codebook_table(model).to_frame().drop(columns="class").to_numpy()
+        nearest = KNeighborsClassifier(1, algorithm="brute").fit(prototypes, codebook.labels)
         logistic = "logistic regression", partial(self.logistic.fit, self.x, self.y)
         save_model(model, out("m.json"))
         model.calibration.fit()
@@ -91,7 +94,7 @@ class Study:
             "PCA",
             partial(PCA(2).fit, self.x),
         )
-        as_csv = "pandas to CSV", partial(pd.DataFrame(codebook.prototypes).to_csv, out("peer.csv"))
+        as_csv = "pandas to CSV", partial(pd.DataFrame(prototypes).to_csv, out("peer.csv"))
         for suffix in ("csv", "xlsx", "onnx"):
             yield f"export {suffix}", partial(export_codebook, model, out(f"codebook.{suffix}")), *as_csv
         yield "save model", partial(save_model, model, out("m.json")), "pickle", partial(pickle.dumps, model)
