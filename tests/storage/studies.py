@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults, Result
 from lvqstudio.analysis.runs.run import Outcome, Run
+from lvqstudio.analysis.validation.external import validate
 from lvqstudio.analysis.validation.learning_curve import learning_curve
 from lvqstudio.analysis.validation.plans import CrossValidation, FoldColumn, LeaveOneOut, Split, WholeModel
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.io.reading import read_table, read_text
+from lvqstudio.data.matching.later_file import read_later
 from lvqstudio.data.preparation.columns import MarkMissing, OrderLabels, RenameColumn, SetUnit
 from lvqstudio.data.preparation.derive import Derive, Operation
 from lvqstudio.data.preparation.join import plan_join
@@ -152,6 +155,9 @@ def study(folder):
         learning=learning_curve(Task.of(data.table), run.recipe, quietly),
         prevalence=0.02,
     )
+    later = read_later(run.model.file_schema, partial(read_table, second), needs_class=True)
+    validation = replace(validate(run.model, later, data.table), files=(second,))
+    first.outcome = run = replace(run, validations=(validation,))
     save_model(run.model, codebook := folder / "start.lvq.json")
     baseline = Outcome(table=data.table, plan=run.plan, evaluation=run.evaluation)
     entries = (

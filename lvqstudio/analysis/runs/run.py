@@ -9,6 +9,7 @@ from lvqstudio.analysis.projection.som_quality import SomQuality
 from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.runs.monitoring import Curves, HeldOut, TrainingMonitor, TrainingView
 from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.analysis.validation.external import ExternalValidation
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.validation import Validation
@@ -76,6 +77,7 @@ class Run(Outcome):
     ranking: Ranking | None = None  # with what its folds said; `ranked` gives one for any run
     learning: LearningCurve | None = None
     selection_curve: tuple[SizeScore, ...] = ()  # the accuracy with fewer columns, once it has been measured
+    validations: tuple[ExternalValidation, ...] = ()  # of this very model, under its present rule
     # The last that was shown live. A project does not store it, since `final_picture` can work it out again.
     picture: TrainingView | None = None
 

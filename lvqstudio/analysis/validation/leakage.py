@@ -42,8 +42,7 @@ def fold_cautions(task: Task, tests: Sequence[Indices]) -> Iterator[Caution]:
             yield optimistic(f"This figure is optimistic: {copies} were tested by a model that knew a copy.")
 
 
-def second_file_cautions(task: Task, test: Table, rows: Indices) -> Iterator[Caution]:
-    yield from giveaway_cautions(task)
+def shared_subject_cautions(task: Task, test: Table, rows: Indices) -> Iterator[Caution]:
     for own in _subject_columns(task):
         theirs = matching_column(own, test)
         in_both = _names(own, task.rows) & _names(theirs, rows) if theirs else set()

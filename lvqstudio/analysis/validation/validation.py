@@ -1,6 +1,6 @@
 """Testing a recipe on rows that its models have not seen."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from lvqstudio.analysis.validation import leakage
 from lvqstudio.analysis.validation.folds import Fold, FoldResult, fit_and_predict
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.test_set import LabelledCases
-from lvqstudio.data.column import Role
+from lvqstudio.data.column import Column, Role
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.decision import DecisionRule, Decisions
 from lvqstudio.model.encoding.features import Feature, matching_columns
@@ -98,55 +98,15 @@ class Validation:
 
     def of_model(self, model: Model) -> Evaluation:
         """The result of a plan that tests the whole model."""
-        task, method = self.task, self.plan.title(self.task, 0)
-        if self.second is None:
-            test, groups = LabelledCases(task.table, task.classes, task.rows, task.y[task.rows]), task.groups
-            cautions = [OPTIMISTIC, *leakage.giveaway_cautions(task)]
-        else:
-            test, groups = self.second, self._groups_in(self.second)
-            cautions = [*self._file_cautions(test), *map(Caution, prediction_notes(model, test.table))]
-            if test.is_training_data:
-                method = f"{WholeModel().title(task, 0)} in {test.table.name}"
-        if unseen := test.classes[len(task.classes) :]:
-            cautions.append(Caution(f"Training had no rows of {listed(unseen)}, so those can only be wrong."))
-        probabilities = plain = None
-        if has_room_for_probabilities(len(test.rows), task):
-            _, probabilities, plain = model.assess_rows(test.table, test.rows)
-        return Evaluation(
-            test.table,
-            test.classes,
-            test.rows,
-            test.truth,
-            model.classify(test.table, test.rows)
-            if probabilities is None
-            else model.rule.answers(probabilities, plain),
-            method,
-            tuple(cautions),
-            probabilities,
-            groups=None if groups is None else groups[test.rows],
-            rule=model.rule,
-            left_out=test.left_out,
-            is_held_out=self.second is not None and not test.is_training_data,
-            plain=plain,
-        )
-
-    def _file_cautions(self, test: LabelledCases) -> Iterator[Caution]:
+        task, test, method = self.task, self.second, self.plan.title(self.task, 0)
+        if test is None:
+            test = LabelledCases(task.table, task.classes, task.rows, task.y[task.rows], is_training_data=True)
+            return score_model(model, test, method, file_cautions(test, model, task), task.groups)
         if test.is_training_data:
-            yield OPTIMISTIC
-            yield from leakage.giveaway_cautions(self.task)
-            return
-        if test.left_out:
-            yield Caution(
-                f"The model was trained on {self.task.kind.count(test.left_out)} of {test.table.name}, so the "
-                f"figures are those of the other {len(test.rows):,}."
-            )
-        yield from leakage.second_file_cautions(self.task, test.table, test.rows)
-
-    def _groups_in(self, test: LabelledCases) -> Indices | None:
-        group = next((leakage.matching_column(own, test.table) for own in self.task.table.with_role(Role.GROUP)), None)
-        labels = np.full(len(test.table), -1)
-        labels[test.rows] = test.truth
-        return Groups.of(test.table, matching_columns(self._inputs, test.table.measured), labels, group).codes
+            method = f"{WholeModel().title(task, 0)} in {test.table.name}"
+        cautions = [*file_cautions(test, model, task), *map(Caution, prediction_notes(model, test.table))]
+        group = next((leakage.matching_column(own, test.table) for own in task.table.with_role(Role.GROUP)), None)
+        return score_model(model, test, method, cautions, subject_groups(test, self._inputs, group))
 
     @cached_property
     def _fold_cautions(self) -> tuple[Caution, ...]:
@@ -155,6 +115,61 @@ class Validation:
             first = first.earlier
         cautions = tuple(leakage.fold_cautions(self.task, [fold.tested for fold in self.folds]))
         return cautions if first.start is None else (_MAYBE_SEEN, *cautions)
+
+
+def score_model(
+    model: Model, test: LabelledCases, method: str, cautions: Iterable[Caution], groups: Indices | None
+) -> Evaluation:
+    """A finished model's answers, under its own rule. `groups` has an entry for each row of the table."""
+    probabilities = plain = None
+    if len(test.rows) * len(model.classes) <= _MOST_PROBABILITIES:
+        _, probabilities, plain = model.assess_rows(test.table, test.rows)
+    return Evaluation(
+        test.table,
+        test.classes,
+        test.rows,
+        test.truth,
+        model.classify(test.table, test.rows) if probabilities is None else model.rule.answers(probabilities, plain),
+        method,
+        tuple(cautions),
+        probabilities,
+        groups=None if groups is None else groups[test.rows],
+        rule=model.rule,
+        left_out=test.left_out,
+        is_held_out=not test.is_training_data,
+        plain=plain,
+    )
+
+
+def file_cautions(test: LabelledCases, model: Model, task: Task | None) -> Iterator[Caution]:
+    """On the test of a finished model. Some need the `task` that it was trained on."""
+    name, kind, known = test.table.name, model.encoding.kind, len(model.classes)
+    if test.is_training_data:
+        yield OPTIMISTIC
+    if test.left_out:
+        yield Caution(
+            f"The model was trained on {kind.count(test.left_out)} of {name}, so the results are those of the other "
+            f"{len(test.rows):,}."
+        )
+    if task:
+        yield from leakage.giveaway_cautions(task)
+    if task and not test.is_training_data:
+        yield from leakage.shared_subject_cautions(task, test.table, test.rows)
+    counts = np.bincount(test.truth, minlength=known)
+    if absent := [model.classes[label] for label in np.flatnonzero(counts[:known] == 0)]:
+        lost = "neither its sensitivity nor its AUC" if len(absent) == 1 else "neither their sensitivity nor their AUC"
+        if np.count_nonzero(counts) == 1:
+            lost = "no AUC, and only the sensitivity for the one class that is there,"
+        yield Caution(f"{name} has no {kind} of {listed(absent)} to test, so {lost} can be measured.")
+    if unseen := test.classes[known:]:
+        yield Caution(f"Training had no rows of {listed(unseen)}, so those can only be wrong.")
+
+
+def subject_groups(test: LabelledCases, inputs: Sequence[Feature], group: Column | None) -> Indices | None:
+    """Each row's subject, with copies as one, since they do not add to the precision of a test."""
+    labels = np.full(len(test.table), -1)
+    labels[test.rows] = test.truth
+    return Groups.of(test.table, matching_columns(inputs, test.table.measured), labels, group).codes
 
 
 def pooled(

@@ -1,14 +1,12 @@
-"""How a project stores models, runs, their tests and comparisons."""
+"""How a project stores models, runs and their tests."""
 
 from contextlib import suppress
-from dataclasses import asdict
 from functools import reduce
 from operator import getitem
 from typing import Any
 
 import numpy as np
 
-from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults, Result
 from lvqstudio.analysis.projection.som_quality import SomQuality
 from lvqstudio.analysis.prototypes.ranking import Ranking
 from lvqstudio.analysis.runs.monitoring import Curves
@@ -16,9 +14,8 @@ from lvqstudio.analysis.runs.run import Outcome, Run
 from lvqstudio.analysis.scoring.caution import Caution
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.validation import plans
+from lvqstudio.analysis.validation.external import CaseFlow, ExternalValidation
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
-from lvqstudio.catalogue.settings import SETTINGS, Settings
-from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.engine.lattice import Lattice
 from lvqstudio.model.decision import UNDECIDED, DecisionRule, Decisions, OperatingPoint
 from lvqstudio.model.model import Model
@@ -38,16 +35,12 @@ from lvqstudio.storage.project.codecs import (
     record,
     stored_as,
     whole,
-    word,
 )
+from lvqstudio.storage.project.comparisons import COMPARISON_RECORDS
+from lvqstudio.storage.project.methods import PLANS, SETTINGS_BY_NAME, VARIANT
 from lvqstudio.storage.project.tables import TABLE_RECORDS, TEXTS, within
 
-PLANS = ("cross-validation", "leave-one-out", "fold column", "split", "whole model")
-VARIANT = word(VARIANTS)
-SETTINGS_BY_NAME = Codec(
-    lambda settings, _: asdict(settings),
-    lambda body, _: Settings(**{name: SETTINGS[name].parse(value) for name, value in body.items() if name in SETTINGS}),
-)
+__all__ = ["PLANS", "RUN_RECORDS", "SETTINGS_BY_NAME", "VARIANT"]
 FLOATS, MATRIX, INDICES = array("f"), array("f", 2), array("i")
 _CAUTION = record(Caution, text=TEXT, is_optimistic=FLAG).body
 _DECISIONS = record(Decisions, labels=INDICES, certainties=FLOATS).body
@@ -164,6 +157,15 @@ RUN_RECORDS = {
     "size": record(SizeScore, size=WHOLE, method=TEXT, accuracy=NUMBER, error=NUMBER, chosen=FLAG),
     "ranking": record(Ranking, shares=FLOATS, intervals=maybe(MATRIX), kept=maybe(INDICES), folds=WHOLE),
     "learning curve": record(LearningCurve, rows=FLOATS, trained=FLOATS, tested=FLOATS, ends=MATRIX),
+    "validation": record(
+        ExternalValidation,
+        lambda validation: validation.flow.analysed == len(validation.evaluation.rows),
+        table=one("table"),
+        evaluation=one("evaluation"),
+        flow=record(CaseFlow, in_file=WHOLE, outside=WHOLE, unlabelled=WHOLE, trained_on=maybe(WHOLE)).body,
+        matching=one("matching"),
+        files=many(one("file")),
+    ),
     "outcome": record(Outcome, **_OUTCOME),
     "run": record(
         Run,
@@ -177,22 +179,7 @@ RUN_RECORDS = {
         ranking=maybe(one("ranking")),
         learning=maybe(one("learning curve")),
         selection_curve=stored_as("panels", many(one("size"))),
+        validations=many(one("validation")),
     ),
-    "candidate": record(Candidate, name=TEXT, title=TEXT, settings=maybe(SETTINGS_BY_NAME)),
-    "result": record(
-        Result,
-        evaluation=maybe(one("evaluation")),
-        size=maybe(NUMBER),
-        prototypes=maybe(NUMBER),
-        seconds=maybe(NUMBER),
-        problem=TEXT,
-    ),
-    "contest": record(DatasetResults, table=one("table"), plan=one(*PLANS), results=many(one("result"))),
-    "comparison": record(
-        Comparison,
-        lambda compared: all(len(each.results) == len(compared.candidates) for each in compared.contests),
-        candidates=many(one("candidate")),
-        seed=WHOLE,
-        contests=many(one("contest")),
-    ),
+    **COMPARISON_RECORDS,
 }

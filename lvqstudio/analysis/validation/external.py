@@ -1,0 +1,148 @@
+"""External validation: a finished model, with its decision rule, is tested on another file without any training."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvqstudio.analysis.explanation.prediction import prediction_notes
+from lvqstudio.analysis.scoring.caution import Caution
+from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.analysis.validation import leakage
+from lvqstudio.analysis.validation.test_set import LabelledCases
+from lvqstudio.analysis.validation.validation import file_cautions, score_model, subject_groups
+from lvqstudio.data.column import Column, Kind, Role
+from lvqstudio.data.matching.later_file import LaterFile
+from lvqstudio.data.matching.matching import Matching
+from lvqstudio.data.matching.problems import match_error
+from lvqstudio.data.matching.schema import Use
+from lvqstudio.data.roles.subjects import with_stems
+from lvqstudio.data.table import Table
+from lvqstudio.errors import InputError
+from lvqstudio.model.fingerprints import Fingerprints
+from lvqstudio.model.model import Model
+from lvqstudio.model.task import Task
+
+
+@dataclass(frozen=True)
+class CaseFlow:
+    """What became of a file's cases. Each is counted once, under the first reason that applies."""
+
+    in_file: int
+    outside: int  # a row filter of training would have left them out
+    unlabelled: int  # they have no class, or no weight
+    trained_on: int | None  # left out for that reason; None if the model cannot tell
+
+    @property
+    def analysed(self) -> int:
+        return self.in_file - self.outside - self.unlabelled - (self.trained_on or 0)
+
+
+@dataclass(frozen=True, eq=False)
+class ExternalValidation:
+    """How a model did on another file, and how that file was matched to it."""
+
+    table: Table  # the whole file, after the model's preparation
+    evaluation: Evaluation
+    flow: CaseFlow
+    matching: Matching = field(default_factory=Matching)
+    files: tuple[Path, ...] = ()  # the file, then any that were joined to it; none for pasted rows
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def group(self) -> Column | None:
+        """The column of subjects, for which the confidence intervals allow."""
+        return next(iter(self.evaluation.table.with_role(Role.GROUP)), None)
+
+
+def require_classes(model: Model) -> None:
+    if not model.has_classes:
+        raise InputError("This map was trained without classes, so it cannot be validated. Predict with it instead.")
+
+
+def validate(
+    model: Model, later: LaterFile, training: Table | None = None, group: str | None = None
+) -> ExternalValidation:
+    """Test the model as it is, on a file that was read with `needs_class`.
+
+    The `training` table, if it is at hand, tells better than the model which rows and subjects were trained on. The
+    subjects are those of the column `group`, or else of training's group, or else of the one that reading found.
+    """
+    require_classes(model)
+    if unmatched := [match for match in later.doubts if match.source.use is Use.SELECTION and match.theirs]:
+        raise match_error(later.typed, [*later.problems, *unmatched], later.schema)
+    task = None if training is None else Task.of(training)
+    prepared, outside, _ = later.cases()
+    table = _with_roles(prepared, model, _subjects(prepared, model, task, group))
+    cases = model.encoding.cases(table)
+    if cases.frames:
+        outside = np.bincount(cases.frames.owners, outside) > 0
+    labelled = _labelled(cases, model, outside)
+    inputs = model.encoding.inputs
+    test = labelled.unseen(Fingerprints.of(task, inputs, model.offered) if task else model.fingerprints)
+    groups = subject_groups(test, inputs, next(iter(cases.with_role(Role.GROUP)), None))
+    left_out = int(outside.sum())
+    unlabelled = len(cases) - left_out - len(labelled.rows)
+    flow = CaseFlow(len(cases), left_out, unlabelled, None if test.is_training_data is None else test.left_out)
+    method = f"the training rows in {table.name}" if test.is_training_data else f"the external file {table.name}"
+    cautions = [*file_cautions(test, model, task), *_flow_cautions(flow, test, model)]
+    cautions += map(Caution, prediction_notes(model, cases if cases.frames else _analysed(cases, test)))
+    evaluation = score_model(model, test, method, cautions, groups)
+    return ExternalValidation(table, evaluation, flow, later.matching)
+
+
+def _subjects(table: Table, model: Model, task: Task | None, name: str | None) -> Column | None:
+    if name is not None:
+        if table.column(name).name == model.class_name:
+            raise InputError(f"“{name}” is the class, so it cannot be the group too. Name the column of subjects.")
+        return with_stems(table, table.column(name))
+    for own in task.table.with_role(Role.GROUP) if task else ():
+        if theirs := leakage.matching_column(own, table):
+            return theirs
+    offered = {feature.name for feature in model.offered}
+    return next((column for column in table.with_role(Role.GROUP) if column.name not in offered), None)
+
+
+def _with_roles(table: Table, model: Model, group: Column | None) -> Table:
+    """The roles that the model gives the columns, in place of those that reading guessed."""
+    roles = {each.name: Role.TEXT if each.kind is Kind.TEXT else Role.FEATURE for each in model.offered}
+    roles[model.class_name] = Role.CLASS
+
+    def with_role(column: Column) -> Column:
+        if group and column.name == group.name:
+            return replace(group, role=Role.GROUP)
+        is_id = column.role in (Role.ID, Role.GROUP, Role.SEQUENCE)
+        return replace(column, role=roles.get(column.name, Role.ID if is_id else Role.IGNORED))
+
+    return replace(table, columns=tuple(map(with_role, table.columns)))
+
+
+def _labelled(cases: Table, model: Model, outside: NDArray[np.bool_]) -> LabelledCases:
+    if outside.all():
+        raise InputError(f"All rows of {cases.name} are of a kind that training left out. Choose another file.")
+    inside = cases
+    if outside.any() and (column := cases.class_column):
+        inside = cases.with_columns([column.with_missing(outside)])
+    return replace(LabelledCases.of(inside, model.class_name, model.classes), table=cases)
+
+
+def _analysed(cases: Table, test: LabelledCases) -> Table:
+    return cases if len(test.rows) == len(cases) else cases.take(test.rows)
+
+
+def _flow_cautions(flow: CaseFlow, test: LabelledCases, model: Model) -> Iterator[Caution]:
+    count = model.encoding.kind.count
+    if flow.outside:
+        yield Caution(f"The results leave out {count(flow.outside)} of a kind that training left out too.")
+    if flow.unlabelled:
+        yield Caution(f"The results leave out {count(flow.unlabelled)} without a class.")
+    if flow.trained_on is None:
+        yield Caution(
+            f"A model file does not list its training rows. If {test.table.name} holds some of them, the results "
+            "are optimistic."
+        )
