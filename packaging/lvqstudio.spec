@@ -17,9 +17,10 @@ of_compiled_trees = ["scipy.special.cython_special", "sklearn.neighbors._quad_tr
 found = Analysis(
     ["launcher.py"],
     hiddenimports=[*collect_submodules("lvqstudio"), *of_compiled_trees],
-    datas=collect_data_files("lvqstudio"),
+    datas=[*collect_data_files("lvqstudio"), *collect_data_files("docx")],
     excludes=UNUSED_MODULES,
-    module_collection_mode={"lvqstudio.engine": "py"},  # Numba caches only what has a source file
+    # Numba caches only what has a source file, and python-docx finds its templates by way of “parts/..”.
+    module_collection_mode={"lvqstudio.engine": "py", "docx": "py"},
 )
 files = [entry for entry in (*found.binaries, *found.datas) if is_needed(entry)]
 gather([*found.scripts, *found.pure, *files], work / "licences")

@@ -18,7 +18,7 @@ SAMPLES = Path(__file__).resolve().parent.parent / "resources" / "samples"
 _PASSED_ON = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "WINDIR", "TEMP", "TMP", "TMPDIR", "USERNAME")
 _MOST_SECONDS = 300
 _EXPORTS = {"csv": b"Adelie", "xlsx": b"xl/workbook", "arff": b"@data", "cod": b"Adelie", "onnx": b"Adelie"}
-_REPORTS = {"pdf": b"/FontFile", "html": b"data:image/"}
+_REPORTS = {"pdf": b"/FontFile", "docx": b"word/media/", "html": b"data:image/"}
 
 
 def expect(holds: object, fault: str) -> None:

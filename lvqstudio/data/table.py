@@ -98,6 +98,7 @@ class Table:
     settings: tuple[ReadChoice, ...] = ()  # what was really used
     frames: "Frames | None" = None  # if each row is a sequence that was gathered from another table
     changes: tuple[str, ...] = ()  # for a report: what the user left out or merged
+    row_counts: tuple[int, ...] = ()  # the rows before each of the last changes, as far back as that is known
     hand_picked: int = 0  # how many rows were left out one by one, and not by a rule
     conventions: Conventions = field(default_factory=Conventions)
     steps: tuple[Step, ...] = ()  # all that `apply_step` has done to it, as a later file needs them

@@ -1,1 +1,1 @@
-"""A run as a PDF or HTML document."""
+"""A run as a PDF, Word or HTML document."""

@@ -1,5 +1,6 @@
 """What a report says, apart from any format. Every text here is plain text."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
 
 WIDTH = 660  # of the text, in the pixels of a style sheet: 96 to the inch
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Listing:
     rows: tuple[tuple[str, ...], ...]
     caption: str = ""
     numeric: tuple[int, ...] = ()  # the columns that line up on the right
+    number: int = 0
 
     @classmethod
     def of(cls, title: str, table: Table, caption: str = "", numeric: Iterable[int] = ()) -> "Listing":
@@ -52,6 +55,7 @@ class Figure:
     view: Callable[[], "QWidget"]  # only for the GUI thread
     height: float
     width: float = WIDTH
+    number: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,15 +74,35 @@ class Card:
     figure: Figure | None
 
 
-Element = Heading | Paragraph | Listing | Figures | Card
+@dataclass(frozen=True)
+class PageBreak:
+    """The end of the summary, which has the first page to itself."""
+
+
+Element = Heading | Paragraph | Listing | Figures | Card | PageBreak
 
 
 @dataclass(frozen=True)
 class Report:
-    """A report's content, in reading order, ready to be written as PDF or HTML."""
+    """A report's content, in reading order, ready to be written in any format."""
 
     title: str
     elements: tuple[Element, ...]
+
+    @property
+    def figures(self) -> list[Figure]:
+        found: list[Figure] = []
+        for element in self.elements:
+            if isinstance(element, Figures):
+                found += element.figures
+            elif isinstance(element, Card) and element.figure:
+                found.append(element.figure)
+        return found
+
+
+def printable(text: str) -> str:
+    """Without what XML cannot hold: control characters, and the stray bytes of an old file's name."""
+    return _UNPRINTABLE.sub(" ", text).encode(errors="backslashreplace").decode()
 
 
 def single_figure(figure: Figure) -> Figures:
@@ -89,10 +113,8 @@ def number_captions(elements: Iterable[Element]) -> Iterator[Element]:
     tables, figures = count(1), count(1)
     for element in elements:
         if isinstance(element, Listing):
-            yield replace(element, title=f"Table {next(tables)}. {element.title}")
+            yield replace(element, number=next(tables))
         elif isinstance(element, Figures):
-            yield Figures(
-                tuple(replace(each, title=f"Figure {next(figures)}. {each.title}") for each in element.figures)
-            )
+            yield Figures(tuple(replace(each, number=next(figures)) for each in element.figures))
         else:
             yield element

@@ -38,8 +38,16 @@ VARIANT_TEXTS = {
 WORKS = {
     "barnes": "Barnes RJ, Dhanoa MS, Lister SJ (1989). Standard normal variate transformation and de-trending of "
     "near-infrared diffuse reflectance spectra. Applied Spectroscopy 43(5), 772–777.",
+    "brier": "Brier GW (1950). Verification of forecasts expressed in terms of probability. Monthly Weather Review "
+    "78(1), 1–3.",
+    "cohen": "Cohen J (1968). Weighted kappa: nominal scale agreement with provision for scaled disagreement or "
+    "partial credit. Psychological Bulletin 70(4), 213–220.",
+    "collins": "Collins GS, Moons KGM, Dhiman P, et al. (2024). TRIPOD+AI statement: updated guidance for reporting "
+    "clinical prediction models that use regression or machine learning methods. BMJ 385, e078378.",
     "cover": "Cover TM, Hart PE (1967). Nearest neighbor pattern classification. IEEE Transactions on Information "
     "Theory 13(1), 21–27.",
+    "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more correlated "
+    "receiver operating characteristic curves: a nonparametric approach. Biometrics 44(3), 837–845.",
     "hammer2002": "Hammer B, Villmann T (2002). Generalized relevance learning vector quantization. Neural Networks "
     "15(8–9), 1059–1068.",
     "hammer2005": "Hammer B, Strickert M, Villmann T (2005). Supervised neural gas with general similarity measure. "
@@ -47,7 +55,7 @@ WORKS = {
     "hanley": "Hanley JA, McNeil BJ (1982). The meaning and use of the area under a receiver operating "
     "characteristic (ROC) curve. Radiology 143(1), 29–36.",
     "kohonen1990": "Kohonen T (1990). The self-organizing map. Proceedings of the IEEE 78(9), 1464–1480.",
-    "kohonen1995": "Kohonen T (1995). Self-Organizing Maps. Springer, Berlin.",
+    "kohonen1995": "Kohonen T (1995). Self-Organizing Maps. Series in Information Sciences 30. Springer.",
     "newcombe": "Newcombe RG (2006). Confidence intervals for an effect size measure based on the Mann-Whitney "
     "statistic. Part 2: asymptotic methods and evaluation. Statistics in Medicine 25(4), 559–573.",
     "sakoe": "Sakoe H, Chiba S (1978). Dynamic programming algorithm optimization for spoken word recognition. IEEE "
@@ -67,6 +75,10 @@ WORKS = {
     "sequences. Neural Processing Letters 10(2), 151–159.",
     "tango": "Tango T (1998). Equivalence test and confidence interval for the difference in proportions for the "
     "paired-sample design. Statistics in Medicine 17(8), 891–908.",
+    "van_calster": "Van Calster B, McLernon DJ, van Smeden M, Wynants L, Steyerberg EW (2019). Calibration: the "
+    "Achilles heel of predictive analytics. BMC Medicine 17, 230.",
+    "vickers": "Vickers AJ, Elkin EB (2006). Decision curve analysis: a novel method for evaluating prediction "
+    "models. Medical Decision Making 26(6), 565–574.",
     "wilson": "Wilson EB (1927). Probable inference, the law of succession, and statistical inference. Journal of "
     "the American Statistical Association 22(158), 209–212.",
     "zou": "Zou GY, Donner A (2008). Construction of confidence limits about effect measures: a general approach. "

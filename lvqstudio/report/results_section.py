@@ -13,7 +13,7 @@ from lvqstudio.phrases import amount, percent
 from lvqstudio.plots.charts.chart_plot import ChartPlot
 from lvqstudio.plots.charts.confusion_plot import ConfusionPlot
 from lvqstudio.report.document import WIDTH, Element, Figure, Figures, Heading, Listing, Paragraph, single_figure
-from lvqstudio.report.methods import is_repeated
+from lvqstudio.report.methods.paragraphs import is_repeated
 from lvqstudio.report.views import view_factory
 
 _MANY_CLASSES, _MOST_MISTAKES = 12, 10

@@ -1,6 +1,6 @@
 """The plots of a report: new views of plain results, which are never on the screen."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard
 from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
-from lvqstudio.report.document import Figure
+from lvqstudio.report.document import Figure, Report
 
 View = TypeVar("View", bound=QWidget)
+Drawing = TypeVar("Drawing")
 _LINE_HEIGHT = 12.85  # on paper, where it makes text of about 8 points
 
 
@@ -52,6 +53,16 @@ def laid_out(figure: Figure) -> Iterator[QWidget]:
     finally:
         window.deleteLater()
         QCoreApplication.sendPostedEvents(window, QEvent.Type.DeferredDelete)
+
+
+def draw_figures(report: Report, draw: Callable[[QWidget], Drawing]) -> Generator[float, None, dict[Figure, Drawing]]:
+    figures, drawings = report.figures, {}
+    for done, figure in enumerate(figures):
+        with laid_out(figure) as view:
+            yield from settle_layout(view, done / len(figures))
+            drawings[figure] = draw(view)
+        yield (done + 1) / len(figures)
+    return drawings
 
 
 def settle_layout(view: QWidget, share: float) -> Iterator[float]:

@@ -32,7 +32,7 @@ def test_a_model_file_is_described_but_takes_no_options(cli, qapp):
 
 
 @pytest.mark.parametrize(
-    ("output", "message"), [("out.docx", ".pdf or .html"), ("none/out.pdf", "no folder"), ("in.html", "is an input")]
+    ("output", "message"), [("out.odt", ".docx or .html"), ("none/out.pdf", "no folder"), ("in.html", "is an input")]
 )
 def test_a_wrong_output_is_refused_before_any_reading(cli, output, message):
     shutil.copy(IRIS, "in.html")

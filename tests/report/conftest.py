@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from docx import Document
 from pypdf import PdfReader
 
 from lvqstudio.analysis.runs.run import Experiment
@@ -30,6 +31,8 @@ def drawn(qapp):
 
         shares = list(steps())
         assert shares == sorted(shares)
-        return PdfReader(io.BytesIO(content[0])) if suffix == ".pdf" else content[0].decode()
+        if suffix == ".html":
+            return content[0].decode()
+        return {".pdf": PdfReader, ".docx": Document}[suffix](io.BytesIO(content[0]))
 
     return draw

@@ -19,8 +19,8 @@ from lvqstudio.plots.maps.embedding_plot import EmbeddingPlot
 from lvqstudio.plots.pictures import Paper
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Heading, Listing, Paragraph, Report
-from lvqstudio.report.markup import markup
-from lvqstudio.report.pages import HEIGHT, Pages
+from lvqstudio.report.writers.markup import markup
+from lvqstudio.report.writers.pages import HEIGHT, Pages
 from tests.tables import blobs, sample, table_of
 
 NAMES = ["=1+1", "<b>x</b>", 'a,"b', "<script>{{7*7}}", "<img src=//a.test>"]
@@ -51,6 +51,33 @@ def test_names_stay_text_in_a_pdf_of_numbered_pages_with_no_pixels(awkward, draw
     assert all(name in texts[0] for name in [*NAMES, "Жμ"])
     assert all(f"Page {at} of {len(pages)}" in text for at, text in enumerate(texts, 1))
     assert not any(len(page.images) or page.annotations for page in pages)
+
+
+def test_word_has_its_own_headings_captions_and_tables_and_pictures_fit_to_print(awkward, drawn):
+    document = drawn(awkward, ".docx")
+    headings = [each.text for each in awkward.elements if isinstance(each, Heading) and each.level == 2]
+    assert [each.text for each in document.paragraphs if each.style.name == "Heading 1"] == headings
+    listings = [each for each in awkward.elements if isinstance(each, Listing)]
+    tables = [table for table in document.tables if table.style.name == "Report Table"]
+    for listing, table in zip(listings, tables, strict=True):
+        written = [[cell.text for cell in row.cells] for row in table.rows]
+        assert written == [[text.replace("\x01", " ") for text in row] for row in (listing.header, *listing.rows)]
+        assert table.rows[0]._tr.xpath("w:trPr/w:tblHeader")
+    fields = [each.text for each in document.element.xpath("//w:instrText")]
+    assert {field.split()[1] for field in fields} == {"Table", "Figure"}
+    assert sum("Table" in field for field in fields) == len(listings)
+    assert "PAGE" in document.sections[0].footer._element.xml
+    assert len(document.inline_shapes) == len(awkward.figures)
+    for shape in document.inline_shapes:
+        image = document.part.related_parts[shape._inline.xpath(".//a:blip/@r:embed")[0]].image
+        assert image.px_width / shape.width.inches >= 300
+
+
+@pytest.mark.parametrize("suffix", [".docx", ".html"])
+def test_characters_that_no_file_can_hold_do_no_harm(drawn, suffix):
+    text = "a\x00b\x0cc\uffffd\udce9"
+    written = drawn(Report(text * 60, (Paragraph(text), Listing(text, (text,), ((text,),), text))), suffix)
+    assert "a b c d\\udce9" in (written if suffix == ".html" else written.paragraphs[0].text)
 
 
 @given(st.text(st.characters(categories=("L", "N", "P", "S")) | st.sampled_from("<>&\"'")))

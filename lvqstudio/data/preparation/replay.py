@@ -36,14 +36,15 @@ def apply_step(table: Table, step: Step) -> Table:
     """Every step goes through here, so that a model of the table knows what to do to a later file."""
     changed, first = step(table), table.first_columns or _without_rows(table.columns)
     if isinstance(step, Turn):  # what came before was about other columns
-        return replace(changed, steps=(step,), first_columns=_without_rows(changed.columns))
+        return replace(changed, steps=(step,), row_counts=(), first_columns=_without_rows(changed.columns))
     if isinstance(step, MarkMissing) and table.options and table.options.earlier:  # its predictions show the codes
         own = [(changed.column(name), table.column(name)) for name in step.columns]
         changed = changed.with_columns(replace(new, typed=old.typed or old) for new, old in own)
     if isinstance(step, Join):
         first += _without_rows(column for column in changed.columns if column.name not in table.by_name)
         changed = replace(changed, conventions=_with_limits_of(step, table.conventions))
-    return replace(changed, steps=(*table.steps, *for_later_files(step, table)), first_columns=first)
+    counts = table.row_counts + (len(table),) * (len(changed.changes) - len(table.changes))
+    return replace(changed, steps=(*table.steps, *for_later_files(step, table)), first_columns=first, row_counts=counts)
 
 
 def for_later_files(step: Step, table: Table) -> Iterator[Step]:

@@ -138,6 +138,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         options=maybe(one("reading")),
         settings=many(one("settled")),
         changes=TEXTS,
+        row_counts=many(WHOLE),
         hand_picked=WHOLE,
         conventions=one("conventions"),
         steps=many(STEP),

@@ -9,9 +9,9 @@ from PySide6.QtGui import QGuiApplication, QPageSize, QPainter
 from lvqstudio import __version__
 from lvqstudio.plots import pictures
 from lvqstudio.report.document import WIDTH, Figure, Report
-from lvqstudio.report.markup import markup
-from lvqstudio.report.pages import HEIGHT, paginate, text_part
 from lvqstudio.report.views import laid_out, settle_layout
+from lvqstudio.report.writers.markup import markup
+from lvqstudio.report.writers.pages import HEIGHT, paginate, text_part
 
 _TOP = 60
 

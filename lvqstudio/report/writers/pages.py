@@ -1,13 +1,25 @@
 """Laying a report out on pages. Only a long table is ever divided, and then between its rows."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
+from math import inf
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont, QTextDocument
 
-from lvqstudio.report.document import WIDTH, Card, Element, Figure, Figures, Heading, Listing, Paragraph, Report
-from lvqstudio.report.markup import markup, resource
+from lvqstudio.report.document import (
+    WIDTH,
+    Card,
+    Element,
+    Figure,
+    Figures,
+    Heading,
+    Listing,
+    PageBreak,
+    Paragraph,
+    Report,
+)
+from lvqstudio.report.writers.markup import markup, resource
 
 HEIGHT = 985  # of the text on an A4 page
 _MOST_ROWS = 55  # more never fit on a page
@@ -66,7 +78,8 @@ def _box(element: Element) -> _Box:
 class Pages:
     """Pages that are being filled. `add` yields between short steps, since it runs on the GUI thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, height: float = HEIGHT) -> None:
+        self._height = height
         self.pages: list[list[Part]] = [[]]
         self._top = 0.0
         self._headings: list[_Box] = []  # they wait, to go on the page of what follows them
@@ -82,7 +95,7 @@ class Pages:
 
     @property
     def _room(self) -> float:
-        return HEIGHT - self._top - sum(box.space + box.height for box in self._headings)
+        return self._height - self._top - sum(box.space + box.height for box in self._headings)
 
     def _fits(self, box: _Box) -> bool:
         return box.space + box.height <= self._room
@@ -131,7 +144,21 @@ class Pages:
 
 
 def paginate(report: Report) -> Generator[float, None, list[list[Part]]]:
-    pages = Pages()
-    for element in report.elements:
+    elements = report.elements
+    if PageBreak() not in elements:
+        return (yield from _fill(Pages(), elements))
+    end = elements.index(PageBreak())
+    [summary] = yield from _fill(Pages(inf), elements[:end])
+    return [_shrunk(summary), *(yield from _fill(Pages(), elements[end + 1 :]))]
+
+
+def _fill(pages: Pages, elements: Iterable[Element]) -> Generator[float, None, list[list[Part]]]:
+    for element in elements:
         yield from (0.0 for _ in pages.add(element))
     return pages.pages
+
+
+def _shrunk(parts: list[Part]) -> list[Part]:
+    """Long names may make the summary a little too long for its page."""
+    scale = min(HEIGHT / max(place.bottom() for place, _ in parts), 1)
+    return [(QRectF(place.topLeft() * scale, place.size() * scale), item) for place, item in parts]

@@ -1,13 +1,12 @@
 """The elements as HTML, for a browser and for Qt's text layout alike. The template escapes every text."""
 
-import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from lvqstudio.report.document import printable
 
 
 @cache
@@ -22,4 +21,4 @@ def _macros() -> Any:
 
 
 def markup(macro: str, *arguments: object) -> str:
-    return _CONTROL_CHARACTERS.sub(" ", str(getattr(_macros(), macro)(*arguments)))
+    return printable(str(getattr(_macros(), macro)(*arguments)))

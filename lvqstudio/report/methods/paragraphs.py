@@ -20,15 +20,15 @@ from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import amount, joined, listed
-from lvqstudio.report.data_methods import (
+from lvqstudio.report.literature import VARIANT_TEXTS, Citations
+from lvqstudio.report.methods.data import (
     change_sentences,
     data_sentences,
     has_feature_selection,
     preparation_sentences,
     range_text,
 )
-from lvqstudio.report.literature import VARIANT_TEXTS, Citations
-from lvqstudio.report.rule_methods import rule_sentences
+from lvqstudio.report.methods.rule import rule_sentences
 
 _STARTS = {
     "kmeans": "k-means centres of each class",

@@ -1,0 +1,1 @@
+"""A report as the bytes of a file, in each format."""
