@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lvqstudio import __version__
 from lvqstudio.analysis.scoring import metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.cli.console import say, say_columns
@@ -27,9 +28,8 @@ def print_evaluation(evaluation: Evaluation, prevalence: float | None) -> None:
     counts = ([name, *map(amount, line)] for name, line in zip(evaluation.classes, evaluation.confusion, strict=True))
     say_columns([["True \\ predicted", *evaluation.classes], *counts], "<>")
     say()
-    say_columns([[measure.name, *measure.texts(evaluation)] for measure in metrics.OVERALL], "<")
-    half = len(metrics.BY_CLASS) // 2 - 1  # all side by side would be too wide for a terminal
-    for measures in (metrics.BY_CLASS[:half], metrics.BY_CLASS[half:]):
+    say_columns([[measure.name, *measure.texts(evaluation)] for measure in metrics.overall(evaluation)], "<")
+    for measures in (metrics.OF_ANSWERS, metrics.OF_PROBABILITIES, metrics.FURTHER):  # as one they are too wide
         say()
         table = metrics.class_table(evaluation, measures)
         rows = ([cell_text(column, row) for column in table.columns] for row in range(len(table)))
@@ -39,11 +39,14 @@ def print_evaluation(evaluation: Evaluation, prevalence: float | None) -> None:
 
 
 def evaluation_document(evaluation: Evaluation, table: Table, prevalence: float | None) -> dict[str, Any]:
-    measures, operating = (*metrics.OVERALL, *metrics.BY_CLASS), _operating(evaluation, prevalence)
+    measures = (*metrics.overall(evaluation), metrics.SUMMED_BRIER, *metrics.BY_CLASS)
+    operating = _operating(evaluation, prevalence)
     document = {
         **{each.key: for_json(each.value(evaluation)) for each in measures},
         **{f"{each.key}_interval": for_json(each.ends(evaluation).T) for each in measures if each.ends},
-        "weighted_mean": {each.key: for_json(metrics.weighted_mean(evaluation, each)) for each in metrics.BY_CLASS},
+        "weighted_mean": {
+            each.key: for_json(metrics.weighted_mean(evaluation, each)) for each in metrics.BY_CLASS if each.has_mean
+        },
         "classes": evaluation.classes,
         "confusion": _counts(evaluation.confusion),
         "undecided": _counts(evaluation.undecided),
@@ -53,6 +56,7 @@ def evaluation_document(evaluation: Evaluation, table: Table, prevalence: float 
         "tested_with": evaluation.method,
         "cautions": [caution.text for caution in evaluation.all_cautions],
         "checksum": checksum(table),
+        "version": __version__,
     }
     if operating:
         positive, negative = for_json(np.array(operating.predictive_values(prevalence)))

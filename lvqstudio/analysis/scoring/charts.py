@@ -26,6 +26,7 @@ class Curve:
     dashed: bool = False
     dotted: bool = False  # each point has a marker
     ranges: Floats | None = None  # a line of lower ends and a line of upper ends
+    band: Floats | None = None  # the same, but drawn as a filled region, and not as whiskers
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Chart:
     guide: Curve | None = None  # what guessing, or a perfect calibration, would give
     caption: str = ""
     extent: tuple[float, float, float, float] = (0, 100, 0, 100)  # left, right, bottom, top
+    square: bool = False  # both axes have the same scale, so it is drawn as wide as high where it is saved
 
 
 _DIAGONAL = Curve(np.array([0.0, 100]), np.array([0.0, 100]))
@@ -56,32 +58,18 @@ def thinned(path_length: Floats) -> Indices:
 
 def usual_labels(evaluation: Evaluation) -> list[int]:
     """The classes whose curves are drawn unless one is asked for: the positive one of two, or else the largest."""
-    sizes = _sizes(evaluation)
+    sizes = evaluation.sizes[: len(evaluation.known_classes)]
     if len(sizes) == 2:
-        return [likely_positive(evaluation)]
+        return [evaluation.positive]
     return sorted(np.argsort(-sizes, kind="stable")[:_MOST_CLASSES].tolist())
 
 
 def class_choices(evaluation: Evaluation) -> list[tuple[str, list[int]]]:
     """Names for what can be drawn, the usual first."""
-    usual, count = usual_labels(evaluation), len(_sizes(evaluation))
+    usual, count = usual_labels(evaluation), len(evaluation.known_classes)
     singles = [(evaluation.classes[label], [label]) for label in range(count) if [label] != usual]
     several = "All classes" if len(usual) == count else f"The {len(usual)} largest classes"
     return [(evaluation.classes[usual[0]] if len(usual) == 1 else several, usual), *singles]
-
-
-def likely_positive(evaluation: Evaluation) -> int:
-    """The positive class if one was chosen, or else the rarest; of equals, the last."""
-    if (chosen := evaluation.rule.point.positive) is not None:
-        return chosen
-    sizes = _sizes(evaluation)
-    return len(sizes) - 1 - int(np.where(sizes > 0, sizes, np.inf)[::-1].argmin())
-
-
-def _sizes(evaluation: Evaluation) -> Floats:
-    """Of the classes that have probabilities."""
-    known = None if evaluation.probabilities is None else evaluation.probabilities.shape[1]
-    return np.asarray(evaluation.totals + evaluation.undecided)[:known]
 
 
 def roc_and_prc_charts(evaluation: Evaluation, labels: Sequence[int]) -> tuple[Chart, Chart]:

@@ -1,5 +1,6 @@
 """Predictions beside the truth, and the metrics that follow from them."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -7,19 +8,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.analysis.scoring import intervals
+from lvqstudio.analysis.scoring.calibration import log_odds, slope_and_intercept
 from lvqstudio.analysis.scoring.caution import Caution, optimistic
 from lvqstudio.analysis.scoring.difference import Difference
-from lvqstudio.analysis.scoring.roc_curve import RocCurve
+from lvqstudio.analysis.scoring.roc_curve import RocCurve, auc_with_influence
+from lvqstudio.analysis.scoring.sampling import Sampling
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.decision import UNDECIDED, UNDECIDED_NAME, DecisionRule, Decisions, OperatingPoint
 from lvqstudio.model.task import case_kind
+from lvqstudio.parallel.cancellation import check
 from lvqstudio.phrases import amount, percent, points
 
 _MAYBE_TUNED = optimistic(
     "If the operating point was chosen by looking at these results, they are a little optimistic."
 )
+
+_NOT_FROZEN = optimistic(
+    "The operating point was chosen on these cases, so the results at it are optimistic and no longer validate a "
+    "frozen model."
+)
+# These are slow and do not depend on the operating point, so their cached values go along while it is dragged.
+_OF_PROBABILITIES = (
+    *("row_weights", "weights", "_units", "sampling", "roc_and_prc_areas", "probability_errors"),
+    *("_discrimination", "brier_losses", "calibration"),
+)
+_NEGATIVE_NAMES = re.compile(
+    r"0|-1|no|n|false|neg(ative)?|absent|none|controls?|healthy|normal|benign|(no|non|not)\W.*"
+)
+_POSITIVE_NAMES = re.compile(r"yes|true|pos(itive)?|present|cases?|abnormal|malignant")
 
 
 def answer_column(name: str, answers: Indices, classes: tuple[str, ...]) -> Column:
@@ -51,14 +69,14 @@ class Evaluation:
     left_out: int = 0  # cases of a test file that are not among these, because they were trained on
     is_held_out: bool = True  # False if the model was trained on these very rows
     plain: Decisions | None = None  # the answers before the rule; None stands for the likeliest classes
+    fixed_point: OperatingPoint | None = None  # in an external validation, the one chosen without seeing these cases
 
     def at(self, point: OperatingPoint) -> "Evaluation":
         """The same test under another operating point."""
         assert self.probabilities is not None
         rule = replace(self.rule, point=point)
         moved = replace(self, predicted=rule.answers(self.probabilities, self.plain), rule=rule)
-        # These are slow and do not depend on the point, so their cached values go along while it is dragged.
-        for name in ("row_weights", "weights", "roc_and_prc_areas", "probability_errors"):
+        for name in _OF_PROBABILITIES:
             if name in self.__dict__:
                 moved.__dict__[name] = self.__dict__[name]
         return moved
@@ -71,6 +89,36 @@ class Evaluation:
     def weights(self) -> Floats:
         """Each answer's weight. The answers of a row that was tested several times share its weight."""
         return self.row_weights / np.bincount(self.rows)[self.rows]
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        return Sampling(self.weights, self.row_weights, None if self.groups is None else self._units)
+
+    @property
+    def sizes(self) -> Floats:
+        """The weight of each true class, decided or not."""
+        return np.asarray(self._cells.sum(axis=1))
+
+    @property
+    def known_classes(self) -> tuple[str, ...]:
+        """Those that training saw, as far as the probabilities tell."""
+        return self.classes[: None if self.probabilities is None else self.probabilities.shape[1]]
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.known_classes) == 2
+
+    @property
+    def positive(self) -> int:
+        """The class that was chosen; or else, of two, the one that their names point to; or else the rarest."""
+        if (chosen := self.rule.point.positive) is not None:
+            return chosen
+        names = [name.casefold() for name in self.known_classes]
+        leanings = [bool(_POSITIVE_NAMES.fullmatch(name)) - bool(_NEGATIVE_NAMES.fullmatch(name)) for name in names]
+        if self.is_binary and leanings[0] != leanings[1]:
+            return int(np.argmax(leanings))
+        sizes = self.sizes[: len(names)]
+        return len(sizes) - 1 - int(np.where(sizes > 0, sizes, np.inf)[::-1].argmin())  # of equals, the last
 
     @cached_property
     def _cells(self) -> Floats:
@@ -200,16 +248,94 @@ class Evaluation:
         return areas
 
     @cached_property
+    def _discrimination(self) -> tuple[Floats, Floats]:
+        """Each class's AUC, and each answer's influence on their mean."""
+        aucs, influence = np.full(len(self.classes), np.nan), np.zeros(len(self.rows))
+        if self.probabilities is None:
+            return aucs, influence
+        if self.probabilities.shape[1] == len(self.classes) == 2:  # both have the same, so one sort will do
+            aucs[:], influence = auc_with_influence(self.probabilities[:, 1], self.truth == 1, self.weights)
+            return aucs, influence
+        for label, scores in enumerate(self.probabilities.T):
+            check()
+            aucs[label], own_influence = auc_with_influence(scores, self.truth == label, self.weights)
+            influence += own_influence
+        return aucs, influence / max(np.isfinite(aucs).sum(), 1)
+
+    @property
+    def aucs(self) -> Floats:
+        """Each class against the rest, over all rows, decided or not. NaN for one without rows or probabilities."""
+        return self._discrimination[0]
+
+    @property
+    def auc(self) -> float:
+        """The plain mean over the classes that have one. Two classes have the same."""
+        return float(ratio(float(np.nansum(self.aucs)), float(np.isfinite(self.aucs).sum())))
+
+    @property
+    def auc_influence(self) -> Floats:
+        """For `Sampling.variance`. The difference of two methods' gives DeLong's test."""
+        return self._discrimination[1]
+
+    @property
+    def auc_intervals(self) -> Floats:
+        """Of each class: a line of lower ends and a line of upper ends."""
+        own = self.sizes * self.independence
+        return intervals.of_roc_area(self.aucs, own, own.sum() - own)
+
+    @property
+    def auc_interval(self) -> Floats:
+        known, sampling = np.isfinite(self.aucs), self.sampling
+        if not known.any():
+            return np.full(2, np.nan)
+        if np.count_nonzero(self.sizes) == 2:
+            return np.asarray(self.auc_intervals[:, known][:, -1])
+        # Each class counts alike, so the small ones limit what is known.
+        count = sampling.unit_count * known.sum() ** 2 / (sampling.total / self.sizes[known]).sum()
+        return intervals.of_bounded(self.auc, sampling.variance(self.auc_influence), count, sampling.critical)
+
+    @property
+    def _own_probabilities(self) -> Floats:
+        """What each answer gave its true class: 0 if training never saw that."""
+        assert self.probabilities is not None
+        seen = self.truth < self.probabilities.shape[1]
+        return np.asarray(self.probabilities[np.arange(len(self.rows)), self.truth * seen] * seen)
+
+    @cached_property
+    def brier_losses(self) -> Floats:
+        """Each answer's squared error, summed over the classes: from 0 to 2. NaN without probabilities."""
+        if self.probabilities is None:
+            return np.full(len(self.rows), np.nan)
+        squares = np.einsum("ij,ij->i", self.probabilities, self.probabilities)
+        return np.asarray(squares - 2 * self._own_probabilities + 1, np.float64).clip(0, 2)
+
+    @property
+    def brier(self) -> float:
+        """Summed over the classes, and over all rows, decided or not. Of two classes, twice the usual (p - y)²."""
+        return self.sampling.mean(self.brier_losses)
+
+    @property
+    def brier_interval(self) -> Floats:
+        sampling, halves, half = self.sampling, self.brier_losses / 2, self.brier / 2
+        return 2 * intervals.of_bounded(half, sampling.variance(halves - half), sampling.unit_count, sampling.critical)
+
+    @cached_property
+    def calibration(self) -> Floats:
+        """The slopes and the intercepts. Each is a line of values by class, one of lower ends and one of upper ends."""
+        fits = np.full((2, 3, len(self.classes)), np.nan)
+        if self.probabilities is not None:
+            for label in range(self.probabilities.shape[1]):
+                scores = log_odds(self.probabilities, label)
+                fits[:, :, label] = slope_and_intercept(scores, self.truth == label, self.sampling)
+        return fits
+
+    @cached_property
     def probability_errors(self) -> tuple[float, float]:
         """The mean absolute error and the root mean squared error of the probabilities, as Weka defines them."""
-        probabilities = self.probabilities
-        if probabilities is None:
+        if self.probabilities is None:
             return np.nan, np.nan
-        seen = self.truth < probabilities.shape[1]
-        own = probabilities[np.arange(len(probabilities)), self.truth * seen] * seen
-        shares = self.weights / self.weights.sum() / len(self.classes)
-        squares = np.einsum("ij,ij->i", probabilities, probabilities) - 2 * own + 1
-        return float(shares @ (2 - 2 * own)), float(np.sqrt(shares @ squares.clip(0)))
+        count = len(self.classes)
+        return self.sampling.mean(2 - 2 * self._own_probabilities) / count, (self.brier / count) ** 0.5
 
     @cached_property
     def independence(self) -> float:
@@ -266,9 +392,14 @@ class Evaluation:
 
     @property
     def rule_cautions(self) -> tuple[Caution, ...]:
-        point = self.rule.point
-        is_tuned = point.threshold is not None or point.certainty is not None
-        return (_MAYBE_TUNED,) if is_tuned else ()
+        point, fixed = self.rule.point, self.fixed_point or OperatingPoint()
+        is_moved = point.threshold is not None and (point.positive, point.threshold) != (
+            fixed.positive,
+            fixed.threshold,
+        )
+        if is_moved or point.certainty not in (None, fixed.certainty):
+            return (_NOT_FROZEN if self.fixed_point else _MAYBE_TUNED,)
+        return ()
 
     @property
     def all_cautions(self) -> tuple[Caution, ...]:

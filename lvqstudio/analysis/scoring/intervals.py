@@ -10,6 +10,7 @@ from lvqstudio.engine.arrays import Floats, Indices
 
 _Z_95 = 1.959964
 _BISECTIONS = 30
+_UNSEEN_UNITS = 0.25
 
 
 def wilson(share: ArrayLike, count: ArrayLike) -> Floats:
@@ -19,6 +20,17 @@ def wilson(share: ArrayLike, count: ArrayLike) -> Floats:
         spread = _Z_95**2 / np.asarray(count, float)
         half = np.sqrt(spread * share * np.maximum(1 - share, 0) + spread**2 / 4)
         return np.asarray(np.clip(np.stack([-half, half]) + share + spread / 2, 0, 1 + spread) / (1 + spread))
+
+
+def of_bounded(mean: float, variance: float, count: float, critical: float) -> Floats:
+    """For a statistic between 0 and 1, from `count` independent units: Wilson's, for the count that has its variance.
+
+    A few units that all did well cannot show how badly the next may do. So the variance is drawn towards that of a
+    share, which is the most it can be, as if there were a part of one more unit at the far end.
+    """
+    spread = mean * (1 - mean)
+    dispersion = (variance * count**2 + _UNSEEN_UNITS) / (spread * count + _UNSEEN_UNITS)
+    return wilson(mean, count / dispersion * (_Z_95 / critical) ** 2)
 
 
 def of_mean(shares: Floats, ends: Floats) -> Floats:

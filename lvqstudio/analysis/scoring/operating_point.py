@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from lvqstudio.analysis.runs.run import Outcome, Run
-from lvqstudio.analysis.scoring.charts import Chart, Curve, likely_positive, thinned
+from lvqstudio.analysis.scoring.charts import Chart, Curve, thinned
 from lvqstudio.analysis.scoring.evaluation import Evaluation, ratio
 from lvqstudio.analysis.scoring.metrics import SENSITIVITY, SPECIFICITY
 from lvqstudio.analysis.scoring.roc_curve import RocCurve
@@ -42,7 +42,7 @@ class OperatingCharacteristics:
 
     @cached_property
     def positive(self) -> int:
-        return likely_positive(self.evaluation)
+        return self.evaluation.positive
 
     @property
     def point(self) -> OperatingPoint:

@@ -59,3 +59,20 @@ class RocCurve:
     def threshold_for(self, sensitivity: float) -> float:
         """The highest threshold that finds at least this share of the class."""
         return self.threshold_at(int(np.argmax(self.sensitivity >= sensitivity - 1e-12)))
+
+
+def auc_with_influence(scores: Floats, own: NDArray[np.bool_], weights: Floats) -> tuple[float, Floats]:
+    """The AUC, and DeLong's placement values, scaled so that their weighted mean is its error. NaN with one side."""
+    if own.all() or not own.any():
+        return np.nan, np.zeros(len(own))
+    order = np.argsort(scores)
+    ordered, own, weights = scores[order], own[order], weights[order]
+    ranks = np.cumsum(np.diff(ordered, prepend=ordered[0]) > 0)  # tied scores share one
+    positives, negatives = np.bincount(ranks, weights * own), np.bincount(ranks, weights * ~own)
+    share = positives.sum() / weights.sum()
+    positives, negatives = positives / positives.sum(), negatives / negatives.sum()
+    beats, beaten = np.cumsum(negatives) - negatives / 2, 1 - np.cumsum(positives) + positives / 2
+    auc = float(np.clip(positives @ beats, 0, 1))
+    influence = np.empty(len(own))
+    influence[order] = np.where(own, (beats[ranks] - auc) / share, (beaten[ranks] - auc) / (1 - share))
+    return auc, influence

@@ -135,6 +135,7 @@ RUN_RECORDS = {
         copies=WHOLE,
         left_out=WHOLE,
         is_held_out=FLAG,
+        fixed_point=maybe(one("operating point")),
         plain=maybe(_DECISIONS),
     ),
     "lattice": record(

@@ -18,8 +18,6 @@ from lvqstudio.data.table import Table
 from lvqstudio.storage.tables import save_table
 from tests.tables import blobs, table_of
 
-MEASURES = {measure.key: measure for measure in (*metrics.OVERALL, *metrics.BY_CLASS)}
-
 
 def evaluation_of(truth, probabilities, weights=None, rows=None, **more):
     table = Table("t", (Column("x", Kind.NUMERIC, np.zeros(len(truth))),), weights)
@@ -30,7 +28,11 @@ def evaluation_of(truth, probabilities, weights=None, rows=None, **more):
 def guesses(rng, count, classes, skill=1.0):
     truth = rng.permutation(count) % classes
     odds = np.exp((rng.normal(size=(count, classes)) + skill * np.eye(classes)[truth]).round())  # with ties
-    return truth, odds / odds.sum(axis=1, keepdims=True)
+    return truth, (odds / odds.sum(axis=1, keepdims=True)).round(12)
+
+
+TWO_CLASSES = evaluation_of(*guesses(np.random.default_rng(0), 10, 2))
+MEASURES = {each.key: each for each in (*metrics.overall(TWO_CLASSES), metrics.SUMMED_BRIER, *metrics.BY_CLASS)}
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -56,6 +58,8 @@ def test_the_figures_equal_scikit_learns(seed, count, classes, weighted):
         "specificity": cleared / (cleared + alarms),
         "false_positive_rate": alarms / (cleared + alarms),
         "roc_area": sklearn_metrics.roc_auc_score(own, probabilities, average=None, **same),
+        "auc": sklearn_metrics.roc_auc_score(own, probabilities, **same),
+        "brier": classes * sklearn_metrics.mean_squared_error(own, probabilities, **same),
         "prc_area": sklearn_metrics.average_precision_score(own, probabilities, average=None, **same),
         "mean_absolute_error": sklearn_metrics.mean_absolute_error(own, probabilities, **same),
         "root_mean_squared_error": sklearn_metrics.mean_squared_error(own, probabilities, **same) ** 0.5,
@@ -117,7 +121,7 @@ def test_the_interval_is_wilsons_and_repeats_do_not_narrow_it():
 def test_intervals_cover_the_truth_also_when_subjects_are_replicated(copies):
     rng = np.random.default_rng(0)
     truth = evaluation_of(*guesses(rng, 200_000, 2))
-    covered = {key: [] for key, measure in MEASURES.items() if measure.ends}
+    covered = {key: [] for key, measure in MEASURES.items() if measure.ends and measure.has_mean}
     for _ in range(300):
         labels, probabilities = guesses(rng, 40, 2)
         groups = np.arange(40).repeat(copies) if copies > 1 else None

@@ -45,7 +45,7 @@ def test_figures_and_curves(user, path):
     user.train("GMLVQ")
     figures = look_at(user, results.figures).classes.cells.table.to_frame()
     assert figures["Class"].tolist() == ["=1+1", 'a,"b', "well", "Weighted mean"]
-    assert figures["ROC area"][2].startswith(f"{user.run.evaluation.roc_and_prc_areas[0, 2]:.3f} (")
+    assert figures["AUC"][2].startswith(f"{user.run.evaluation.roc_and_prc_areas[0, 2]:.3f} (")
 
     curves = look_at(user, results.curves)
     assert len(curves.roc.plot.chart.lines) == 3
