@@ -148,4 +148,4 @@ EUCLIDEAN = FixedDistance()
 
 
 def fixed_distance(x: Points, name: str = "euclidean") -> FixedDistance | Warping:
-    return Warping(x.frames.shape[1]) if isinstance(x, Sequences) else FixedDistance(name)
+    return Warping.of(x) if isinstance(x, Sequences) else FixedDistance(name)

@@ -24,7 +24,7 @@ def all_rows(rows: Dataset, settings: Settings, _rng: np.random.Generator) -> Co
         )
     x, voting = rows.x, Voting(settings.neighbours, rows.weights if rows.weighted else None)
     if isinstance(x, Sequences):
-        return Codebook(x.padded(), rows.y, Warping(x.frames.shape[1], x.lengths), voting=voting)
+        return Codebook(x.padded(), rows.y, Warping.of(x, x.lengths), voting=voting)
     return Codebook(dense(x), rows.y, fixed_distance(x, settings.distance), voting=voting)
 
 

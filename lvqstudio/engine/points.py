@@ -26,12 +26,13 @@ class Sequences:
     starts: Indices
     stops: Indices
     length: int
+    band: float = 1.0  # how far warping may move a frame, as a share of the length
 
     @classmethod
-    def of_lengths(cls, frames: Floats, lengths: Indices, length: int) -> "Sequences":
+    def of_lengths(cls, frames: Floats, lengths: Indices, length: int, band: float = 1.0) -> "Sequences":
         """From frames that lie one sequence after another."""
         stops = np.cumsum(lengths)
-        return cls(frames, stops - lengths, stops, length)
+        return cls(frames, stops - lengths, stops, length, band)
 
     @classmethod
     def of_prototypes(cls, prototypes: Floats, channels: int) -> "Sequences":

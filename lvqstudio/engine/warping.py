@@ -21,7 +21,12 @@ class Warping:
 
     channels: int
     lengths: Indices | None = None  # by prototype, if they differ; the frames beyond are padding
+    band: float = 1.0  # as in `Sequences`
     name: ClassVar[str] = "warping"
+
+    @classmethod
+    def of(cls, x: Sequences, lengths: Indices | None = None) -> "Warping":
+        return cls(x.frames.shape[1], lengths, x.band)
 
     def lengths_of(self, prototypes: Floats) -> Indices:
         return np.full(len(prototypes), prototypes.shape[1] // self.channels) if self.lengths is None else self.lengths
@@ -31,7 +36,7 @@ class Warping:
         from lvqstudio.engine.kernels.tiles import tiled
         from lvqstudio.engine.kernels.warping_kernel import Warped
 
-        x = replace(self._sequences(x), length=prototypes.shape[1] // self.channels)
+        x = replace(self._sequences(x), length=prototypes.shape[1] // self.channels, band=self.band)
         return Warped.of(x, self.lengths_of(prototypes), aligning), tiled(prototypes)
 
     def distances(self, prototypes: Floats, x: Points) -> Floats:

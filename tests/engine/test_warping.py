@@ -15,9 +15,13 @@ from lvqstudio.engine.warping import Warping
 from tests.tables import engine_rows
 
 
-def reference(a, b):
+def reference(a, b, band=1):
     """Dynamic time warping as a textbook gives it: the distance, and the path."""
     cost, best = ((a[:, None] - b) ** 2).sum(axis=2), {(-1, -1): (0, [])}
+    if len(a) > 1:
+        step = (len(b) - 1) / (len(a) - 1)
+        off = np.abs(np.arange(len(a))[:, None] * step - np.arange(len(b)))
+        cost = np.where(off <= max(band * (len(b) - 1), step / 2, 0.5) + 1e-9, cost, np.inf)
     for i, j in np.ndindex(cost.shape):
         total, path = min(best[before] for before in ((i - 1, j - 1), (i - 1, j), (i, j - 1)) if before in best)
         best[i, j] = total + cost[i, j], [*path, (i, j)]
@@ -46,6 +50,20 @@ def test_distances_paths_and_parts_equal_the_reference(seed, channels, length, c
     one = metric.take(np.array([count - 1]))
     np.testing.assert_array_equal(one.alignment(prototypes[-1], x).T, reference(each[0], own[-1])[1])
     np.testing.assert_allclose(one.contributions(prototypes[-1], x).sum(axis=1), expected[-1], rtol=1e-4, atol=1e-6)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 30), st.sampled_from([0, 0.1, 0.25]), st.booleans())
+def test_a_band_gives_the_best_path_within_it_whatever_the_lengths(seed, length, band, ragged):
+    rng = np.random.default_rng(seed)
+    lengths, prototypes = rng.integers(1, 30, 3), rng.normal(size=(3, length))
+    x = Sequences.of_lengths(rng.normal(size=(lengths.sum(), 1)).astype(np.float32), lengths, length, band)
+    metric = Warping.of(x, rng.integers(1, length + 1, 3) if ragged else None)
+    own = [w[:size, None] for w, size in zip(prototypes, metric.lengths_of(prototypes), strict=True)]
+    expected = [[reference(a, w, band) for a in np.split(x.frames, x.stops[:-1])] for w in own]
+    distances = metric.distances(prototypes, x)
+    assert np.isfinite(distances).all()
+    np.testing.assert_allclose(distances, [[each[0] for each in line] for line in expected], rtol=1e-4, atol=1e-6)
+    np.testing.assert_array_equal(metric.take(np.array([0])).alignment(prototypes[0], x).T, expected[0][0][1])
 
 
 def test_a_slower_copy_is_no_distance_away():

@@ -9,6 +9,8 @@ from lvqstudio.engine.kernels.simd import HALF, LANES, Lanes, broadcast, if_less
 from lvqstudio.engine.kernels.tiles import pad_to_tiles
 from lvqstudio.engine.points import Sequences
 
+_SLACK = 0.002  # of a frame, so that rounding cannot move the edge of the band
+
 
 class Warped(NamedTuple):
     """Sequences, with the room that warping them needs."""
@@ -20,6 +22,7 @@ class Warped(NamedTuple):
     grid: Floats  # the least cost up to each pair of frames, by lane
     path: Indices  # the sequence's frames and the prototype's that are paired, from the last back to the first
     rates: Floats
+    band: float
 
     @classmethod
     def of(cls, x: Sequences, lengths: Indices, aligning: bool = True) -> "Warped":
@@ -28,23 +31,42 @@ class Warped(NamedTuple):
             np.ascontiguousarray(x.frames, np.float32),
             np.ascontiguousarray(x.starts),
             np.ascontiguousarray(x.stops),
-            pad_to_tiles(lengths.astype(float), padding=1),
+            pad_to_tiles(lengths.astype(float), padding=lengths.max(initial=1)),
             np.empty((longest if aligning else 1, x.length, LANES), np.float32),
             np.empty((2, longest + x.length), np.intp),
             np.empty(LANES, np.float32),
+            float(x.band),
         )
 
 
 @step_kernel
 def _warp(x: Warped, i: int, tiles: Floats, tile: int, stride: int) -> Lanes:
-    """With a stride of 0, each line of the grid replaces the one before."""
-    channels, count, longest = x.frames.shape[1], x.stops[i] - x.starts[i], 0
+    """With a stride of 0, each line of the grid replaces the one before.
+
+    The band lies around each lane's own diagonal, and is never so narrow that it breaks.
+    """
+    channels, count, shortest, longest = x.frames.shape[1], x.stops[i] - x.starts[i], x.grid.shape[1], 0
     for lane in range(LANES):
-        longest = max(longest, int(x.lengths[tile * LANES + lane]))
+        length = int(x.lengths[tile * LANES + lane])
+        shortest, longest = min(shortest, length), max(longest, length)
+    lengths, step = load(x.lengths, tile), 1 / max(count - 1, 1)
+    share = max(x.band, step / 2) if count > 1 else 1.0
+    reach = share * (lengths - 1)
+    reach = if_less(reach, 0.5, 0.5, reach) + _SLACK
+    stop = 0
     for t in range(count):
-        frame, left, diagonal = x.starts[i] + t, broadcast(np.inf), broadcast(np.inf if t else 0)
-        for p in range(longest):
-            cost, first = broadcast(0), tile * tiles.shape[1] + p * channels
+        middle, earlier = t * step * (lengths - 1), stop
+        low, high = middle - reach, middle + reach
+        start, stop = max(int((t * step - share) * (shortest - 1)) - 1, 0), int((t * step + share) * (longest - 1)) + 2
+        frame, left, stop = x.starts[i] + t, broadcast(np.inf), min(stop, longest)
+        # The cells that border on the band are read too, here and when the path is traced.
+        for p in range(earlier, stop if t else 0):
+            store(x.grid, (t - 1) * stride + p, left)
+        diagonal = load(x.grid, (t - 1) * stride + start - 1) if start else broadcast(np.inf if t else 0)
+        if start:
+            store(x.grid, t * stride + start - 1, left)
+        for p in range(start, stop):
+            cost, first = if_less(p, low, np.inf, if_less(high, p, np.inf, 0)), tile * tiles.shape[1] + p * channels
             for c in range(channels):
                 difference = x.frames[frame, c] - load(tiles, first + c)
                 cost = cost + difference * difference
@@ -52,8 +74,8 @@ def _warp(x: Warped, i: int, tiles: Floats, tile: int, stride: int) -> Lanes:
             best = if_less(up, diagonal, up, diagonal)
             left, diagonal = cost + if_less(left, best, left, best), up
             store(x.grid, t * stride + p, left)
-    lengths, total = load(x.lengths, tile), broadcast(0)
-    for p in range(longest):
+    total = broadcast(0)
+    for p in range(shortest - 1, longest):
         total = if_less(p, lengths, load(x.grid, (count - 1) * stride + p), total)
     return 2 * total / (lengths + count)
 
