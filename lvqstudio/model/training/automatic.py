@@ -38,12 +38,17 @@ _TOO_SURE, _TOO_DOUBTFUL = 0.375, 0.475
 _LARGE_CUT = 0.7  # after one that leaves less than this share of the columns, they are ranked again
 
 # The leads that a candidate needs, in standard errors of its difference from the chosen one.
-_BETTER = 0.5
+BETTER = 0.5
 _CLEARLY_BETTER = 0.75
 _FAR_BETTER = 1.3  # where several candidates each get a chance
 _LUCK = 0.5  # how far short of its lead it may be on the first folds
 
 Steps = Iterator[Snapshot]
+
+
+def sample_size(rows: Dataset) -> int:
+    """How many of the rows a search can afford."""
+    return int(np.clip(_MOST_CELLS // rows.work, 500, _MOST_ROWS))
 
 
 class Search:
@@ -53,25 +58,47 @@ class Search:
     """
 
     def __init__(
-        self, rows: Dataset, encoding: Encoding, settings: Settings, counts: Indices | None, rng: np.random.Generator
+        self,
+        rows: Dataset,
+        encoding: Encoding,
+        settings: Settings,
+        counts: Indices | None,
+        rng: np.random.Generator,
+        size: int,
     ) -> None:
         self._kind: CaseKind = encoding.kind
         self._rows, self._settings, self._fixed_counts, self._rng = rows, settings, counts, rng
-        self._sample = rows.sample(int(np.clip(_MOST_CELLS // rows.work, 500, _MOST_ROWS)), rng)
+        self._sample = rows.sample(size, rng)
         self._inner_folds = InnerFolds.of(self._sample, rng)
         self._sets = ColumnSets.of_all(self._inner_folds, encoding.starts, encoding.inseparable())
         self._trials: list[Trial] = []
         means = place("class_means", rows, np.ones(rows.class_count, np.intp), rng)[0]
-        self._snapshot = Snapshot(replace(means, metric=fixed_distance(rows.x)), activity="Choosing a method")
+        self.snapshot = Snapshot(replace(means, metric=fixed_distance(rows.x)), activity="Choosing a method")
         first = MRSLVQ if MRSLVQ.takes(self._kind) else usual_variant(self._kind)
         self.chosen = self.shown = self._trial(first, 1 if counts is None else int(counts.max()))
 
+    @property
+    def can_compare(self) -> bool:
+        """Whether there are rows enough to hold some out."""
+        return bool(self._inner_folds)
+
+    @property
+    def tried(self) -> int:
+        return len(self._trials)
+
     def __iter__(self) -> Steps:
-        yield self._snapshot
-        if not self._inner_folds:
-            return
+        yield self.snapshot
+        if self.can_compare:
+            yield from self.begin()
+            yield from self.refine()
+
+    def begin(self) -> Steps:
+        """Test the first candidate."""
         yield from self._test(self.chosen)
         self._choose(self.chosen)
+
+    def refine(self) -> Steps:
+        """Try all the others against it."""
         if self.chosen.variant is MRSLVQ:
             yield from self._screen_columns()
             yield from self._try_class_distances()
@@ -99,7 +126,7 @@ class Search:
             if not path[count] < before.scores:
                 return
             trial = yield from self._with_columns(ranking.top(count))
-            if not (trial.found_something and trial.lead_over(before) > _BETTER):
+            if not (trial.found_something and trial.lead_over(before) > BETTER):
                 return
             self._choose(trial, ranking.top(count))
 
@@ -118,7 +145,7 @@ class Search:
         for factor in factors:
             for _ in range(_MOST_REGULARISATION_STEPS):
                 trial = self.chosen.with_settings(regularization=self.chosen.config.settings.regularization * factor)
-                yield from self._challenge(trial, _BETTER, warm=True)
+                yield from self._challenge(trial, BETTER, warm=True)
                 if self.chosen is not trial:
                     break
             if self.chosen is not first:
@@ -157,7 +184,7 @@ class Search:
         smaller = [size for size in self._kind.sizes if size < self.chosen.size]
         if smaller and self._fixed_counts is None:
             between = round((max(smaller) * self.chosen.size) ** 0.5)
-            yield from self._challenge(self._resized(self.chosen, between), -_BETTER)
+            yield from self._challenge(self._resized(self.chosen, between), -BETTER)
 
     def _try_one_unit(self) -> Steps:
         """If the columns' spreads differ enough to matter, but no more than those of one kind of measurement."""
@@ -165,7 +192,7 @@ class Search:
         if self._kind.has_columns and spreads is not None:
             low, high = np.quantile(spreads, [0.1, 0.9])
             if _SAME_UNIT_RATIOS[0] < high / low < _SAME_UNIT_RATIOS[1]:
-                yield from self._challenge(self.chosen.with_settings(same_unit=True), _BETTER, warm=True)
+                yield from self._challenge(self.chosen.with_settings(same_unit=True), BETTER, warm=True)
 
     def _drop_columns(self) -> Steps:
         """Go on to ever fewer columns, while they do about as well as the best so far."""
@@ -193,7 +220,7 @@ class Search:
         path = {}
         for count, scores in ranking.path():
             path[count] = scores
-            yield self._snapshot
+            yield self.snapshot
         return path
 
     def _with_columns(self, sets: ColumnSets) -> Generator[Snapshot, None, Trial]:
@@ -219,7 +246,7 @@ class Search:
     def _choose(self, trial: Trial, sets: ColumnSets | None = None) -> None:
         self.chosen, self._inner_folds, self._sets = trial, trial.inner_folds, sets or self._sets
         if trial.inner_folds is self._sets.whole:  # what is shown has all the columns
-            self.shown, self._snapshot = trial, replace(self._snapshot, codebook=trial.codebooks[0])
+            self.shown, self.snapshot = trial, replace(self.snapshot, codebook=trial.codebooks[0])
 
     def _challenge(self, trial: Trial, lead: float, warm: bool = False) -> Steps:
         """Choose the trial if it is better by `lead` standard errors."""
@@ -234,7 +261,7 @@ class Search:
         """
         self._trials.append(trial)
         activity = activity or f"Trying {trial.variant.title} with {trial.size} per class"
-        self._snapshot = replace(self._snapshot, activity=activity, progress=1 - 0.85 ** len(self._trials))
+        self.snapshot = replace(self.snapshot, activity=activity, progress=1 - 0.85 ** len(self._trials))
         inner_folds, counts, count = trial.inner_folds, self._counts(trial.size), len(trial.inner_folds)
         work = inner_folds.folds[0][0].work
         cells = len(self._sample) * work * (1 + min(work, 128) // 32)
@@ -247,6 +274,6 @@ class Search:
                 start = self.chosen.codebooks[fold] if is_warm else inner_folds.start(fold, counts, self._rng)
                 jobs.append(trial.run(fold, start, seed))
             with closing(side_by_side(jobs, cells)) as running:
-                yield from (self._snapshot for _ in running)
+                yield from (self.snapshot for _ in running)
             if lead is not None and trial.lead_over(self.chosen) < lead * (count // 2 / count) ** 0.5 - _LUCK:
                 return

@@ -39,6 +39,8 @@ class Choice:
     boosts: Floats | None = None  # the factors on the probabilities by which rare classes are named more readily
     tried: int = 0
     found_something: bool = True
+    encoding: str = ""  # the title of the alternative that it took, if it had several `encodings` to choose from
+    encodings: int = 1
 
     @classmethod
     def of(
@@ -85,6 +87,8 @@ class Choice:
                 f"Automatic chose {method}: of {self.tried} candidates tried on held-out rows, it was the simplest "
                 "whose probabilities were about as true as the best."
             )
+        if self.encoding:
+            text += f" Of {self.encodings} ways to prepare the cases, it took {self.encoding}."
         if self.boosts is None:
             return text
         rare = listed(classes[code] for code in np.flatnonzero(self.boosts > 1))

@@ -29,8 +29,9 @@ from lvqstudio.model.model import Model, default_names
 from lvqstudio.model.novelty.novelty import Novelty
 from lvqstudio.model.softmax import Softmax
 from lvqstudio.model.task import Task
-from lvqstudio.model.training.automatic import Search
+from lvqstudio.model.training.alternatives import Alternative, alternatives_for
 from lvqstudio.model.training.choice import Choice, settings_record
+from lvqstudio.model.training.encoding_search import Candidate, EncodingSearch
 from lvqstudio.model.training.fit_config import CALIBRATION_ROWS, FitConfig, calibrate
 from lvqstudio.model.training.given_start import begins_with, starting_codebook, with_length_of, with_pins
 from lvqstudio.model.training.memory import require_room
@@ -64,18 +65,20 @@ class Recipe:
 class Training:
     """One training. Iterate over it for snapshots; after the first, `model()` gives the model so far.
 
-    When Automatic drops columns, `encoding` and `rows` are replaced, and a new `round` begins.
+    When Automatic takes another encoding or drops columns, `encoding` and `rows` are replaced.
     """
 
     def __init__(self, task: Task, recipe: Recipe, rows: Indices | None = None) -> None:
         self.task, self.recipe = task, recipe
         self._index = task.rows if rows is None else rows
         settings = with_length_of(recipe.start, recipe.settings, task.kind)
-        self.encoding = self._offered = fit_encoding(task, self._index, settings, recipe.variant.model_kind)
+        is_automatic = recipe.variant.is_automatic
+        self._alternatives = alternatives_for(task, self._index, settings) if is_automatic else [Alternative()]
+        self.encoding = self._offered = self._fit_encoding(settings, self._alternatives[0])
         self._kept: Indices | None = None  # the columns of `_offered` that `encoding` has, unless it has all
         if isinstance(recipe.start, Model):
             self._follow(recipe.start)
-        self.rows = self._encoded()
+        self.rows = self._encoded(self.encoding)
         self._class_shares = self.rows.class_totals / self.rows.class_totals.sum()
         self._class_weights = self._weights_by_class(self.rows)
         if self._class_weights is not None:
@@ -189,8 +192,19 @@ class Training:
             measure=partial(calibrate, config, self.latest.codebook, sample, self._class_weights, self.recipe.seed)
         )
 
-    def _encoded(self) -> Dataset:
-        task, index, encoding, settings = self.task, self._index, self.encoding, self.recipe.settings
+    def _fit_encoding(self, settings: Settings, alternative: Alternative) -> Encoding:
+        settings = replace(settings, **alternative.settings)
+        return fit_encoding(self.task, self._index, settings, self.recipe.variant.model_kind)
+
+    def _encoded_as(self, alternative: Alternative) -> tuple[Encoding, Dataset]:
+        if alternative is self._alternatives[0]:
+            return self.encoding, self.rows
+        encoding = self._fit_encoding(self.recipe.settings, alternative)
+        rows = self._encoded(encoding)
+        return encoding, rows if self._class_weights is None else rows.reweighted(self._class_weights)
+
+    def _encoded(self, encoding: Encoding) -> Dataset:
+        task, index, settings = self.task, self._index, self.recipe.settings
         task.cost_matrix(settings.costs)  # a wrong name should not wait for the end of training
         return Dataset(
             encoding.encode(task.table, index),
@@ -232,10 +246,11 @@ class Training:
         counts = self._counts(np.ones(self.rows.class_count, np.intp))
         require_room(self.rows, self.task.kind, self.recipe.variant, settings, counts)
         fixed = None if settings.prototypes_per_class is None else counts
-        search = Search(self.rows, self.encoding, settings, fixed, self.rng)
+        search = EncodingSearch(self._alternatives, self._encoded_as, settings, fixed, self.rng)
         for snapshot in search:
-            self.config, self._provisional = search.shown.config, settings_record(search.shown, settings)
+            self._show(search.leader)
             yield snapshot
+        self._show(search.leader)
         choice = search.choice(self._class_weights)
         config = choice.config
         require_room(self.rows, self.task.kind, config.variant, config.settings, config.start)
@@ -245,6 +260,11 @@ class Training:
         self.choice, self.config = choice, config
         self.round += 1
         yield from replace(config, until=self.recipe.until).snapshots(self.rows, self.rng)
+
+    def _show(self, leader: Candidate) -> None:
+        shown = leader.search.shown
+        self.encoding, self._offered, self.rows = leader.encoding, leader.encoding, leader.rows
+        self.config, self._provisional = shown.config, settings_record(shown, self.recipe.settings)
 
     def _as_set(self) -> Iterator[Snapshot]:
         recipe, algorithm = self.recipe, ALGORITHMS[self.recipe.variant.name]
