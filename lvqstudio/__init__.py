@@ -17,6 +17,7 @@ _HOMES = {
     "ReadOptions": "data.options",
     "load_model": "storage.model_file",
     "save_model": "storage.model_file",
+    "validate_model": "analysis.validation.external",
     "export_codebook": "storage.exports",
     **dict.fromkeys(_ESTIMATORS.split(), "model.estimators"),
 }

@@ -23,9 +23,13 @@ class LaterSource:
         self.source, self.joined = source, tuple(joined)
         self._readings: list[tuple[Source, ReadOptions, Table]] = []
 
-    def for_model(self, schema: Schema, matching: Matching, progress: Progress) -> LaterFile:
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return (self.source, *self.joined) if isinstance(self.source, Path) else ()
+
+    def for_model(self, schema: Schema, matching: Matching, progress: Progress, needs_class: bool = False) -> LaterFile:
         others = [partial(self._read, path, progress) for path in self.joined]
-        return read_later(schema, partial(self._read, self.source, progress), matching, others)
+        return read_later(schema, partial(self._read, self.source, progress), matching, others, needs_class)
 
     def for_test(self, data: Data, matching: Matching, progress: Progress) -> LaterFile:
         joins = [step for step in data.steps if isinstance(step, Join) and step.sheet is None]

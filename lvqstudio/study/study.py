@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from enum import Enum, auto
+from pathlib import Path
+from weakref import WeakKeyDictionary
 
-from lvqstudio.analysis.runs.run import Outcome, Run
+from lvqstudio.analysis.runs.run import Outcome, Run, ValidationView
 from lvqstudio.data.table import Table
 from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress, no_progress, run_to_end
@@ -34,6 +36,9 @@ class Study:
         self.request: Request | None = None  # for the next run
         self.compared: CompareState | None = None
         self.page = ""
+        self.model_files = WeakKeyDictionary[Model, Path]()  # where each was opened from or saved to, for a command
+        self._position: int | None = None  # of the validation in view, among the selected run's
+        self._view: tuple[Run, ValidationView] | None = None
 
     def notify(self, change: Change) -> None:
         """Called after each change. The window overrides it to emit signals."""
@@ -112,6 +117,31 @@ class Study:
     def run(self) -> Run | None:
         return self.selected.run if self.selected else None
 
+    @property
+    def in_view(self) -> Outcome | None:
+        """The selected run with the test that is looked at. It is the same object for as long as neither changes."""
+        run, position = self.run, self._position
+        if not (run and run.validations) or (position is None and run.evaluation):
+            self._view = None
+            return self.selected.outcome if self.selected else None
+        position = min(position or 0, len(run.validations) - 1)
+        if not (self._view and self._view[0] is run and self._view[1].position == position):
+            self._view = run, ValidationView.of(run, position)
+        return self._view[1]
+
+    def view_validation(self, position: int | None) -> None:
+        """Look at one of the selected run's validations, or with None at its own test."""
+        self._position = position
+        self.notify(Change.SELECTION)
+
+    def replace_in_view(self, outcome: Outcome) -> None:
+        """Keep what was made of `in_view`, such as another operating point."""
+        assert self.selected
+        if isinstance(outcome, ValidationView):
+            self._view = outcome.to_run(), outcome
+            outcome = self._view[0]
+        self.replace_run(self.selected, outcome)
+
     def train(self, request: Request, progress: Progress = no_progress) -> None:
         """Train and test on the open table, and add the run. The window does this on a thread that it can pause."""
         assert self.data
@@ -125,11 +155,12 @@ class Study:
         entry.number, entry.name = self.run_count, f"{self.run_count}  {entry.name}"
         self.insert(entry, 0)
 
-    def add_model(self, name: str, model: Model) -> None:
-        """Add a model that was opened from a file."""
+    def add_model(self, path: Path, model: Model) -> None:
+        """Add a model that was opened from this file."""
+        self.model_files[model] = path
         run = Run(model, stopped=model.stopped)
         self._opened_models.append(run)
-        self.add(Entry(name, run))
+        self.add(Entry(path.name, run))
 
     def insert(self, entry: Entry, position: int) -> None:
         if entry not in self.entries:
@@ -153,5 +184,5 @@ class Study:
 
     def select(self, entry: Entry | None) -> None:
         if entry is not self.selected:
-            self.selected = entry
+            self.selected, self._position = entry, None
             self.notify(Change.SELECTION)

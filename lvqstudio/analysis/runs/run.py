@@ -4,16 +4,18 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import Self
 
 from lvqstudio.analysis.projection.som_quality import SomQuality
 from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.runs.monitoring import Curves, HeldOut, TrainingMonitor, TrainingView
 from lvqstudio.analysis.scoring.evaluation import Evaluation
-from lvqstudio.analysis.validation.external import ExternalValidation
+from lvqstudio.analysis.validation.external import ExternalValidation, retest
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.validation import Validation
 from lvqstudio.data.table import Table
+from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.choice import SizeScore
@@ -36,6 +38,11 @@ class Outcome:
     def __post_init__(self) -> None:
         if self.evaluation:
             _ = self.evaluation.context  # worked out now, on the thread that makes this, and not later by the window
+
+    def at(self, point: OperatingPoint) -> Self:
+        """Under another operating point, which was chosen by looking at this test."""
+        assert self.evaluation
+        return replace(self, evaluation=self.evaluation.at(point))
 
     @property
     def headline(self) -> str:
@@ -85,6 +92,25 @@ class Run(Outcome):
         """The ranking that every page shows. Without folds it is measured now, so this is not for the GUI thread."""
         return self.ranking or Ranking.of(self.model, None if self.table is None else Task.of(self.table))
 
+    def at(self, point: OperatingPoint, seen: ExternalValidation | None = None) -> Self:
+        """The model, its recipe and all its tests under another point, chosen on the run's own test or on `seen`."""
+        model = replace(self.model, rule=replace(self.model.rule, point=point))
+        return replace(
+            self,
+            model=model,
+            recipe=self.recipe and replace(self.recipe, point=point),
+            evaluation=self.evaluation and retest(self.evaluation, model),
+            validations=tuple(each.under(model, is_tuned=each is seen) for each in self.validations),
+        )
+
+    def with_validation(self, new: ExternalValidation) -> Self:
+        """It takes the place of an earlier one on the same file, and is as tuned to that file as the earlier was."""
+        for earlier in self.validations:
+            if new.files and earlier.files[:1] == new.files[:1]:
+                new = new.in_place_of(earlier)
+                return replace(self, validations=tuple(new if each is earlier else each for each in self.validations))
+        return replace(self, validations=(*self.validations, new))
+
     @property
     def headline(self) -> str:
         if (lattice := self.model.codebook.lattice) and not self.model.has_classes:
@@ -114,6 +140,43 @@ class Run(Outcome):
         if self.model.stopped:
             return ("Training was stopped early, and this is the model so far.", *tested)
         return ("The test was stopped early; the model itself is fully trained.", *tested) if self.stopped else tested
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ValidationView(Run):
+    """A run with one of its external validations in place of its own test, for whatever shows a test."""
+
+    whole: Run
+    position: int  # among the run's validations
+
+    @classmethod
+    def of(cls, run: Run, position: int) -> Self:
+        shown = run.validations[position]
+        return cls(
+            run.model,
+            table=run.table,
+            plan=WholeModel(shown.table),
+            evaluation=shown.evaluation,
+            prevalence=run.prevalence,
+            whole=run,
+            position=position,
+        )
+
+    @property
+    def validation(self) -> ExternalValidation:
+        return self.whole.validations[self.position]
+
+    def to_run(self) -> Run:
+        """The whole run, with what was changed through this view."""
+        return replace(self.whole, prevalence=self.prevalence)
+
+    def at(self, point: OperatingPoint, seen: ExternalValidation | None = None) -> Self:
+        return self.of(self.to_run().at(point, seen or self.validation), self.position)
+
+    @property
+    def context(self) -> str:
+        """Without what a run says of its training."""
+        return self.validation.evaluation.context
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """External validation: a finished model, with its decision rule, is tested on another file without any training."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +15,21 @@ from lvqstudio.analysis.validation import leakage
 from lvqstudio.analysis.validation.test_set import LabelledCases
 from lvqstudio.analysis.validation.validation import file_cautions, score_model, subject_groups
 from lvqstudio.data.column import Column, Kind, Role
+from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.matching.later_file import LaterFile
+from lvqstudio.data.matching.later_path import read_later_path
 from lvqstudio.data.matching.matching import Matching
-from lvqstudio.data.matching.problems import match_error
-from lvqstudio.data.matching.schema import Use
+from lvqstudio.data.matching.problems import ColumnMatch, match_error
+from lvqstudio.data.matching.schema import Schema, Use
+from lvqstudio.data.preparation.rows import KeepRows
 from lvqstudio.data.roles.subjects import with_stems
 from lvqstudio.data.table import Table
 from lvqstudio.errors import InputError
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
+from lvqstudio.parallel.progress import Progress, no_progress
+from lvqstudio.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,9 @@ class ExternalValidation:
     matching: Matching = field(default_factory=Matching)
     files: tuple[Path, ...] = ()  # the file, then any that were joined to it; none for pasted rows
 
+    def __post_init__(self) -> None:
+        _ = self.evaluation.headline, self.evaluation.context  # worked out now, and not later by the window
+
     @property
     def name(self) -> str:
         return self.table.name
@@ -59,10 +68,65 @@ class ExternalValidation:
         """The column of subjects, for which the confidence intervals allow."""
         return next(iter(self.evaluation.table.with_role(Role.GROUP)), None)
 
+    def under(self, model: Model, is_tuned: bool) -> "ExternalValidation":
+        """At the model's new operating point. What changed is fixed for this file, unless it `is_tuned` to it."""
+        before, point, fixed = self.evaluation.rule.point, model.rule.point, self.evaluation.fixed_point
+        if fixed and not is_tuned:
+            if (point.positive, point.threshold) != (before.positive, before.threshold):
+                fixed = replace(fixed, positive=point.positive, threshold=point.threshold)
+            if point.certainty != before.certainty:
+                fixed = replace(fixed, certainty=point.certainty)
+        evaluation = self.evaluation
+        if fixed != evaluation.fixed_point:
+            evaluation = replace(evaluation, fixed_point=fixed)
+        return replace(self, evaluation=retest(evaluation, model))
+
+    def in_place_of(self, earlier: "ExternalValidation") -> "ExternalValidation":
+        """Reading a file again does not undo having tuned the operating point to it."""
+        return replace(self, evaluation=replace(self.evaluation, fixed_point=earlier.evaluation.fixed_point))
+
+
+def retest(evaluation: Evaluation, model: Model) -> Evaluation:
+    """A test under the model's new operating point."""
+    if evaluation.probabilities is not None:
+        return evaluation.at(model.rule.point)
+    if evaluation.folds is not None:
+        raise InputError(
+            "The run's own test has too many rows and classes to keep their probabilities, so it cannot follow another "
+            "operating point. Save the model, open it, and validate that."
+        )
+    return replace(evaluation, predicted=model.classify(evaluation.table, evaluation.rows), rule=model.rule)
+
 
 def require_classes(model: Model) -> None:
     if not model.has_classes:
         raise InputError("This map was trained without classes, so it cannot be validated. Predict with it instead.")
+
+
+def schema_for(model: Model, training: Table | None) -> Schema:
+    """What a later file is matched to. A run of an older project has no schema, but has its training table."""
+    return (model.with_schema(training) if training is not None and not model.schema else model).file_schema
+
+
+def validate_model(
+    model: Model, path: str | PathLike[str], match: str | Sequence[str] = (), group: str | None = None
+) -> ExternalValidation:
+    """Test a model, untouched, on a file whose classes are known. `match` and `group` are as --match and --group."""
+    return validate_file(model, Path(path), TableOptions(), [match] if isinstance(match, str) else match, group)
+
+
+def validate_file(
+    model: Model,
+    path: Path,
+    asked: TableOptions,
+    match: Sequence[str],
+    group: str | None = None,
+    training: Table | None = None,
+    progress: Progress = no_progress,
+) -> ExternalValidation:
+    require_classes(model)
+    later = read_later_path(schema_for(model, training), path, asked, match, progress, needs_class=True)
+    return replace(validate(model, later, training, group), files=(path, *asked.files))
 
 
 def validate(
@@ -90,9 +154,11 @@ def validate(
     unlabelled = len(cases) - left_out - len(labelled.rows)
     flow = CaseFlow(len(cases), left_out, unlabelled, None if test.is_training_data is None else test.left_out)
     method = f"the training rows in {table.name}" if test.is_training_data else f"the external file {table.name}"
-    cautions = [*file_cautions(test, model, task), *_flow_cautions(flow, test, model)]
+    cautions = [*file_cautions(test, model, task), *_flow_cautions(flow, test, model), *_filter_cautions(later)]
     cautions += map(Caution, prediction_notes(model, cases if cases.frames else _analysed(cases, test)))
     evaluation = score_model(model, test, method, cautions, groups)
+    if evaluation.is_held_out:
+        evaluation = replace(evaluation, fixed_point=model.rule.point)
     return ExternalValidation(table, evaluation, flow, later.matching)
 
 
@@ -146,3 +212,17 @@ def _flow_cautions(flow: CaseFlow, test: LabelledCases, model: Model) -> Iterato
             f"A model file does not list its training rows. If {test.table.name} holds some of them, the results "
             "are optimistic."
         )
+
+
+def _filter_cautions(later: LaterFile) -> Iterator[Caution]:
+    name = later.typed.name
+    for step in later.schema.steps:
+        if isinstance(step, KeepRows) and (lacking := [m.source.name for m in later.columns if _is_lacking(m, step)]):
+            yield Caution(
+                f"Training kept only rows where {step.condition}. {name} lacks {listed(lacking)}, so that could not "
+                "be checked."
+            )
+
+
+def _is_lacking(match: ColumnMatch, step: KeepRows) -> bool:
+    return match.theirs is None and not {match.source.name, match.source.prepared_name}.isdisjoint(step.reads)

@@ -90,7 +90,7 @@ class Workspace(QWidget):
     def take(self, content: list[Data] | Model, source: Source) -> None:
         """Show a model that was just opened, or a table with the versions that Undo goes back to."""
         if isinstance(content, Model):
-            self.session.add_model(Path(source).name, content)
+            self.session.add_model(Path(source), content)
             self.show_page(self.prototypes)
             return
         self.trainer.stop()
@@ -114,6 +114,7 @@ class Workspace(QWidget):
         sources += [file for data in self.compare.tables.data for file in data.files]  # the open table is among these
         sources += [file for entry in entries if entry.data for file in entry.data.files]
         sources += [entry.request.test for entry in entries if entry.request]
+        sources += [file for entry in entries if entry.run for each in entry.run.validations for file in each.files]
         return [source for source in dict.fromkeys(sources) if isinstance(source, Path)]
 
     @property
