@@ -54,7 +54,7 @@ class Ranking:
     @classmethod
     def of(cls, model: Model, task: Task | None, folds: Sequence[FoldImportance] = ()) -> "Ranking":
         """Without a task, the prototypes stand in for the rows."""
-        encoding, codebook, names = model.encoding, model.encoded_codebook, _names(model)
+        encoding, codebook, names = model.encoding, model.encoded_codebook, ranked_names(model)
         parts = MeasuredRows.of(task, encoding).separation(codebook) if task else _of_prototypes(codebook, encoding)
         if not folds:
             return cls(np.pad(as_shares(parts), (0, len(names) - len(parts))))
@@ -74,12 +74,12 @@ class Ranking:
         )
 
     def fits(self, model: Model) -> bool:
-        count = len(_names(model))
+        count = len(ranked_names(model))
         has_intervals = self.intervals is None or self.intervals.shape == (2, count)
         return len(self.shares) == count and has_intervals and (self.kept is None or len(self.kept) == count)
 
     def bars(self, model: Model) -> Bars:
-        order, names, used, kept = self._order(model), _names(model), len(model.encoding.parts), self.kept
+        order, names, used, kept = self._order(model), ranked_names(model), len(model.encoding.parts), self.kept
         return Bars.of_shares(
             [names[at] for at in order.tolist()],
             self.shares[order],
@@ -90,7 +90,7 @@ class Ranking:
 
     def table(self, model: Model) -> Table:
         order, part = self._order(model), model.encoding.kind.part.capitalize()
-        columns = [Column(part, Kind.TEXT, np.array(_names(model), object))]
+        columns = [Column(part, Kind.TEXT, np.array(ranked_names(model), object))]
         columns.append(Column("Share %", Kind.NUMERIC, 100 * self.shares))
         is_used = np.arange(len(order)) < len(model.encoding.parts)
         if self.intervals is not None:
@@ -135,7 +135,8 @@ def part_names(encoding: Encoding) -> tuple[str, ...]:
     return tuple(feature.name for feature in encoding.parts)
 
 
-def _names(model: Model) -> tuple[str, ...]:
+def ranked_names(model: Model) -> tuple[str, ...]:
+    """What each of a ranking's shares belongs to."""
     return (*part_names(model.encoding), *(feature.name for feature in (model.unused.features if model.unused else ())))
 
 
