@@ -104,6 +104,12 @@ class Model:
     def used_settings(self) -> Mapping[str, Any]:
         return dict(self.chosen["settings"]) if self.chosen else self.settings
 
+    @property
+    def public_names(self) -> tuple[str, ...]:
+        """The prototypes' names, without any that tells of a real case."""
+        names = ("Added case" if at in self.named_after_rows else name for at, name in enumerate(self.names))
+        return tuple(distinct_names(names))
+
     @cached_property
     def offered(self) -> tuple[Feature, ...]:
         """The columns that training was given, in their order: the encoding's inputs and the unused ones."""

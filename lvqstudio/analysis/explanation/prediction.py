@@ -30,7 +30,7 @@ PREDICTED, CLOSE, UNUSUAL = "predicted", "too close to call", "unlike training"
 FILLED, UNSEEN = "filled gaps", "unseen categories"
 FLAGS = (CLOSE, UNUSUAL, FILLED, UNSEEN)
 _PROBABILITY_DECIMALS = 6
-_CLOSE = 0.6  # in certainty
+CLOSE_CERTAINTY = 0.6
 _MOST_MARKED = 5
 _FEWEST_FOR_A_UNIT = 5
 
@@ -49,7 +49,7 @@ class Predictions(NamedTuple):
         nearest, probabilities, plain = model.assess(x)
         preferred, certainties = model.rule.judge(probabilities, plain)
         labels = model.rule.reject_uncertain(preferred, certainties)
-        return cls(labels, preferred, nearest, probabilities, certainties < _CLOSE)
+        return cls(labels, preferred, nearest, probabilities, certainties < CLOSE_CERTAINTY)
 
 
 def _inputs(model: Model, cases: Table) -> list[tuple[Feature, Column]]:

@@ -17,9 +17,9 @@ from lvqstudio.engine.voting import SPARE_VOTE
 from lvqstudio.model.model import Model
 from lvqstudio.model.softmax import LEAST_DISTANCE, Softmax
 
-_LEAST_SHARE = 1e-9
+LEAST_SHARE = 1e-9
 _NEGLIGIBLE = 1e-7  # of the probability, for all that one rival accounts for
-_PATH_STEPS = 200
+PATH_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ def dimension_pushes(model: Model, x: Points, label: int) -> Pushes:
 
     rivals = np.flatnonzero(np.isfinite(distances) & (np.arange(len(shares)) != label))
     first, last = (
-        each[rivals] - each[label] for each in (np.log(shares.clip(_LEAST_SHARE)), softmax.logits(distances[None])[0])
+        each[rivals] - each[label] for each in (np.log(shares.clip(LEAST_SHARE)), softmax.logits(distances[None])[0])
     )
     values, changes = np.zeros(model.encoding.width), first - last
     for rival, change, rate in zip(rivals.tolist(), changes.tolist(), _rates(first, last).tolist(), strict=True):
@@ -92,7 +92,7 @@ def _rates(first: Floats, last: Floats) -> Floats:
     in ΔS is known exactly, however long the step is.
     """
     change = last - first
-    times = np.append(0, np.geomspace(0.01 / np.abs(change).max(initial=1), 1, _PATH_STEPS))[:, None]
+    times = np.append(0, np.geomspace(0.01 / np.abs(change).max(initial=1), 1, PATH_STEPS))[:, None]
     logits = np.pad(first + times * change, [(0, 0), (1, 0)])
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     own, others = np.split(odds / odds.sum(axis=1, keepdims=True), [1], axis=1)

@@ -10,7 +10,7 @@ _LONGEST_LABEL, _MOST_WORDS = 80, 8
 # These can mean a missing value in any column.
 MISSING_WORDS = frozenset({"?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "#NULL!"})
 # These, in any letter case, do so among numbers and dates; elsewhere they are labels.
-_MISSING_AMONG_NUMBERS = frozenset(
+MISSING_AMONG_NUMBERS = frozenset(
     {word.lower() for word in MISSING_WORDS} | {"", "-", "--", "–", "—", ".", "none", "missing", "n.a.", "nat"}
 )
 _FAILED_VALUE = re.compile(
@@ -33,7 +33,7 @@ _UNDETERMINED = re.compile(r"undet(?:\.|ermined)?", re.IGNORECASE)
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in _MISSING_AMONG_NUMBERS
+    return text.lower() in MISSING_AMONG_NUMBERS
 
 
 def is_failed_value(text: str) -> bool:

@@ -22,7 +22,7 @@ from lvqstudio.model.encoding.scaling import Scaling
 from lvqstudio.phrases import listed
 
 NAME_COLUMN = "prototype"
-_BEYOND_RANGE = 0.5  # of the range
+BEYOND_RANGE = 0.5  # of the range
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +113,7 @@ class Block(ABC):
     def far_outside(self, x: Floats) -> NDArray[np.bool_]:
         """Whether each encoded value lies far outside the training range. Under a spline none does."""
         low, high = self.scale(np.stack([self.scaling.low, self.scaling.high]))
-        room = _BEYOND_RANGE * (high - low)
+        room = BEYOND_RANGE * (high - low)
         return np.asarray((x < low - room) | (x > high + room))
 
     @property

@@ -21,7 +21,7 @@ _LEAST_GAIN = 0.05  # of the residual, beyond what any direction would take
 _MOST_LEFT = 0.5  # of the spread in a direction; with more, the residual tells no more than the plain distance
 _ROUNDING = 1e-6  # of the spread
 _DECIMALS = 6
-_FILLING_ROUNDS = 10
+FILLING_ROUNDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Subspace:
         # The typical value that fills a gap need not suit the row, so the components fill it instead.
         rows = np.flatnonzero((squares > self.limit) & gaps.any(axis=1))
         filled, own = centred[rows], gaps[rows]
-        for _ in range(_FILLING_ROUNDS):
+        for _ in range(FILLING_ROUNDS):
             filled -= self._residuals(filled) * own
         squares[rows] = squared_norms(self._residuals(filled) * ~own)
         return np.asarray(squares > self.limit)

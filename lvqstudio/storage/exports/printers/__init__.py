@@ -1,0 +1,1 @@
+"""A graph as ONNX, C, JavaScript or spreadsheet formulas. They know its operations, and nothing of models."""
