@@ -4,38 +4,30 @@ import atexit
 import gc
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from lvqstudio import __version__
 from lvqstudio.cli.compare import compare
-from lvqstudio.cli.console import note, progress_bar, read, say, say_json
+from lvqstudio.cli.console import note, progress_bar, read, say, say_json, train_model
+from lvqstudio.cli.evaluate import evaluate, validate
 from lvqstudio.cli.options import (
     JSON,
     MATCH,
     PATH,
-    PREVALENCE,
     MethodOptions,
-    ValidationOptions,
     check_output,
     method_options,
     read_with_roles,
     role_options,
     table_options,
-    test_options,
 )
 from lvqstudio.cli.report import report
 from lvqstudio.data.io.extensions import EXTENSIONS, PROJECT_SUFFIX
 from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import NOT_ENOUGH_MEMORY, InputError, MatchError
-
-if TYPE_CHECKING:
-    from lvqstudio.data.options import ReadOptions
-    from lvqstudio.data.table import Table
-    from lvqstudio.model.model import Model
-    from lvqstudio.model.training.training import Recipe
 
 
 class _Program(click.Group):
@@ -118,53 +110,10 @@ def train(file: Path, output: Path, reading: TableOptions, roles: RoleOptions, m
         raise InputError(f"{output.name} is no name for a model. End it in .lvq.json; “export” writes other formats.")
     table = read_with_roles(reading, roles, file)
     recipe = method.recipe(table)
-    model = _train_model(table, recipe).with_fingerprints(recipe.task(table)).with_schema(table)
+    model = train_model(table, recipe).with_fingerprints(recipe.task(table)).with_schema(table)
     save_model(model, output)
     classes = f"for {len(model.classes)} classes of “{model.class_name}”" if model.has_classes else "with no classes"
     say(f"Saved {output}: {len(model.codebook)} prototypes {classes}.")
-
-
-@lvqstudio.command()
-@click.argument("file", type=PATH)
-@test_options
-@JSON
-@table_options
-@role_options
-@method_options
-@PREVALENCE
-def evaluate(
-    file: Path,
-    testing: ValidationOptions,
-    as_json: bool,
-    reading: TableOptions,
-    roles: RoleOptions,
-    method: MethodOptions,
-    prevalence: float | None,
-) -> None:
-    """Test a method on rows that it has not seen."""
-    from lvqstudio.analysis.validation.validation import Validation
-    from lvqstudio.cli.summaries import evaluation_document, print_evaluation
-    from lvqstudio.model.encoding.features import Feature, pooling_remark
-    from lvqstudio.model.task import Task
-
-    table = read_with_roles(reading, roles, file, *testing.ignored)
-    recipe = method.recipe(table)
-    task = Task.of(table)
-    validation = Validation(task, recipe, testing.plan(table, reading, file))
-    with progress_bar("Testing") as progress:
-        for done in validation:
-            progress(done / len(validation.folds))
-    evaluation = validation.of_folds()
-    if not evaluation:
-        evaluation = validation.of_model(_train_model(table, recipe))
-    elif remark := pooling_remark(Feature.of(column, task.measured_rows) for column in task.features):
-        note(remark)  # a model of all rows would say this, but none is trained here
-    for caution in evaluation.all_cautions:
-        note(caution.text)
-    if as_json:
-        say_json(evaluation_document(evaluation, table, prevalence))
-    else:
-        print_evaluation(evaluation, prevalence)
 
 
 @lvqstudio.command()
@@ -176,7 +125,7 @@ def evaluate(
 def predict(model_file: Path, file: Path, output: Path, match: tuple[str, ...], reading: TableOptions) -> None:
     """Classify the rows of a table with a saved model."""
     from lvqstudio.analysis.explanation.file_predictions import FilePredictions
-    from lvqstudio.data.matching.later_file import read_later
+    from lvqstudio.data.matching.later_path import read_later_path
     from lvqstudio.data.matching.problems import match_error
     from lvqstudio.storage.model_file import load_model
     from lvqstudio.storage.tables import FORMATS, save_results, suffix_among
@@ -184,12 +133,8 @@ def predict(model_file: Path, file: Path, output: Path, match: tuple[str, ...], 
     check_output(output, model_file, file, *reading.files)
     suffix_among(output, FORMATS)
     model = load_model(model_file)
-
-    def read_new(options: "ReadOptions") -> "Table":
-        is_joined_sheet = options.sheet not in (None, model.file_schema.conventions.sheet)
-        return read(file, options, None if is_joined_sheet else reading)
-
-    later = read_later(model.file_schema, read_new, match)
+    with progress_bar("Reading") as progress:
+        later = read_later_path(model.file_schema, file, reading, match, progress)
     with progress_bar("Predicting") as progress:
         predictions = FilePredictions.of(model, later, progress=progress)
     if later.doubts:
@@ -217,21 +162,11 @@ def export(model_file: Path, output: Path) -> None:
     say(f"Saved {output}: {len(model.codebook)} prototypes.")
 
 
-lvqstudio.add_command(compare)
-lvqstudio.add_command(report)
+for _command in (evaluate, validate, compare, report):
+    lvqstudio.add_command(_command)
 
 
 def _with_options(error: MatchError) -> list[str]:
     from lvqstudio.analysis.runs.command import quoted
 
     return error.lines(" ".join(f"--match {quoted(option)}" for option in error.options))
-
-
-def _train_model(table: "Table", recipe: "Recipe") -> "Model":
-    from lvqstudio.model.training.pipeline import train
-
-    with progress_bar("Training") as progress:
-        model = train(table, recipe, progress)
-    if model.remark:
-        note(model.remark)
-    return model

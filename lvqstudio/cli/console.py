@@ -17,6 +17,8 @@ from lvqstudio.data.io.table_options import TableOptions
 if TYPE_CHECKING:
     from lvqstudio.data.options import ReadOptions
     from lvqstudio.data.table import Table
+    from lvqstudio.model.model import Model
+    from lvqstudio.model.training.training import Recipe
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _IN_ASCII = str.maketrans(
@@ -84,3 +86,13 @@ def read(path: Path, options: "ReadOptions | None" = None, asked: TableOptions |
 
     with progress_bar("Reading") as progress:
         return read_prepared(path, asked or TableOptions(), options, progress)
+
+
+def train_model(table: "Table", recipe: "Recipe") -> "Model":
+    from lvqstudio.model.training.pipeline import train
+
+    with progress_bar("Training") as progress:
+        model = train(table, recipe, progress)
+    if model.remark:
+        note(model.remark)
+    return model

@@ -31,7 +31,7 @@ PREVALENCE = click.option(
     type=click.FloatRange(0, 100, min_open=True, max_open=True),
     callback=lambda _context, _option, given: given and given / 100,
     metavar="PERCENT",
-    help="Give predictive values where this percentage of the cases is positive.",
+    help="Give the PPV and NPV where this percentage of the cases is positive.",
 )
 
 
@@ -109,8 +109,8 @@ role_options = _option_group(
     click.option("--feature", metavar="COL", multiple=True, help="A column to use that would be left out. Likewise."),
     click.option("--group", metavar="COL", help="Keep rows with the same value here on one side of every split."),
     click.option("--text", metavar="COL", multiple=True, help="Learn from the words in this column alone."),
-    click.option("--sequence", metavar="COL", help="The rows are frames, and this names the sequence of each."),
-    click.option("--time", metavar="COL", help="The order of a sequence's frames. By default, that of the rows."),
+    click.option("--sequence", metavar="COL", help="The rows are time points, and this names the sequence of each."),
+    click.option("--time", metavar="COL", help="The order of a sequence's time points. By default, that of the rows."),
     click.option("--series", is_flag=True, help="Read the numeric features of each row as one series."),
 )
 
@@ -206,8 +206,12 @@ class ValidationOptions:
             raise click.UsageError(
                 "Give only one of --folds (with --repeats), --leave-one-out, --fold-column, --test and --split."
             )
-        if self.match and self.test is None:
+        if self.match and not self.later_files:
             raise click.UsageError("--match needs --test, the file that it is for.")
+
+    @property
+    def later_files(self) -> list[Path]:
+        return [] if self.test is None else [self.test]
 
     @property
     def ignored(self) -> list[str]:
@@ -230,19 +234,37 @@ class ValidationOptions:
         return plans.CrossValidation(self.folds or plans.CrossValidation.folds, self.repeats or 1)
 
 
-test_options = _option_group(
-    "testing",
-    ValidationOptions,
+@dataclass(frozen=True)
+class ReportTests(ValidationOptions):
+    """A report has room for external validations beside its own test."""
+
+    validate: tuple[Path, ...]
+
+    @property
+    def later_files(self) -> list[Path]:
+        return [*super().later_files, *self.validate]
+
+
+_TESTS = (
     click.option("--folds", type=click.IntRange(min=2), metavar="N", help="Cross-validate. The default, with 10."),
     click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="Cross-validate this often, on new folds."),
     click.option("--leave-one-out", is_flag=True, help="Hold out each row alone, or each group."),
     click.option("--fold-column", metavar="COL", help="Cross-validate on the folds that this column gives."),
-    click.option("--test", type=PATH, metavar="FILE", help="Train on all rows, and test on a second file."),
+    click.option("--test", type=PATH, metavar="FILE", help="Test on a second file, after training on all rows."),
     MATCH,
     click.option(
         "--split",
         type=click.FloatRange(1, 99),
         metavar="PERCENT",
         help="Train on this percentage of the rows, and test on the rest.",
+    ),
+)
+test_options = _option_group("testing", ValidationOptions, *_TESTS)
+report_test_options = _option_group(
+    "testing",
+    ReportTests,
+    *_TESTS,
+    click.option(
+        "--validate", type=PATH, metavar="FILE", multiple=True, help="Add an external validation. May be repeated."
     ),
 )

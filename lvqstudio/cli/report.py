@@ -2,7 +2,8 @@
 
 import os
 import sys
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,13 +15,13 @@ from lvqstudio.cli.options import (
     PATH,
     PREVALENCE,
     MethodOptions,
-    ValidationOptions,
+    ReportTests,
     check_output,
     method_options,
     read_with_roles,
+    report_test_options,
     role_options,
     table_options,
-    test_options,
 )
 from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
@@ -32,12 +33,13 @@ if TYPE_CHECKING:
     from lvqstudio.report.document import Report
 
 _FILES = {"file", "output"}
+_FOR_A_TEST_FILE = {"test", "validate", "match", "group", "prevalence", *(each.name for each in fields(TableOptions))}
 
 
 @click.command()
 @click.argument("file", type=PATH)
-@click.option("-o", "--output", type=PATH, required=True, metavar="OUT", help="A .pdf or .html file.")
-@test_options
+@click.option("-o", "--output", type=PATH, required=True, metavar="OUT", help="A .pdf, .docx or .html file.")
+@report_test_options
 @table_options
 @role_options
 @method_options
@@ -46,48 +48,74 @@ _FILES = {"file", "output"}
 def report(
     file: Path,
     output: Path,
-    testing: ValidationOptions,
+    testing: ReportTests,
     reading: TableOptions,
     roles: RoleOptions,
     method: MethodOptions,
     prevalence: float | None,
     learning_curve: bool,
 ) -> None:
-    """Train and test on a table, and write a report. Given a model file, describe that model."""
+    """Train and test on a table, and write a report. Given a model file, describe it, and validate it on --test."""
     from lvqstudio.model.encoding.features import pooling_remark
     from lvqstudio.report.content import build_report
     from lvqstudio.report.formats import FORMATS
     from lvqstudio.storage.files import is_model_file, write_bytes
     from lvqstudio.storage.tables import suffix_among
 
-    check_output(output, file, testing.test, method.start, *reading.files)
+    check_output(output, file, *testing.later_files, method.start, *reading.files)
     suffix = suffix_among(output, FORMATS)
-    run = (
-        _open_model(file)
-        if is_model_file(file)
-        else _train_and_test(file, testing, reading, roles, method, learning_curve)
-    )
-    for text in filter(None, [*run.cautions, pooling_remark(run.model.encoding.inputs)]):
+    if is_model_file(file):
+        run = _open_model(file, has_tests=bool(testing.later_files))
+        run = _validated(run, testing.later_files, reading, testing.match, roles.group)
+    else:
+        run = _train_and_test(file, testing, reading, roles, method, learning_curve)
+        run = _validated(run, testing.validate, TableOptions(), testing.match, None)
+    of_validations = [caution.text for each in run.validations for caution in each.evaluation.all_cautions]
+    for text in filter(None, [*run.cautions, *of_validations, pooling_remark(run.model.encoding.inputs)]):
         note(text)
     with progress_bar("Preparing") as progress:
         content = build_report(replace(run, prevalence=prevalence), progress)
     write_bytes(output, _draw(content, suffix))
     say(f"Saved {output}: {run.headline}.")
+    for validation in run.validations:
+        say(f"On {validation.name}: {validation.evaluation.headline}.")
 
 
-def _open_model(file: Path) -> "Run":
+def _open_model(file: Path, has_tests: bool) -> "Run":
     from lvqstudio.analysis.runs.run import Run
     from lvqstudio.storage.model_file import load_model
 
     context = click.get_current_context()
-    if any(context.get_parameter_source(n) is ParameterSource.COMMANDLINE for n in context.params.keys() - _FILES):
-        raise InputError("A model file is described as it is, so it takes no options. To train and test, give a table.")
+    allowed = _FILES | _FOR_A_TEST_FILE if has_tests else _FILES
+    given = [each for each in context.command.params if each.name not in allowed and _was_given(context, each)]
+    if given:
+        name = given[0].opts[0]
+        if given[0].name in _FOR_A_TEST_FILE:
+            raise InputError(f"With a model file, {name} needs --test, the file that it is for.")
+        raise InputError(
+            f"A model file is described as it is, so it takes no options such as {name}. To train, give a table."
+        )
     return Run(load_model(file))
+
+
+def _was_given(context: click.Context, option: click.Parameter) -> bool:
+    return context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+
+
+def _validated(
+    run: "Run", files: Sequence[Path], reading: TableOptions, match: Sequence[str], group: str | None
+) -> "Run":
+    from lvqstudio.analysis.validation.external import validate_file
+
+    for path in files:
+        with progress_bar("Validating") as progress:
+            run = run.with_validation(validate_file(run.model, path, reading, match, group, run.table, progress))
+    return run
 
 
 def _train_and_test(
     file: Path,
-    testing: ValidationOptions,
+    testing: ReportTests,
     reading: TableOptions,
     roles: RoleOptions,
     method: MethodOptions,

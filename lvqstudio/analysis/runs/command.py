@@ -1,4 +1,4 @@
-"""The command line that repeats a run. It is checked against the files that it names."""
+"""The command line that repeats a run or a validation. It is checked against the files that it names."""
 
 import os
 import re
@@ -9,8 +9,11 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from lvqstudio.analysis.runs.run import Run
+import numpy as np
+
+from lvqstudio.analysis.runs.run import Run, ValidationView
 from lvqstudio.analysis.validation import plans
+from lvqstudio.analysis.validation.external import validate_file
 from lvqstudio.catalogue.settings import SETTINGS, as_text
 from lvqstudio.data.checksum import checksum
 from lvqstudio.data.column import Role
@@ -23,6 +26,7 @@ from lvqstudio.data.matching.second_file import joined_files, read_test_file
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.data.table import USED_ROLES, Step, Table
 from lvqstudio.errors import InputError
+from lvqstudio.model.model import Model
 from lvqstudio.model.training.training import Recipe
 from lvqstudio.parallel.progress import Progress
 
@@ -37,6 +41,11 @@ class NeedsCopy(InputError):
             f"A command needs a file that holds {table.name} as this run saw it, with any changes that you made."
         )
         self.table = table
+
+
+class NeedsModelFile(InputError):
+    def __init__(self) -> None:
+        super().__init__("A command needs the model in a file, with the operating point that it has now.")
 
 
 def command(
@@ -62,10 +71,41 @@ def command(
     read_test = partial(read_test_file, table, matching=match, joined=joined_files(asked, files[run.table]))
     options += [("start", start and start.resolve()), *_test(run.plan, run.table, files, read_test, progress)]
     options += [("match", text) for text in match]
-    options += [("prevalence", run.prevalence and f"{100 * run.prevalence:.12g}")]
+    return _line("evaluate", [files[run.table]], [*options, _prevalence(run)])
+
+
+def validation_command(view: ValidationView, model_file: Path, saved: Model, progress: Progress) -> str:
+    """For the model that was read from that file."""
+    validation, shown = view.validation, view.validation.evaluation
+    if saved.rule.point != view.model.rule.point or saved.classes != view.model.classes:
+        raise NeedsModelFile
+    if not validation.files:
+        raise InputError(f"A command needs a file that holds {validation.name}.")
+    file, *joined = validation.files
+    asked, match = TableOptions(join=tuple(str(path.resolve()) for path in joined)), [*validation.matching.options()]
+    group = validation.group and validation.group.name
+    again = validate_file(saved, file, asked, match, group, progress=progress)
+    if again.flow.trained_on is None and validation.flow.trained_on:
+        raise InputError(
+            f"A model file cannot tell which rows of {file.name} were trained on, so a command would not leave them "
+            "out. Save the project instead."
+        )
+    if checksum(again.table) != checksum(validation.table) or not np.array_equal(again.evaluation.rows, shown.rows):
+        raise InputError(f"{file.name} has changed since this validation. Validate on it again.")
+    if not np.array_equal(again.evaluation.predicted, shown.predicted):
+        raise NeedsModelFile
+    options = [*_as_options(asked), *(("match", text) for text in match), ("group", group), _prevalence(view)]
+    return _line("validate", [model_file, file], options)
+
+
+def _prevalence(run: Run) -> tuple[str, object]:
+    return "prevalence", run.prevalence and f"{100 * run.prevalence:.12g}"
+
+
+def _line(name: str, files: Sequence[Path], options: Options) -> str:
     # Joined by =, a value that starts with a dash is not taken for an option.
-    words = [f"--{name}" if value is True else f"--{name}={value}" for name, value in options if value is not None]
-    return " ".join(["lvqstudio", "evaluate", *map(quoted, [str(files[run.table].resolve()), *words])])
+    words = [f"--{key}" if value is True else f"--{key}={value}" for key, value in options if value is not None]
+    return " ".join(["lvqstudio", name, *map(quoted, [*(str(path.resolve()) for path in files), *words])])
 
 
 def quoted(word: str, windows: bool = os.name == "nt") -> str:

@@ -55,8 +55,11 @@ class RunPage(QStackedWidget):
     def showEvent(self, _event: object) -> None:
         self._refresh()
 
+    def outcome_to_show(self) -> Outcome | None:
+        return self._session.selected.outcome if self._session.selected else None
+
     def _refresh(self) -> None:
-        outcome = self._session.selected.outcome if self._session.selected else None
+        outcome = self.outcome_to_show()
         if self.isVisible() and outcome is not self.outcome:
             self.outcome = outcome
             self._hint.setText(_NO_MODEL if outcome else self._empty_hint)

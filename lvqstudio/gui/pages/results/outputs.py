@@ -1,4 +1,4 @@
-"""What can be taken away from the selected run: its model, its codebook, a report, or a command."""
+"""What can be taken away from the selected run: its model, its codebook, its predictions, a report, or a command."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from lvqstudio.analysis.runs.command import NeedsCopy, command
-from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.runs.command import NeedsCopy, NeedsModelFile, command, validation_command
+from lvqstudio.analysis.runs.run import Run, ValidationView
+from lvqstudio.analysis.scoring.answers import answers_table
 from lvqstudio.analysis.validation.plans import WholeModel
 from lvqstudio.data.table import Step, Table
 from lvqstudio.gui.background.jobs import ReportProgress
@@ -18,7 +19,7 @@ from lvqstudio.gui.session import Session
 from lvqstudio.model.model import Model
 from lvqstudio.storage import exports, tables
 from lvqstudio.storage.files import MODEL_SUFFIX, refuse_overwriting
-from lvqstudio.storage.model_file import save_model
+from lvqstudio.storage.model_file import load_model, save_model
 
 
 class Outputs:
@@ -32,41 +33,75 @@ class Outputs:
         data = self._session.selected and self._session.selected.data
         return data.source if data and isinstance(data.source, Path) else None
 
-    def export(self) -> None:
-        self._write("Export codebook", "codebook", exports.FORMATS, exports.export_codebook)
+    @property
+    def has_command(self) -> bool:
+        entry = self._session.selected
+        return bool(entry and entry.request) or isinstance(self._session.in_view, ValidationView)
 
-    def save_model(self) -> None:
-        self._write("Save model", "model", {MODEL_SUFFIX: "LVQ Studio model"}, save_model)
+    def export(self) -> None:
+        run = self._session.run
+        if run and (path := self._ask("Export codebook", "codebook", exports.FORMATS)):
+            self._services.save(path, lambda _progress: exports.export_codebook(run.model, path))
+
+    def save_model(self, then: Callable[[], object] = lambda: None) -> None:
+        def saved(model: Model, path: Path) -> None:
+            self._session.model_files[model] = path
+            then()
+
+        run = self._session.run
+        if run and (path := self._ask("Save model", "model", {MODEL_SUFFIX: "LVQ Studio model"})):
+            self._services.save(path, lambda _progress: save_model(run.model, path), partial(saved, run.model, path))
+
+    def save_predictions(self) -> None:
+        """Those of the test in view."""
+        if not ((outcome := self._session.in_view) and (evaluation := outcome.evaluation)):
+            return
+        name = f"{Path(evaluation.table.name).stem} predictions"
+        if path := self._services.dialogs.save("Save predictions", name, tables.FORMATS):
+            self._services.save(path, lambda progress: tables.save_results(answers_table(evaluation), path, progress))
 
     def report(self) -> None:
         if run := self._session.run:
             make_report(self._services, run)
 
-    def _write(
-        self, title: str, stem: str, formats: dict[str, str], write: Callable[[Model, Path], list[str] | None]
-    ) -> None:
-        run, source = self._session.run, self._source
-        name = f"{source.stem if source else ''} {stem}"
-        if run and (path := self._services.dialogs.save(title, name, formats)):
-            self._services.save(path, lambda _progress: write(run.model, path))
+    def _ask(self, title: str, stem: str, formats: dict[str, str]) -> Path | None:
+        return self._services.dialogs.save(title, f"{self._source.stem if self._source else ''} {stem}", formats)
 
     def copy_command(self) -> None:
         entry, run = self._session.selected, self._session.run
-        if entry and run and (request := entry.request):
+        if isinstance(view := self._session.in_view, ValidationView):
+            self._copy_validation(view)
+        elif entry and run and (request := entry.request):
             test = run.plan.table if isinstance(run.plan, WholeModel) else None
             pairs = (run.table, self._source), (test, request.test)
             files = {table: path for table, path in pairs if table is not None and isinstance(path, Path)}
             steps, start = entry.data.steps if entry.data else (), request.start
             self._copy(run, files, start if isinstance(start, Path) else None, steps, [*request.matching.options()])
 
+    def _copy_validation(self, view: ValidationView) -> None:
+        banner, path = self._services.banner, self._session.model_files.get(view.model)
+
+        def work(progress: ReportProgress) -> str:
+            if not (path and path.is_file()):
+                raise NeedsModelFile
+            return validation_command(view, path, load_model(path), progress)
+
+        def failed(error: Exception) -> None:
+            if isinstance(error, NeedsModelFile):
+                banner.say(str(error), "note", [("Save model…", partial(self.save_model, self.copy_command))])
+            else:
+                show_error(banner, error)
+
+        self._services.jobs.start("command", work, self._copied, "Checking the files", failed)
+
+    def _copied(self, text: str) -> None:
+        QApplication.clipboard().setText(text)
+        self._services.banner.say(f"Copied: {text if len(text) < 300 else text[:300] + '…'}")
+
     def _copy(
         self, run: Run, files: dict[Table, Path], start: Path | None, steps: tuple[Step, ...], match: list[str]
     ) -> None:
         banner = self._services.banner
-
-        def copied(text: str) -> None:
-            QApplication.clipboard().setText(text)
-            banner.say(f"Copied: {text if len(text) < 300 else text[:300] + '…'}")
 
         def save_copy(table: Table) -> None:
             arff = {".arff": tables.FORMATS[".arff"]}
@@ -87,7 +122,7 @@ class Outputs:
         self._services.jobs.start(
             "command",
             partial(command, run, files, start, steps=steps, match=match),
-            copied,
+            self._copied,
             "Checking the files",
             failed,
         )
