@@ -92,9 +92,7 @@ def _open_model(file: Path, has_tests: bool) -> "Run":
         name = given[0].opts[0]
         if given[0].name in _FOR_A_TEST_FILE:
             raise InputError(f"With a model file, {name} needs --test, the file that it is for.")
-        raise InputError(
-            f"A model file is described as it is, so it takes no options such as {name}. To train, give a table."
-        )
+        raise InputError(f"A model file is taken as it is, so {name} does not apply. To train and test, give a table.")
     return Run(load_model(file))
 
 

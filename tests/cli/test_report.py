@@ -26,7 +26,7 @@ def test_a_report_needs_no_display_and_gives_the_figure_of_evaluate(cli, tmp_pat
 
 def test_a_model_file_is_described_but_takes_no_options(cli, qapp):
     cli("train", IRIS, "-o", "model.lvq.json", "--algorithm", "glvq")
-    assert "takes no options" in cli("report", "model.lvq.json", "-o", "out.html", "--seed", 0, code=2).stderr
+    assert "--seed does not apply" in cli("report", "model.lvq.json", "-o", "out.html", "--seed", 0, code=2).stderr
     cli("report", "model.lvq.json", "-o", "out.html")
     assert "opened from a file" in Path("out.html").read_text("utf-8")
 

@@ -85,7 +85,7 @@ class Menus:
         command(
             "&Redo", _Keys.Redo, lambda w: w.session.redo(), lambda w: w.history is w.session and w.session.can_redo
         )
-        command("Copy as &command", "", lambda w: w.results.outputs.copy_command(), _has_request)
+        command("Copy as &command", "", lambda w: w.results.outputs.copy_command(), _has_command)
         menu.addSeparator()
         _add(menu, "&Paste a table", self._opening.paste, _Keys.Paste)
 
@@ -151,8 +151,8 @@ def _show_page(position: int, workspace: "Workspace") -> None:
     workspace.tabs.setCurrentIndex(position)
 
 
-def _has_request(workspace: "Workspace") -> object:
-    return workspace.session.selected and workspace.session.selected.request
+def _has_command(workspace: "Workspace") -> object:
+    return workspace.results.outputs.has_command
 
 
 def _add(menu: QMenu, text: str, act: Callable[[], object], keys: "_Keys | str" = "") -> QAction:
