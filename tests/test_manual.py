@@ -51,6 +51,7 @@ def files(tmp_path_factory):
         patient=[f"P{at % 30}" for at in range(60)], diagnosis=[("healthy", "sick")[c] for c in y]
     )
     save_table(tables.read_frame(patients), folder / "patients.xlsx")
+    save_table(tables.read_frame(patients.assign(ALT=patients.ALT + 0.1)), folder / "cohort2.xlsx")
     save_table(tables.spectra(40), folder / "spectra.csv")
     tables.documents().to_csv(folder / "notes.csv", index=False)
     for at, (note, complaint) in enumerate(tables.documents().to_numpy()):
