@@ -48,7 +48,7 @@ class Overview:
             text_column("Column", [column.title for column in table.columns]),
             text_column("Kind", [KIND_NAMES[column.kind] for column in table.columns]),
             text_column("Role", [ROLE_NAMES[column.role] for column in table.columns]),
-            Column("Gaps", Kind.NUMERIC, np.array([summary.missing for summary in summaries], float)),
+            Column("Missing", Kind.NUMERIC, np.array([summary.missing for summary in summaries], float)),
             text_column("Range", [summary.extent for summary in summaries]),
         )
         cases, obstacle = _cases(table)

@@ -10,8 +10,9 @@ from lvqstudio.analysis.columns.ranks import Ranks
 from lvqstudio.analysis.scoring import intervals
 from lvqstudio.engine.arrays import Floats, Indices
 
-# Where categories tell nothing, a cross-validated AUC varies more than that of a fixed score.
-_CROSS_VALIDATED_VARIANCE = 1.2
+# Where categories tell little, a cross-validated AUC varies more than that of a fixed score: by these factors at
+# these AUCs, which simulations gave.
+_EXTRA_VARIANCE = (0.6, 0.75), (1.2, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +69,7 @@ def of_categories(codes: Indices, counts: Floats, cases: Cases) -> Aucs:
     # Two rows of one category are tied, but each left out only itself, so they were all counted as wrong.
     auc += (own * (totals - own)).sum(axis=1) / (known * _rest(known))[lines, label] / 2
     auc = auc.clip(0, 1)
-    ends = intervals.of_roc_area(auc, *_sizes(known, label, cases) / _CROSS_VALIDATED_VARIANCE)
+    ends = intervals.of_roc_area(auc, *_sizes(known, label, cases) / np.interp(auc, *_EXTRA_VARIANCE))
     ends[1] = np.maximum(ends[1], 0.5)  # less than that is an artefact of leaving out
     return Aucs(auc, ends, label, np.zeros(len(auc), np.intp))
 

@@ -37,6 +37,13 @@ class Cases:
         rows = rows[np.argsort(y[rows], kind="stable")]
         return cls(task.classes, rows, y[rows], weights[rows], None if groups is None else groups[rows])
 
+    def thinned(self, about: int) -> "Cases":
+        """Rows spread evenly over each class."""
+        step, places = len(self.rows) // about + 1, np.arange(len(self.rows))
+        kept = np.concatenate([places[span][::step] for span in self.spans])
+        groups = None if self.groups is None else self.groups[kept]
+        return Cases(self.classes, self.rows[kept], self.y[kept], self.weights[kept], groups)
+
     @cached_property
     def spans(self) -> list[slice]:
         """Where each class lies among `rows`."""

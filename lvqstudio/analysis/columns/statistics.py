@@ -21,6 +21,7 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.parallel.progress import Progress, no_progress
 
 _CELLS_PER_STEP = 100_000
+_PROBED_COLUMNS, _PROBED_ROWS = 500, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,11 @@ class ColumnStatistics:
     ) -> "ColumnStatistics":
         """Of the named columns, or else of all."""
         columns = table.columns if names is None else tuple(map(table.column, names))
-        cases, count = Cases.of(table), len(columns)
+        return cls.over(columns, Cases.of(table), progress)
+
+    @classmethod
+    def over(cls, columns: tuple[Column, ...], cases: Cases, progress: Progress = no_progress) -> "ColumnStatistics":
+        count = len(columns)
         result = cls(columns, cases, np.zeros((count, len(cases.spans) + 1)), [None] * count, Aucs.unknown(count))
         done = 0
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -70,7 +75,10 @@ class ColumnStatistics:
         ranking, found = run.ranked(), {name: at for at, name in enumerate(ranked_names(run.model))}
         places = [found.get(column.name, -1) for column in self.columns]
         kept = None if ranking.kept is None else np.append(ranking.kept, np.nan)[places]
-        return replace(self, importance=np.append(ranking.shares, np.nan)[places], kept=kept, folds=ranking.folds)
+        importance = np.append(ranking.shares, np.nan)[places]
+        # A model that was told to keep a few columns does not list the others.
+        importance[np.isnan(importance) & [column.role is Role.FEATURE for column in self.columns]] = 0
+        return replace(self, importance=importance, kept=kept, folds=ranking.folds)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -80,14 +88,6 @@ class ColumnStatistics:
     def sizes(self) -> Floats:
         """The weight of all rows, and then of each class."""
         return np.append(self.cases.sizes.sum(), self.cases.sizes)
-
-    def most_telling(self) -> Column:
-        """The feature whose AUC is surest to be high, or without classes the first that varies."""
-        merits = np.nan_to_num(self.aucs.ends[0]) + [_varies(summary) for summary in self.summaries]
-        merits += [2 * (column.role in (Role.FEATURE, Role.SERIES, Role.TEXT)) for column in self.columns] * (
-            merits > 0
-        )
-        return self.columns[int(merits.argmax())]
 
     def _batches(self) -> Iterator[Indices]:
         """Columns that can be measured together. Those with many categories are kept apart from those with few."""
@@ -148,6 +148,20 @@ class ColumnStatistics:
             self.aucs.put(places[few], auc.of_two_categories(np.take_along_axis(counts[few], seen_first, 1), cases))
         if (many := is_ranked & has_many).any():
             self.aucs.put(places[many], auc.of_categories(codes[many], counts[many], cases))
+
+
+def telling_column(table: Table) -> Column:
+    """One to look at first, judged on a part of a large table: the feature whose AUC is surest to be high.
+
+    Without classes it is the first that varies.
+    """
+    features = table.with_role(Role.FEATURE) or table.with_role(Role.SERIES)
+    columns = features or table.with_role(Role.CLASS) or table.columns
+    found = ColumnStatistics.over(
+        columns[:: len(columns) // _PROBED_COLUMNS + 1], Cases.of(table).thinned(_PROBED_ROWS)
+    )
+    merits = np.nan_to_num(found.aucs.ends[0]) + [_varies(summary) for summary in found.summaries]
+    return found.columns[int(merits.argmax())]
 
 
 def _varies(summary: Floats | Counts | None) -> bool:

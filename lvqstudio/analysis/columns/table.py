@@ -1,5 +1,6 @@
 """The table of the columns in words: a line for each column on the Data page, or for each category in a report."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,7 +80,9 @@ class ColumnTable:
 
     table: Table
     sort_keys: dict[str, Floats]
-    help: dict[str, str]
+    help: dict[int, str]  # by position
+    caption: str
+    has_importance: bool
 
     @classmethod
     def of(cls, statistics: ColumnStatistics) -> "ColumnTable":
@@ -97,12 +100,12 @@ class ColumnTable:
             parts.append((f"Folds kept (of {statistics.folds})", None, statistics.kept, help))
         if statistics.classes:
             parts.append(("Direction", [direction(statistics, at) for at in lines], None, "What the AUC is of."))
-        parts.append(("Missing", None, statistics.missing[:, 0], "Missing values, in the rows that have a class."))
         titles = headings(statistics)
         largest = np.argsort(-statistics.sizes[: len(titles)], kind="stable")[: max(_MOST_CELLS // len(lines), 4)]
-        for part in sorted(largest.tolist()):
+        for part in sorted(largest.tolist(), key=lambda part: part or len(titles)):
             texts, keys = zip(*(_cell(statistics, at, part) for at in lines), strict=True)
             parts.append((titles[part], list(texts), np.array(keys), SUMMARY_HELP))
+        parts.append(("Missing", None, statistics.missing[:, 0], "Missing values, in the rows that are summarised."))
         columns, sort_keys, helps = [], {}, {}
         for name, (_, cells, numbers, help) in zip(distinct_names(part[0] for part in parts), parts, strict=True):
             if cells is None:
@@ -111,8 +114,13 @@ class ColumnTable:
                 columns.append(Column(name, Kind.TEXT, np.array([cell or None for cell in cells], object)))
                 if numbers is not None:
                     sort_keys[name] = numbers
-            helps[name] = help or name
-        return cls(Table("columns", tuple(columns)), sort_keys, helps)
+            helps[len(helps)] = help or name
+        caption = "Median (quartiles), or count (%)."
+        if len(statistics.classes) > 2:
+            caption += " AUC: of the class that stands out most, against the rest."
+        if len(largest) < len(titles):
+            caption += f" Only the {len(largest) - 1} largest classes are listed."
+        return cls(Table("columns", tuple(columns)), sort_keys, helps, caption, statistics.importance is not None)
 
 
 def _cell(statistics: ColumnStatistics, at: int, part: int) -> tuple[str, float]:
@@ -150,12 +158,23 @@ def _interval_text(statistics: ColumnStatistics, at: int) -> str:
 
 def _quartiles_text(quartiles: Floats, kind: Kind) -> str:
     low, median, high = numbers = quartiles.tolist()
-    if median != median:
+    if math.isnan(median):
         return ""
     if kind is Kind.DATE:
         texts = date_texts(np.round(quartiles * MILLISECONDS_A_DAY).astype(DATE_TYPE), "D")
     else:
-        # Three digits, or as many more as tell the quartiles apart.
-        digits = 3 + len(f"{min(abs(median) / (high - low) / 10, 1e9):.0f}".lstrip("0")) if high > low else 6
-        texts = [f"{each:.0f}" if 10**digits <= abs(each) + 0.5 < 1e15 else f"{each:.{digits}g}" for each in numbers]
+        texts = _number_texts(numbers, high - low)
     return f"{texts[1]} ({texts[0]} to {texts[2]})"
+
+
+def _number_texts(numbers: list[float], spread: float) -> list[str]:
+    """With the same decimals: three digits of the median, or as many more as tell the quartiles apart."""
+    size = max(abs(numbers[1]), spread / 10)
+    if size and not 1e-4 < size < 1e12:
+        return [f"{each:.4g}" for each in numbers]
+    decimals = max(2 - math.floor(math.log10(min(size, 10 * spread or size) or 100)), 0)
+    texts = [f"{each:z.{decimals}f}" for each in numbers]
+    while decimals and all(text.endswith("0") for text in texts):
+        decimals -= 1
+        texts = [text[:-1].removesuffix(".") for text in texts]
+    return texts

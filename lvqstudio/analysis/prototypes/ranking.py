@@ -141,7 +141,7 @@ def ranked_names(model: Model) -> tuple[str, ...]:
 
 
 def _has_chosen(model: Model, task: Task | None) -> bool:
-    return task is not None and len(model.encoding.parts) < len(task.features)
+    return bool(model.settings.get("top_columns") or (task and len(model.encoding.parts) < len(task.features)))
 
 
 def _of_prototypes(codebook: Codebook, encoding: Encoding) -> Floats:

@@ -15,7 +15,7 @@ from lvqstudio.data.roles.assignment import require_class, role_choice
 from lvqstudio.data.roles.subject_evidence import FEWEST_SUBJECTS
 from lvqstudio.data.table import Note, Remedy, RowFilter, Table
 from lvqstudio.errors import InputError
-from lvqstudio.phrases import listed, row_count, shown
+from lvqstudio.phrases import listed, percent, row_count, shown
 
 FEWEST_ROWS = 5
 STRONG_IMBALANCE = 10
@@ -142,11 +142,11 @@ def _imbalance(classes: Column) -> Iterator[Note]:
     largest, smallest = present[counts[present].argmax()], present[counts[present].argmin()]
     share = counts[largest] / counts.sum()
     if counts[largest] >= STRONG_IMBALANCE * counts[smallest] or share >= 0.9:
-        guessing = f"Always answering “{classes.levels[largest]}” would be right for {share:.1%} of the rows. "
+        majority = f"Always predicting the majority class would have an accuracy of {percent(share)}. "
         yield Note(
             f"The classes are far from equal in size: “{classes.levels[largest]}” has "
             f"{row_count(counts[largest])} and “{classes.levels[smallest]}” has {counts[smallest]:,}. "
-            f"{guessing if share > 0.5 else ''}Look at each class and not only at the accuracy. To make rare "
+            f"{majority if share > 0.5 else ''}Look at each class and not only at the accuracy. To make rare "
             "classes count as much as common ones, set “Class weights” on the Train page to “Every class alike” "
             "(class_weights=balanced)."
         )

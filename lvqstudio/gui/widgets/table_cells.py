@@ -34,7 +34,7 @@ _MEASURED_HEADINGS = 100
 class TableModel(QAbstractTableModel):
     def __init__(self, view: QTableView, number_format: str) -> None:
         super().__init__(view)
-        self._number_format = number_format
+        self._view, self._number_format = view, number_format
         self._has_fractions: dict[Column, bool] = {}
         self.table: Table | None = None
         self.order: Indices = np.zeros(0, np.intp)
@@ -82,8 +82,9 @@ class TableModel(QAbstractTableModel):
         if orientation is Qt.Orientation.Vertical:
             return f"{self.order[section] + 1:,}" if role == _DISPLAY else None
         column = self.table.columns[section]
-        if role == _DISPLAY:
-            return self.heading(column)
+        if role == _DISPLAY:  # the arrow of a sorted column would lie on a heading at the right
+            is_under_arrow = section == self._view.horizontalHeader().sortIndicatorSection()
+            return self.heading(column) + "   " * (is_under_arrow and column.kind is Kind.NUMERIC)
         return _alignment(column) if role == _ALIGNMENT else tip(self.header_help.get(section, column.title))
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import groupby
 
@@ -19,6 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
+from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.io.write_csv import write_csv
 from lvqstudio.data.summary.columns import sort_order
 from lvqstudio.data.table import Table
@@ -44,6 +45,7 @@ class TableView(QTableView):
         self._services = services
         self.cells = TableModel(self, number_format)
         self._rows: Indices | None = None
+        self.sort_keys: Mapping[str, Floats] = {}  # for columns of text that stand for numbers
         self.setHorizontalHeader(Header(Qt.Orientation.Horizontal))
         self.setVerticalHeader(Header(Qt.Orientation.Vertical))
         self.setModel(self.cells)
@@ -83,6 +85,17 @@ class TableView(QTableView):
             if at == 0 and self.cells.icon_of:
                 widest += ICON_WIDTH
             self.setColumnWidth(at, min(widest + 20, self.widest))
+
+    @property
+    def sorted_by(self) -> tuple[str, Qt.SortOrder] | None:
+        header, table = self.horizontalHeader(), self.cells.table
+        if table is None or not 0 <= header.sortIndicatorSection() < len(table.columns):
+            return None
+        return table.columns[header.sortIndicatorSection()].name, header.sortIndicatorOrder()
+
+    def sort_by(self, name: str, order: Qt.SortOrder) -> None:
+        if (table := self.cells.table) is not None and name in table.by_name:
+            self.horizontalHeader().setSortIndicator(list(table.by_name).index(name), order)
 
     def selected_rows(self) -> Indices:
         """The table's rows that have a selected cell, in the order in which they are shown."""
@@ -140,6 +153,8 @@ class TableView(QTableView):
             return
         if 0 <= at < len(table.columns):
             column, descending = table.columns[at], order == Qt.SortOrder.DescendingOrder
+            if column.name in self.sort_keys:
+                column = Column(column.name, Kind.NUMERIC, self.sort_keys[column.name])
             self._services.jobs.start(
                 self._sorting, lambda _: sort_order(column, descending), self._show_order, "Sorting"
             )

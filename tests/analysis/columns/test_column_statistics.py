@@ -5,7 +5,7 @@ import pytest
 from scipy.special import ndtr
 from sklearn.metrics import roc_auc_score
 
-from lvqstudio.analysis.columns.statistics import ColumnStatistics
+from lvqstudio.analysis.columns.statistics import ColumnStatistics, telling_column
 from lvqstudio.analysis.columns.table import ColumnTable, auc_text, characteristics, direction, headings
 from lvqstudio.analysis.runs.run import Experiment
 from lvqstudio.analysis.validation.plans import CrossValidation
@@ -90,7 +90,7 @@ def test_intervals_cover(rows, every):
     shares += [coverage(y, rng.integers(0, levels, noise.shape), 0.5) for levels in (4, 15)]
     shares.append(coverage(y, np.digitize(noise + 1.5 * y, [0.25, 1.25]), 0.8193))
     shares.append(coverage(np.arange(rows) % 4, noise, 0.5))
-    assert all(0.9 <= share <= 0.98 for share in shares), shares
+    assert all(0.9 <= share <= 0.98 for share in shares), np.round(shares, 3)
 
 
 def test_repeated_rows_of_a_subject_do_not_narrow_the_interval():
@@ -121,7 +121,7 @@ def test_no_classes_or_very_many(y):
     lines = [np.ones(900), np.arange(900), np.arange(900) % 300 + rng.random(900), rng.integers(0, 3, 900)]
     found = ColumnStatistics.of(table_of(y, lines))
     assert len(ColumnTable.of(found).table.columns) == (3 if y is None else 306)
-    assert found.most_telling().name in ("x2", "x3")
+    assert telling_column(table_of(y, lines)).name == "x2"
 
 
 def test_a_run_adds_importance():

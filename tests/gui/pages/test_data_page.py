@@ -194,3 +194,31 @@ def test_the_open_file_is_never_overwritten(user, tmp_path, monkeypatch):
         user.settle()
         assert "would be lost" in user.window.services.banner.message.text()
     assert (tmp_path / "t.csv").read_text() == LIMITS
+
+
+def test_the_statistics_sort_by_their_numbers_and_follow_the_run(user, tmp_path):
+    lines = [f"{at},1,{100 + at * 7 % 11},{9 + at % 2 + at / 100},{'ab'[at % 2]}\n" for at in range(40)]
+    (tmp_path / "t.csv").write_text("id,constant,noise,marker,class\n" + "".join(lines))
+    page = user.open(tmp_path / "t.csv").data
+    columns, view = page.columns, page.columns.view
+    assert [column.name for column in columns.selected] == ["marker"]
+
+    def listed(heading):
+        user.settle()
+        return view.cells.table.column(heading).values[view.cells.order].tolist()
+
+    columns.tabs.setCurrentIndex(1)
+    user.settle()
+    assert listed("Column")[0] == "marker"
+    view.sort_by("a (n = 20)", Qt.SortOrder.DescendingOrder)
+    assert listed("Column")[:3] == ["noise", "marker", "constant"]
+    user.select(view, 0)
+    assert [column.name for column in columns.selected] == ["noise"]
+    user.train("GRLVQ")
+    user.go_to(page)
+    user.settle()
+    assert listed("Importance (%)")[1] > 90
+    user.select(view, 0)
+    user.from_menu(columns.role_button.menu(), "Ignored")
+    user.settle()
+    assert "Importance (%)" not in view.cells.table.by_name

@@ -1,13 +1,16 @@
-"""The columns with their kind, role, gaps and range, which can be changed for many at once."""
+"""The columns with their kind, role and range, or with their statistics by class. Many can be changed at once."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QCursor, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QTableView
+from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QTabBar, QTableView
 
+from lvqstudio.analysis.columns.statistics import ColumnStatistics
+from lvqstudio.analysis.columns.table import ColumnTable
 from lvqstudio.analysis.overview import KIND_NAMES, ROLE_NAMES
+from lvqstudio.analysis.runs.run import Run
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.preparation.ids import loose_text
 from lvqstudio.data.preparation.steps import SetKind
@@ -24,10 +27,15 @@ from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Action, menu_button
 from lvqstudio.gui.widgets.basics import ElidedLabel, column, row, tip
 from lvqstudio.gui.widgets.table_view import TableView, selection_of
+from lvqstudio.parallel.progress import Progress
 
 _ROLE_HELP = (
     "Features are learned from, and the class is predicted. An ID only names a row. Rows of one group, such as "
     "a patient's samples, are never split between training and testing."
+)
+_STATISTICS_HELP = (
+    "Each column by class, and how well it tells the classes apart on its own. Choosing columns by this table makes "
+    "a later test optimistic, since the table has seen every row; “Top columns” on the Train page does not."
 )
 _USUAL_ROLES = (Role.FEATURE, Role.CLASS, Role.ID, Role.GROUP, Role.IGNORED)  # “Each row is” gives the others
 _NAME_COLUMN, _KIND_COLUMN, _ROLE_COLUMN = range(3)
@@ -35,6 +43,7 @@ _NAME_COLUMN, _KIND_COLUMN, _ROLE_COLUMN = range(3)
 
 class ColumnList(QFrame):
     selection_changed = Signal()
+    widened = Signal(bool)  # the statistics need more room than the list
 
     def __init__(self, services: Services, editing: Editing) -> None:
         super().__init__()
@@ -44,8 +53,19 @@ class ColumnList(QFrame):
         self._listing: Table | None = None
         self._loose_names: list[str] = []  # made when the user first types
         self.selected: list[Column] = []
-        self.view = TableView(services, "Columns")
-        self.view.widest = 150
+        self._opening: Column | None = None
+        self._run: tuple[str, Run] | None = None
+        self._statistics: ColumnStatistics | None = None  # kept, so that another run needs no second pass
+        self._summary: ColumnTable | None = None
+        self._sorted_by: tuple[str, Qt.SortOrder] | None = "AUC", Qt.SortOrder.DescendingOrder
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("What is listed of the columns")
+        self.tabs.addTab("Columns")
+        self.tabs.setTabToolTip(self.tabs.addTab("Statistics"), tip(_STATISTICS_HELP))
+        self.tabs.currentChanged.connect(self._switch)
+        self.caption = ElidedLabel(muted=True, scale=0.9)
+        self.caption.hide()
+        self.view = TableView(services, "Columns", number_format=".2f")
         self.view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.view.horizontalHeader().setStretchLastSection(True)
         kinds = [(name, partial(self._set_kind, kind)) for kind, name in KIND_NAMES.items()]
@@ -71,14 +91,15 @@ class ColumnList(QFrame):
         find = QShortcut(QKeySequence.StandardKey.Find, self)
         find.activated.connect(lambda: self.search.setFocus(Qt.FocusReason.ShortcutFocusReason))
         buttons = self.kind_button, self.role_button, self.change_button, self.view.more
-        heading = row(ElidedLabel("Columns", bold=True), self.search, *buttons, spacing=4)
+        heading = row(self.tabs, self.search, *buttons, spacing=4)
         heading.setStretch(1, 1)
-        self.setLayout(column(heading, self.view, margin=8, spacing=4))
+        self.setLayout(column(heading, self.view, self.caption, margin=8, spacing=4))
         self.view.selectionModel().selectionChanged.connect(self._selection_changed)
-        self.view.sorted.connect(self._restore_selection)
+        self.view.sorted.connect(self._sorted)
         self.view.doubleClicked.connect(self._offer_change)
 
-    def show_columns(self, table: Table, listing: Table) -> None:
+    def show_columns(self, table: Table, listing: Table, opening: Column) -> None:
+        """`opening` is selected unless another column is."""
         scrolled = self.view.verticalScrollBar().value()
         before = self._table.by_name if self._table is not None and self._table.name == table.name else {}
         same = list(before) == list(table.by_name)
@@ -89,10 +110,48 @@ class ColumnList(QFrame):
             self.search.clear()
             self.selected = added if is_one_new else []
         self._table, self._listing, self._loose_names = table, listing, []
+        self._opening, self._statistics, self._summary = opening, None, None
+        self._summarise()
         self._list()
         self.view.verticalScrollBar().setValue(scrolled if same else 0)
-        if is_one_new:
+        if not same:
             self.view.scrollTo(self.view.currentIndex())
+
+    def show_run(self, run: tuple[str, Run] | None) -> None:
+        """The selected run and its name, if it was trained on the open table."""
+        if run != self._run:
+            self._run, self._summary = run, None
+            self._summarise()
+
+    @property
+    def shows_statistics(self) -> bool:
+        return self.tabs.currentIndex() == 1
+
+    def _switch(self) -> None:
+        self.caption.setVisible(self.shows_statistics)
+        self.widened.emit(self.shows_statistics)
+        self._summarise()
+        self._list()
+
+    def _summarise(self) -> None:
+        table, known, (name, run) = self._table, self._statistics, self._run or ("", None)
+        self._services.jobs.cancel("column statistics")
+        if table is None or self._summary or not self.shows_statistics:
+            return
+
+        def work(progress: Progress) -> tuple[ColumnStatistics, ColumnTable]:
+            statistics = known or ColumnStatistics.of(table, progress)
+            return statistics, ColumnTable.of(statistics.with_run(run) if run else statistics)
+
+        def show(result: tuple[ColumnStatistics, ColumnTable]) -> None:
+            self._statistics, self._summary = result
+            of_run = f"Importance is that of run {' '.join(name.split())}." * self._summary.has_importance
+            self.caption.setText(" ".join(filter(None, [self._summary.caption, of_run])))
+            self.caption.setToolTip(tip(self.caption.text()))
+            self._list()
+
+        self.caption.setText("The statistics have not been worked out yet.")
+        self._services.jobs.start("column statistics", work, show, "Summarising the columns")
 
     def _found(self) -> Indices | None:
         if self._table is None or not (text := loose_text(self.search.text())):
@@ -106,15 +165,24 @@ class ColumnList(QFrame):
         self._list()
 
     def _list(self) -> None:
-        self.view.show_table(self._listing, rows=self._found())
+        view, summary = self.view, self._summary if self.shows_statistics else None
+        view.widest, view.sort_keys = (180, summary.sort_keys) if summary else (150, {})
+        view.cells.header_help = summary.help if summary else {}
+        view.show_table(summary.table if summary else self._listing, rows=self._found())
+        self._restore_selection()
+        if summary and self._sorted_by:
+            view.sort_by(*self._sorted_by)
+
+    def _sorted(self) -> None:
+        if self.shows_statistics:
+            self._sorted_by = self.view.sorted_by
         self._restore_selection()
 
     def _restore_selection(self) -> None:
-        if self._table is None:
+        if self._table is None or self._opening is None:
             return
         columns, cells = self._table.columns, self.view.cells
-        usual = self._table.with_role(Role.FEATURE) or self._table.with_role(Role.CLASS) or columns
-        names = {each.name for each in self.selected or usual[:1]}
+        names = {each.name for each in self.selected or [self._opening]}
         lines = (line for line, at in enumerate(cells.order) if columns[at].name in names)
         selection = selection_of(cells, lines, cells.columnCount())
         flags = QItemSelectionModel.SelectionFlag
@@ -134,7 +202,8 @@ class ColumnList(QFrame):
         self.selection_changed.emit()
 
     def _offer_change(self, index: QModelIndex) -> None:
-        if opener := {_KIND_COLUMN: self.kind_button, _ROLE_COLUMN: self.role_button}.get(index.column()):
+        openers = {} if self.shows_statistics else {_KIND_COLUMN: self.kind_button, _ROLE_COLUMN: self.role_button}
+        if opener := openers.get(index.column()):
             opener.menu().popup(QCursor.pos())
         elif index.column() == _NAME_COLUMN:
             self._ask(NameDialog)

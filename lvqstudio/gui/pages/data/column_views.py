@@ -35,7 +35,12 @@ class ColumnViews(QWidget):
         )
         help = "The selected column against another. Select two columns to see that pair."
         self._scatter = PlotCard(services, self.scatter, "Scatter with", help, self.other)
-        self.setLayout(column(split(Qt.Orientation.Horizontal, (self._histogram, 1), (self._scatter, 1))))
+        self._cards = split(Qt.Orientation.Horizontal, (self._histogram, 1), (self._scatter, 1))
+        self.setLayout(column(self._cards))
+
+    def stack(self, upright: bool) -> None:
+        self._cards.setOrientation(Qt.Orientation.Vertical if upright else Qt.Orientation.Horizontal)
+        self._cards.setSizes([1000, 1000])
 
     def show_columns(self, table: Table, selected: Sequence[Column]) -> None:
         if not selected:
@@ -67,7 +72,7 @@ class ColumnViews(QWidget):
     def _show_histogram(self, result: Histogram) -> None:
         self.histogram.show_histogram(result)
         wild = result.counts[:, result.wild_bars].sum()
-        counts = {"Wild values, drawn at the edge": wild, "Gaps, which are not drawn": result.missing}
+        counts = {"Outliers, drawn at the edge": wild, "Missing values, which are not drawn": result.missing}
         self._histogram.set_caption(". ".join(f"{what}: {count:,}" for what, count in counts.items() if count))
 
     def _show_scatter(self, result: Scatter) -> None:

@@ -7,7 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from lvqstudio.analysis.columns.statistics import telling_column
 from lvqstudio.analysis.overview import Overview
+from lvqstudio.data.column import Column
 from lvqstudio.data.io.other_tables import sheet_of
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.steps import ChooseClass, TakeNoClass
@@ -63,8 +65,9 @@ class DataPage(QStackedWidget):
         self.steps = StepList(self._editing)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         left = split(down, (self.columns, 8), (self.classes, 5))
-        right = split(down, (self.views, 8), (split(across, (rows, 4), (self.steps, 3)), 5))
-        body = split(across, (left, 9), (right, 11))
+        self._below = split(across, (rows, 4), (self.steps, 3))
+        self._body = body = split(across, (left, 9), (split(down, (self.views, 8), (self._below, 5)), 11))
+        self.columns.widened.connect(self._make_room)
         self.notes.expanded.connect(body.setHidden)
         box = column(self._heading(), self.problem, self.notes, body)
         box.setContentsMargins(0, 8, 0, 0)
@@ -77,6 +80,20 @@ class DataPage(QStackedWidget):
         self.columns.selection_changed.connect(self._show_selected_columns)
         session.data_changed.connect(self._data_changed)
         session.highlight_changed.connect(self._follow_highlight)
+        session.selection_changed.connect(self._follow_run)
+        session.runs_changed.connect(self._follow_run)
+
+    def _make_room(self, for_statistics: bool) -> None:
+        self._below.setHidden(for_statistics)
+        self.classes.setHidden(for_statistics)
+        self.views.stack(for_statistics)
+        self._body.setSizes([15_000, 5000] if for_statistics else [9000, 11_000])
+
+    def _follow_run(self) -> None:
+        entry, table = self._session.selected, self._shown
+        if self.isVisible():
+            is_own = entry and entry.data and entry.data.table is table
+            self.columns.show_run((entry.name, entry.run) if entry and entry.run and is_own else None)
 
     def _heading(self) -> QWidget:
         self._names = QStringListModel(self)
@@ -156,11 +173,15 @@ class DataPage(QStackedWidget):
         show_reading(self.reading_button, table.settings, self._editing.remedy)
         self.steps.show_steps(self._session.data.listed_steps)
         self._services.jobs.start(
-            "overview", partial(Overview.of, table), partial(self._show_overview, table), "Checking the table"
+            "overview",
+            lambda progress: (Overview.of(table, progress), telling_column(table)),
+            lambda found: self._show_overview(table, *found),
+            "Checking the table",
         )
 
     def showEvent(self, _event: object) -> None:
         self._follow_highlight()
+        self._follow_run()
 
     def _follow_highlight(self) -> None:
         if self.isVisible() and self._session.data and self._session.highlight is not self._highlight:
@@ -175,7 +196,7 @@ class DataPage(QStackedWidget):
         self.rows_title.setText(highlight.summary if highlight else "Rows")
         self.all_rows_button.setVisible(highlight is not None)
 
-    def _show_overview(self, table: Table, overview: Overview) -> None:
+    def _show_overview(self, table: Table, overview: Overview, opening: Column) -> None:
         self._shown = table
         obstacles = [(Note(overview.obstacle), "error")] if overview.obstacle else []
         # A class that is spelt in two ways comes first, since merging it can settle the other warnings.
@@ -190,7 +211,8 @@ class DataPage(QStackedWidget):
         if obstacles:  # the class may well be on another sheet
             ranked.sort(key=lambda entry: not self._offers_sheets(entry[0]))
         self.notes.show_notes(ranked)
-        self.columns.show_columns(table, overview.columns)
+        self.columns.show_columns(table, overview.columns, opening)
+        self._follow_run()
         self.classes.show_classes(overview, class_name)
 
     def _show_selected_columns(self) -> None:

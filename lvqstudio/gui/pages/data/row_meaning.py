@@ -1,4 +1,4 @@
-"""What a row of the table is: a case, a document, a frame of a sequence, or a whole series."""
+"""What a row of the table is: a case, a document, a time point of a sequence, or a whole series."""
 
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -10,10 +10,10 @@ from lvqstudio.gui.pages.data.editing import Editing
 from lvqstudio.gui.widgets.basics import column, combo, label, row
 from lvqstudio.gui.widgets.forms import add_row, form_layout
 
-_CASE, _DOCUMENT, _FRAME, _SERIES = range(4)
+_CASE, _DOCUMENT, _TIME_POINT, _SERIES = range(4)
 _HELP = (
-    "A document is classified by its words. Frames are the moments of a recording or a movement, several rows to "
-    "each. A series is one such recording along the columns of a row."
+    "A document is classified by its words. A recording or a movement has several rows, one for each time "
+    "point. A series is one such recording along the columns of a row."
 )
 _MOST_OFFERED = 200
 
@@ -24,14 +24,14 @@ class RowMeaning(QWidget):
         self._editing = editing
         self._table: Table | None = None
         self.choice = combo("Each row is", _HELP)
-        self.choice.addItems(["a case", "a document…", "a frame…", "a series"])
+        self.choice.addItems(["a case", "a document…", "a time point…", "a series"])
         self.choice.setMinimumContentsLength(10)
         self.choice.activated.connect(self._choose)
         self.setLayout(row(label("Each row is", bold=True), self.choice, spacing=6))
 
     def show_table(self, table: Table) -> None:
         self._table = table
-        meanings = {Role.TEXT: _DOCUMENT, Role.SEQUENCE: _FRAME, Role.SERIES: _SERIES}
+        meanings = {Role.TEXT: _DOCUMENT, Role.SEQUENCE: _TIME_POINT, Role.SERIES: _SERIES}
         self.choice.setCurrentIndex(next((at for role, at in meanings.items() if table.with_role(role)), _CASE))
 
     def _choose(self, meaning: int) -> None:
@@ -53,7 +53,7 @@ class RowMeaning(QWidget):
             known = _names([each for each in times if each.role is Role.TIME])
             offered = {
                 "Each sequence is named in": _names(by_name),
-                "Frames are ordered by": [*known, None, *_names(times)],
+                "Time points are ordered by": [*known, None, *_names(times)],
             }
             if names := self._ask("Sequences", offered):
                 self._editing.apply(case_kinds.ReadAsSequences(sequence=names[0], time=names[1]))
