@@ -77,6 +77,7 @@ function cellReader(model, input) {
     const word = text.toLowerCase();
     if (words.has(word)) return [words.get(word)];
     if (model.missingWords.includes(word)) return [null];
+    if (input.serial_of_1970 && PLAIN_NUMBER.test(text)) return [text - input.serial_of_1970];
     return [input.kind === "date" ? readDate(text, dayFirst) : readNumber(model, input, text, decimal)];
   };
 }
