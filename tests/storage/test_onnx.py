@@ -19,6 +19,7 @@ from lvqstudio.data.values.convert import days
 from lvqstudio.model.encoding.features import MOST_LEVELS
 from lvqstudio.model.training.pipeline import train
 from tests.storage.helpers import UNUSED, every_recipe, narrowed, new_rows, rules, trained, with_rule
+from tests.storage.trials import TRIALS, trial
 from tests.tables import blobs, recipe, sample, spectra, table_of
 
 
@@ -55,6 +56,21 @@ def test_onnxruntime_gives_our_predictions(at, tmp_path_factory, rule, seed):
 def test_unused_columns_are_no_inputs_and_a_weighted_answer_survives_any_rule(tmp_path_factory, rule):
     rows = from_frame(new_rows(0, 200).to_frame().drop(columns=UNUSED))
     assert_same(replace(narrowed(), rule=rule), tmp_path_factory.mktemp("onnx") / "m.onnx", rows)
+
+
+@pytest.mark.parametrize("name", [name for name in TRIALS if name not in every_recipe["ids"]])
+def test_raw_values_go_through_the_steps(name, tmp_path):
+    own = trial(name)
+    export_codebook(own.model, tmp_path / "m.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "m.onnx")
+    columns = json.loads(session.get_modelmeta().custom_metadata_map["inputs"])
+    values = own.values.replace({" N O ": "NO", "éA": "ÉA", "A B": "AB"})  # only the usual spellings are matched
+    feed = {
+        key: values[names].to_numpy() if key == "numbers" else values[names[0]].to_numpy()
+        for key, names in columns.items()
+    }
+    labels, *probabilities = session.run(None, feed)
+    own.check(labels, probabilities and probabilities[0])
 
 
 def test_a_spectrum_in_one_unit_beside_a_skewed_column_with_a_wild_value(tmp_path):

@@ -3,8 +3,9 @@
 from lvqstudio.errors import InputError
 from lvqstudio.model.model import Model
 from lvqstudio.storage import tables
-from lvqstudio.storage.exports.instructions import preparation_notes, privacy_notes
+from lvqstudio.storage.exports.instructions import preparation_notes
 from lvqstudio.storage.exports.plain import export_plain
+from lvqstudio.storage.exports.privacy import privacy_notes
 from lvqstudio.storage.exports.sheets import codebook_sheets
 from lvqstudio.storage.files import AnyPath, replacing
 from lvqstudio.storage.workbook import write_workbook
@@ -25,8 +26,8 @@ def export_codebook(model: Model, path: AnyPath) -> list[str]:
     if suffix == ".onnx":
         from lvqstudio.storage.exports.onnx_model import export_onnx
 
-        notes = export_onnx(model, path)
-    elif suffix == ".xlsx":
+        return [*privacy_notes(model), *export_onnx(model, path)]
+    if suffix == ".xlsx":
         with replacing(path) as stream:
             write_workbook(codebook_sheets(model), stream)
     else:

@@ -18,6 +18,7 @@ from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
+from lvqstudio.storage.exports.privacy import privacy_notes
 from lvqstudio.storage.exports.splines import has_spline
 
 _MOST_STEPS = 30
@@ -60,11 +61,6 @@ class Instruction(NamedTuple):
 def describe_origin(model: Model) -> str:
     made = f"{len(model.codebook)} prototypes, trained by {model.algorithm} in LVQ Studio {__version__}."
     return " ".join([made, *privacy_notes(model)])
-
-
-def privacy_notes(model: Model) -> list[str]:
-    said = f"The prototypes are the training {model.encoding.kind} themselves, so share this only as you would them."
-    return [] if model.kind.condenses else [said]
 
 
 def preparation_notes(model: Model) -> list[str]:

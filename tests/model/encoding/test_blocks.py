@@ -69,7 +69,7 @@ def test_a_log_transform_is_one_class(monkeypatch, tmp_path):
     assert explain(model, table, 0).case.described(0).split()[:2] == ["load", "="]
     continued = train(table, recipe("lvq1", start=model, epochs=0))
     assert continued.codebook.prototypes == pytest.approx(model.codebook.prototypes, rel=1e-4, abs=1e-4)
-    with pytest.raises(InputError, match="cannot be written as ONNX"):
+    with pytest.raises(InputError, match="cannot be written as operations"):
         export_codebook(model, tmp_path / "log.onnx")
 
 
