@@ -1,10 +1,10 @@
 """What a report says, apart from any format. Every text here is plain text."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
@@ -12,6 +12,7 @@ from lvqstudio.data.table import Table
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QWidget
 
+Item = TypeVar("Item")
 WIDTH = 660  # of the text, in the pixels of a style sheet: 96 to the inch
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
@@ -27,6 +28,7 @@ class Paragraph:
     text: str
     style: Literal["plain", "headline", "caution", "item", "small"] = "plain"
     leads: bool = False  # it stays on the page of what follows it
+    label: str = ""  # a heading at the start of its first line
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,10 @@ class Report:
 def printable(text: str) -> str:
     """Without what XML cannot hold: control characters, and the stray bytes of an old file's name."""
     return _UNPRINTABLE.sub(" ", text).encode(errors="backslashreplace").decode()
+
+
+def in_batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    return (items[at : at + size] for at in range(0, len(items), size))
 
 
 def single_figure(figure: Figure) -> Figures:

@@ -19,7 +19,7 @@ def grid_section(run: Run, summaries: PrototypeSummaries) -> Iterator[Element]:
     if not (lattice := run.model.codebook.lattice):
         return
     grids, shape = SomGrids.of(run, summaries), "hexagonal" if lattice.hexagonal else "rectangular"
-    yield Heading("Grid")
+    yield Heading("Grid", 3)
     said = f"The map has {lattice.width} × {lattice.height} units on a {shape} grid, and neighbours on it are alike."
     quality_is_in_summary = not run.model.has_classes and run.som_quality  # see Run.context
     if grids.quality and not quality_is_in_summary:

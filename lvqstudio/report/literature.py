@@ -17,7 +17,7 @@ VARIANT_TEXTS = {
     "lgmlvq": f"localised {_MATRIX} (LGMLVQ) [schneider], which learns local quadratic distances together with "
     "the prototypes by minimising the GLVQ cost [sato]",
     "grlvq": "generalised relevance learning vector quantization (GRLVQ) [hammer2002], which learns a weight for "
-    "each feature together with the prototypes by minimising the GLVQ cost [sato]",
+    "each predictor together with the prototypes by minimising the GLVQ cost [sato]",
     "glvq": _GLVQ,
     "rslvq": "robust soft learning vector quantization (RSLVQ) [seo]",
     "sng": f"supervised neural gas [hammer2005], a form of {_GLVQ} in which all prototypes of a class learn at first",

@@ -11,13 +11,15 @@ from lvqstudio.analysis.prototypes import relevances
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.channels import ChannelCurves
 from lvqstudio.analysis.prototypes.profiles import Shape, natural_shape, profiles
-from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, has_ranking, importance_help
+from lvqstudio.analysis.prototypes.ranking import has_ranking, importance_help
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.engine.arrays import Indices
+from lvqstudio.model.encoding.features import Feature
+from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress
-from lvqstudio.phrases import amount, counted, listed, percent
+from lvqstudio.phrases import amount, percent
 from lvqstudio.plots.charts.bars_plot import BarsPlot
 from lvqstudio.plots.maps.projection_plot import ProjectionPlot
 from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
@@ -25,26 +27,47 @@ from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
 from lvqstudio.plots.prototypes.grid_plots import Gallery, HeatMap
 from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 from lvqstudio.report.document import Card, Element, Figure, Heading, Listing, Paragraph, single_figure
+from lvqstudio.report.grid_section import grid_section
+from lvqstudio.report.parts import Part
 from lvqstudio.report.views import show_features, view_factory
 
 MOST_CARDS = 30
+LEADING_PARTS = 8  # on the first page
 _FEW_CARDS, _FEATURES_OF_FEW, _FEATURES_OF_MANY = 6, 10, 5
 _MOST_BARS, _MOST_UNITS = 20, 15
 
 
-def map_section(known: TrainingRows | None) -> Iterator[Element]:
-    if known and (not known.model.kind.condenses or not known.model.has_classes):
-        return  # the map shows prototypes, on a plane that separates the classes
-    yield Heading("Map")
-    if not known:
-        yield Paragraph("The map needs the training rows, which a model file does not hold.")
-        return
+def model_section(run: Run, summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
+    model = run.model
+    yield Heading("The model in detail")
+    yield Paragraph(_how_to_get(model), label=Part.FULL_MODEL)
+    if model.kind.has_grid:
+        yield from grid_section(run, summaries)
+        yield from _units(summaries)
+    elif model.kind.condenses:
+        yield from _prototypes(run, summaries, progress)
+    if summaries.known and model.kind.condenses and model.has_classes:
+        yield from _map(summaries.known)
+    yield from _importance(run)
+
+
+def _how_to_get(model: Model) -> str:
+    held = "the prototypes, the distance" if model.kind.condenses else "the training cases themselves"
+    return (
+        f"Predictions need the model file, which “Save model” in LVQ Studio writes. It is plain JSON, and holds "
+        f"{held}, the preparation and encoding of the inputs, and the rule for probabilities and classes. "
+        "With it, others can validate the model on their own data."
+    )
+
+
+def _map(known: TrainingRows) -> Iterator[Element]:
+    yield Heading("Map", 3)
     drawn = embedding(known, Projection.DISCRIMINANT)
     caption = "Small markers are training rows and large ones prototypes, on the plane where the classes lie farthest "
     caption += f"apart. The plane was fitted to these rows, so it is no test. {drawn.caption}"
     yield single_figure(
         Figure(
-            "Map",
+            "Cases and prototypes",
             caption,
             view_factory(ProjectionPlot, ProjectionPlot.show_projection, drawn.map, known.model.classes),
             420,
@@ -52,21 +75,9 @@ def map_section(known: TrainingRows | None) -> Iterator[Element]:
     )
 
 
-def prototypes_section(run: Run, summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
-    model = summaries.model
-    if not model.kind.condenses:
-        yield Heading("Prototypes")
-        kept = model.encoding.kind.count(len(model.codebook))
-        yield Paragraph(f"This method condenses nothing: it keeps its {kept}. They are real cases, so none is shown.")
-    elif model.kind.has_grid:
-        yield from _units(summaries)
-    else:
-        yield from _prototypes(run, summaries, progress)
-
-
 def _units(summaries: PrototypeSummaries) -> Iterator[Element]:
     model, won = summaries.model, summaries.won
-    yield Heading("Units")
+    yield Heading("Units", 3)
     if not summaries.known:
         yield Paragraph(f"The map has {len(won):,} units. Export the codebook for their values.")
         return
@@ -74,10 +85,10 @@ def _units(summaries: PrototypeSummaries) -> Iterator[Element]:
     yield Paragraph(f"The map has {len(won):,} units; {idle:,} of them won no training row.", leads=True)
     header, caption = ["Unit (column, row)", "Rows"], "Export the codebook for all units."
     if model.has_classes:
-        header.append("Of its class")
+        header.append("Purity")
         caption = f"Taken from each class in turn. {caption}"
     rows = []
-    for at in _busiest(summaries, _MOST_UNITS).tolist():
+    for at in busiest(summaries, _MOST_UNITS).tolist():
         if won[at]:
             purity = [percent(summaries.purity[at], 0)] if model.has_classes else []
             rows.append((model.names[at], amount(won[at]), *purity, summaries.sentence(at)))
@@ -86,8 +97,8 @@ def _units(summaries: PrototypeSummaries) -> Iterator[Element]:
 
 
 def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
-    model, shown, shape = summaries.model, _busiest(summaries, MOST_CARDS), natural_shape(summaries)
-    yield Heading("Prototypes")
+    model, shown, shape = summaries.model, busiest(summaries, MOST_CARDS), natural_shape(summaries)
+    yield Heading("Prototypes", 3)
     said = [f"The model has {len(model.codebook):,} prototypes, each a typical case of one class."]
     if len(shown) < len(model.codebook):
         order = "those that win the most rows" if summaries.known else "the first"
@@ -135,7 +146,7 @@ def _profiles(run: Run, summaries: PrototypeSummaries, shape: Shape, shown: Indi
         yield Paragraph(key, "small", leads=True)
 
 
-def _busiest(summaries: PrototypeSummaries, most: int) -> Indices:
+def busiest(summaries: PrototypeSummaries, most: int) -> Indices:
     """Each class's busiest prototype, then each one's second, and so on."""
     labels = summaries.model.codebook.labels
     order = np.lexsort((-np.nan_to_num(summaries.won), labels))
@@ -150,7 +161,7 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
     facts = [f"A prototype of “{card.classes[card.label]}”."]
     if (won := summaries.won[prototype]) > 0:
         own = percent(summaries.purity[prototype], 0)
-        facts.append(f"Training rows that it wins: {amount(won)} ({own} of them of its class).")
+        facts.append(f"Training rows that it wins: {amount(won)} (purity {own}).")
     if (rival := summaries.rival(prototype)) is not None:
         facts.append(f"Main rival: “{summaries.model.names[rival]}”.")
     if summaries.known and len(card.rivals) > 1 and card.features and features:
@@ -167,28 +178,36 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
         values = "; ".join(f"{summary.feature.bare_name}: {summary.text}" for summary in card.features)
         figure = Figure(card.name, values, view_factory(FeaturePlot, show_features, card), 28.5 * len(card.features))
     paragraphs = Paragraph(card.sentence), Paragraph(" ".join([*facts, card.flag]), "small")
-    return Card(Heading(card.name, 3), paragraphs, figure)
+    return Card(Heading(card.name, 4), paragraphs, figure)
 
 
-def importance_section(run: Run) -> Iterator[Element]:
+def leading_features(run: Run) -> tuple[Feature, ...]:
+    """The columns that the model uses, the most important first."""
+    features = run.model.encoding.features
+    if not run.ranking:
+        return features
+    return tuple(features[at] for at in np.argsort(-run.ranking.shares[: len(features)], kind="stable"))
+
+
+def importance_figure(run: Run, most: int) -> Figure:
+    noun, ranking = run.model.encoding.kind.part, run.ranked()
+    bars, key = ranking.bars(run.model), ranking.key(run.table is not None)
+    if most > LEADING_PARTS:
+        return _bars(f"Importance of the leading {noun}s", key, bars)
+    shown = min(len(bars.values) - bars.unused, most) + 1  # the last line stands for all the others
+    return _bars(f"Importance of each {noun}", f"{importance_help(noun)} {key}", bars, shown)
+
+
+def _importance(run: Run) -> Iterator[Element]:
     model, noun = run.model, run.model.encoding.kind.part
-    if not has_ranking(model):
+    if not has_ranking(model) or model.found_nothing:
         return
-    yield Heading(f"Importance of the {noun}s")
-    if model.found_nothing:
-        yield Paragraph(FOUND_NOTHING)
-        return
-    ranking = run.ranked()
-    bars = ranking.bars(model)
-    if bars.unused:
-        unused = listed(bars.names[-bars.unused :])
-        used = counted(len(bars.names) - bars.unused, "columns")
-        yield Paragraph(f"The model uses {used} of {len(bars.names):,}. It does not use {unused}.", leads=True)
-    caption = f"{importance_help(noun)} {ranking.key(run.table is not None)}"
-    yield single_figure(_bars(f"Importance of each {noun}", caption, bars))
+    if len(run.ranked().shares) > LEADING_PARTS + 1:  # or else the first page shows them all
+        yield Heading(f"Importance of the {noun}s", 3)
+        yield single_figure(importance_figure(run, _MOST_BARS))
     if weights := relevances.weights(model):
         yield Heading("The learned distance", 3)
-        yield single_figure(_bars(f"Weight of each {noun}", relevances.relevance_help(noun), weights))
+        yield single_figure(_bars(f"Relevance of each {noun}", relevances.relevance_help(noun), weights))
     for title, grid in (
         ("What matters for each class (%)", relevances.by_class(run.model)),
         ("The relevance matrix (%)", relevances.matrix(run.model)),
@@ -199,6 +218,11 @@ def importance_section(run: Run) -> Iterator[Element]:
             yield single_figure(Figure(title, caption, view_factory(HeatMap, HeatMap.show_grid, grid), height))
 
 
-def _bars(title: str, caption: str, bars: Bars) -> Figure:
-    count = min(len(bars.values), _MOST_BARS)
-    return Figure(title, caption, view_factory(BarsPlot, BarsPlot.show_bars, bars), max(16 * count, 60))
+def _bars(title: str, caption: str, bars: Bars, most: int = _MOST_BARS) -> Figure:
+    count = min(len(bars.values), most)
+    return Figure(
+        title,
+        caption,
+        view_factory(BarsPlot, BarsPlot.show_bars, bars),
+        max((14.6 if count < len(bars.values) else 19) * count, 60),
+    )

@@ -7,6 +7,7 @@ from lvqstudio import load_model, read_table
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.report.literature import Citations
 from lvqstudio.report.methods import methods_paragraphs
+from lvqstudio.report.parts import Part
 from tests.tables import SAMPLE_PATHS, hospital_workbook
 
 
@@ -26,7 +27,7 @@ def test_a_command_and_python_join_mark_and_keep_alike(cli, book, tmp_path):
     assert "79 of the 80 rows have a match" in result.stderr
     cli("train", book, *options, "--algorithm", "lvq1", "-o", "m.lvq.json")
     assert "P07" not in (tmp_path / "m.lvq.json").read_text("utf-8")
-    methods = methods_paragraphs(Run(load_model("m.lvq.json")), Citations())[0]
+    methods = methods_paragraphs(Run(load_model("m.lvq.json")), Citations())[Part.PREPARATION]
     assert "Missing in “Platelets”: 0; Keep rows where “Age” is at least 18" in methods
     cli("predict", "m.lvq.json", book, "-o", "answers.csv")
     assert len(pd.read_csv("answers.csv")) == 80

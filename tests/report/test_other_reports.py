@@ -26,16 +26,22 @@ TABLES = {
         ("notes", "grlvq", {}, ["60 documents", "TF-IDF", "by 10", "divided by 5", "square root"], ["standardised"]),
         ("notes", "gmlvq", {"class_weights": "equal"}, ["vocabulary with its"], ["multiplied", "square root", "selec"]),
         ("notes", "lvq1", {"terms": "pairs"}, ["pairs of successive", "cosine"], ["multiplied", "square root"]),
-        ("takes", "glvq", {"frames": 9}, ["18 sequences of", "2 channels", "warping", "of 9 frames"], ["interpolated"]),
+        (
+            "takes",
+            "glvq",
+            {"frames": 9},
+            ["18 sequences of", "2 channels", "warping", "of 9 time points"],
+            ["interpolated"],
+        ),
         ("takes", "knn", {}, ["keeps all 18 sequences", "nearest 5"], ["Somervuo", "started", "the prototypes"]),
-        ("series", "lvq1", {}, ["of 4 frames", "1 channel (", "interpolated"], ["median"]),
+        ("series", "lvq1", {}, ["of 4 time points", "1 channel (", "interpolated"], ["median"]),
         ("rows", "som", {"fine_tuning": "lvq3"}, ["hexagonal", "fine-tuned with LVQ3", "window"], ["k-means"]),
         (
             "bare",
             "som",
             {"map_width": 4, "map_height": 3},
             ["4 × 3 units", "no classes"],
-            ["classifier", "window", "“"],
+            ["classifier", "window", "outcome was", "imbalance"],
         ),
     ],
 )
@@ -59,6 +65,7 @@ def test_cards_show_words_and_curves_but_no_case(run_of, drawn):
 
 def test_nearest_neighbours_print_none_of_their_rows(run_of):
     blocks = build_report(run_of(TABLES["rows"](), "knn")).elements
-    at = blocks.index(Heading("Prototypes"))
+    at = blocks.index(Heading("Prototypes", 3))
     assert "none is shown" in blocks[at + 1].text
-    assert (blocks[at + 2], Heading("Map") in blocks) == (Heading("Settings and provenance"), False)
+    assert Heading("Map", 3) not in blocks
+    assert not any(isinstance(block, Card) for block in blocks)

@@ -1,13 +1,14 @@
-"""The sentences of the methods on the data, and on how it became numbers."""
+"""The sentences of the methods on the predictors, and on how they became numbers."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import singledispatch
+from functools import reduce, singledispatch
 from itertools import compress
 
+import numpy as np
+
 from lvqstudio.catalogue.kinds import CaseKind
-from lvqstudio.data.column import Kind
-from lvqstudio.data.table import Table
+from lvqstudio.data.column import Kind, Role
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.block import Block
 from lvqstudio.model.encoding.columns import NumberBlock
@@ -19,10 +20,10 @@ from lvqstudio.model.encoding.terms import IS_UNSPACED
 from lvqstudio.model.encoding.text import FEW_DOCUMENTS, MOST_TERMS, TextBlock
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
-from lvqstudio.phrases import counted, joined, listed
+from lvqstudio.phrases import counted, joined, listed, percent
 from lvqstudio.report.literature import Citations
 
-_FEW_CHANGES, _MOST_STEPS = 4, 30
+MOST_NAMED = 30
 _KINDS = {Kind.NUMERIC: "numeric", Kind.NOMINAL: "categorical", Kind.DATE: "of dates, counted in days"}
 _SCALINGS = {
     "standard": "were standardised to a mean of 0 and a standard deviation of 1",
@@ -46,56 +47,59 @@ def has_feature_selection(model: Model, task: Task | None) -> bool:
     return task is not None and len(model.encoding.inputs) < len(task.features)
 
 
-def change_sentences(model: Model, table: Table | None) -> Iterator[str]:
-    """The steps of the preparation, numbered where they are too many to follow otherwise."""
-    changes = () if table is None else table.changes
-    if table is None and model.schema and model.schema.steps:  # a model's file has the steps, but not their counts
-        titles = [step.title for step in model.schema.steps]
-        more = f"; and {len(titles) - _MOST_STEPS:,} more" if len(titles) > _MOST_STEPS else ""
-        yield f"The model records these steps of preparation: {'; '.join(titles[:_MOST_STEPS])}{more}."
-    elif len(changes) > _FEW_CHANGES:
-        numbered = (f"({number}) {change}" for number, change in enumerate(changes, 1))
-        yield f"Before the analysis, in this order: {'; '.join(numbered)}."
-    elif changes:
-        yield f"Before the analysis, {'; '.join(changes)}."
-
-
-def data_sentences(model: Model, task: Task | None) -> Iterator[str]:
-    kind, inputs = model.encoding.kind, task.features if task else model.offered
-    if kind.is_text:
-        described = f"the text in {listed(each.name for each in inputs)}"
-    else:
-        kinds = Counter(each.kind for each in inputs).most_common()
-        counts = [f"{count:,} {_KINDS[each]}" if len(kinds) > 1 else f"all {_KINDS[each]}" for each, count in kinds]
-        described = f"{counted(len(inputs), _input_noun(kind))} ({joined(counts)})"
-    subject = f"The data comprised {kind.count(len(task.rows))}" if task else f"The model is for {kind}"
-    if task and (frames := task.table.frames):
-        subject += f" of {range_text((frames.stops - frames.starts)[task.rows])} frames"
-    classes = f"in {len(model.classes):,} classes of “{model.class_name}”" if model.has_classes else "with no classes"
-    yield f"{subject} {classes}, described by {described}."
-    if task and (left := len(task.y) - len(task.rows)):
-        lacks = ["no class"] if model.has_classes else []
-        if task.table.weights is not None:
-            lacks.append("no weight")
-        yield f"This leaves out {kind.count(left)} with {' or '.join(lacks)}."
-    if task and task.table.weights is not None:
-        yield f"{kind.name.capitalize()} counted by the weights that the file gave them."
-
-
 def range_text(counts: Indices) -> str:
     least, most = counts.min(), counts.max()
     return f"{least:,} to {most:,}" if most > least else f"{least:,}"
 
 
-def preparation_sentences(model: Model, task: Task | None, cite: Citations) -> Iterator[str]:
+def predictor_sentences(model: Model, task: Task | None, cite: Citations) -> Iterator[str]:
+    yield from _candidates(model, task)
     for block in model.encoding.blocks:
         yield from _block_sentences(block, model, task, cite)
     if model.encoding.kind.has_columns:
         yield from _columns(model, model.encoding, task)
 
 
+def _candidates(model: Model, task: Task | None) -> Iterator[str]:
+    kind, inputs = model.encoding.kind, task.features if task else model.offered
+    names = [each.name for each in inputs]
+    if kind.is_text:
+        yield f"The model learned from the text in {listed(names)}."
+    else:
+        kinds = Counter(each.kind for each in inputs).most_common()
+        counts = [f"{count:,} {_KINDS[each]}" if len(kinds) > 1 else f"all {_KINDS[each]}" for each, count in kinds]
+        noun = "candidate predictors" if kind.has_columns else _input_noun(kind)
+        named = f": {listed(names, MOST_NAMED)}" if len(names) <= MOST_NAMED else ""
+        yield f"There {'was' if len(names) == 1 else 'were'} {counted(len(names), noun)} ({joined(counts)}){named}."
+    if task and (ignored := task.source.with_role(Role.IGNORED)):
+        yield f"The model was not given {listed(each.name for each in ignored)}."
+
+
+def missing_sentences(model: Model, task: Task | None) -> Iterator[str]:
+    kind, encoding = model.encoding.kind, model.encoding
+    if block := encoding.find(SequenceBlock):
+        encoding = block.frame
+        if task and _has_missing_frames(task):
+            yield "Missing numbers within a sequence were interpolated linearly."
+    elif not kind.has_columns:
+        return
+    if task and kind.has_columns:
+        incomplete = np.count_nonzero(reduce(np.logical_or, (each.is_missing() for each in task.features))[task.rows])
+        share = percent(incomplete / len(task.rows))
+        if incomplete:
+            yield f"A predictor was missing in {kind.count(incomplete)} ({share}); none was left out for that."
+        else:
+            yield "No value of a candidate predictor was missing in the development data."
+    raw = [each for each in compress(encoding.features, encoding.raw_features) if each.kind is not Kind.NOMINAL]
+    if raw and (kind.has_columns or _has_missing(raw, task)):
+        of_two_values = "" if model.encoding.is_affine else ", or with the mean in a column of two values"
+        yield f"A missing number, also in a new case, is imputed with the median of the training data{of_two_values}."
+    if any(each.has_missing for each in (model.offered if model.unused else encoding.features)):
+        yield "A missing category was treated as a category of its own."
+
+
 def _input_noun(kind: CaseKind) -> str:
-    return "features" if kind.has_columns else f"{kind.part}s"
+    return "predictors" if kind.has_columns else f"{kind.part}s"
 
 
 @singledispatch
@@ -128,12 +132,10 @@ def _text(block: TextBlock, _model: Model, _task: Task | None, cite: Citations) 
 
 @_block_sentences.register
 def _sequences(block: SequenceBlock, model: Model, task: Task | None, cite: Citations) -> Iterator[str]:
-    if task and _has_missing_frames(task):
-        yield "Gaps in numbers within a sequence were interpolated linearly."
     yield from _columns(model, block.frame, task)
     yield cite(
         "Sequences were compared by dynamic time warping [sakoe], with no limit on the warp: the distance is the "
-        "least sum of squared Euclidean distances between paired frames, divided by the mean of the two lengths."
+        "least sum of squared Euclidean distances between paired time points, divided by the mean of the two lengths."
     )
 
 
@@ -145,7 +147,7 @@ def _spectrum(block: SpectrumBlock, _model: Model, task: Task | None, cite: Cita
     if correction.derivative:
         which = "first" if correction.derivative == 1 else "second"
         steps.append(f"a {which} Savitzky–Golay derivative [savitzky] (quadratic, {correction.window} points)")
-    filled = ", after any gaps in it were interpolated linearly" if _has_missing(block.features, task) else ""
+    filled = ", after any missing values in it were interpolated linearly" if _has_missing(block.features, task) else ""
     yield cite(f"Each spectrum of {len(block.features):,} bands was corrected by {' and then '.join(steps)}{filled}.")
 
 
@@ -170,28 +172,22 @@ def _columns(model: Model, encoding: Encoding, task: Task | None) -> Iterator[st
     features, noun = encoding.features, _input_noun(model.encoding.kind)
     if any(each.kind is not Kind.NOMINAL for each in features):
         yield from _scaling(model, encoding, noun)
-    if _has_missing(
-        (each for each in compress(features, encoding.raw_features) if each.kind is not Kind.NOMINAL), task
-    ):
-        of_two_values = ", or by the mean in a column of two values" if not model.encoding.is_affine else ""
-        yield f"Missing numbers were replaced by the median{of_two_values}."
     offered = model.offered if model.unused else features  # the search saw them all
     if any(each.kind is Kind.NOMINAL for each in offered):
         sentence = f"Categorical {noun} were one-hot encoded"
-        if any(each.has_missing for each in offered):
-            sentence += ", with a missing value as a category of its own"
         if any(each.has_other for each in offered):
             sentence += f"; all but the {MOST_LEVELS} commonest categories were pooled"
         yield f"{sentence}."
     if has_feature_selection(model, task) and not model.unused:
-        yield f"Only the most important features in a first training were kept, {len(features):,} in all."
+        names = listed((each.name for each in features), MOST_NAMED)
+        yield f"Only the {len(features):,} most important {noun} in a first training were kept: {names}."
 
 
 def _scaling(model: Model, encoding: Encoding, noun: str) -> Iterator[str]:
     with_splines = [block for block in encoding.blocks if isinstance(block, NumberBlock) and block.spline]
     for block in with_splines:
         if block.shares_a_unit:
-            yield f"The {len(block.features):,} features that form a spectrum or an image {_ONE_UNIT}."
+            yield f"The {len(block.features):,} predictors that form a spectrum or an image {_ONE_UNIT}."
         else:
             yield f"{'The other numeric' if len(with_splines) > 1 else 'Numeric'} {noun} {_SPLINE}."
     name = model.settings.get("scaling", "")

@@ -18,7 +18,20 @@ def rule_sentences(model: Model) -> Iterator[str]:
         )
     if model.has_classes:
         yield from _probabilities(model, has_offsets)
+        yield from _answer(model)
     yield from model.rule.sentences(model.classes)
+
+
+def _answer(model: Model) -> Iterator[str]:
+    if model.rule.uses_probabilities:
+        return
+    if not model.kind.condenses:
+        yield "A case was assigned to the class that won the vote."
+    elif model.calibration.fit().intercepts is not None or model.codebook.parents is not None:
+        yield "A case was assigned to the class of the winning prototype."
+    else:
+        threshold = " (a threshold of 0.5)" if len(model.classes) == 2 else ""
+        yield f"A case was assigned to the class of the winning prototype, which is the most probable one{threshold}."
 
 
 def _probabilities(model: Model, has_offsets: bool) -> Iterator[str]:
@@ -32,8 +45,8 @@ def _probabilities(model: Model, has_offsets: bool) -> Iterator[str]:
     if softmax.intercepts is not None:
         exponent += " + b"
     yield (
-        f"The probability of a class was proportional to exp({exponent}), "
-        f"with {meaning}; β = {softmax.inverse_temperature:.3g} was fitted to {kind} held out from the training {kind}."
+        f"The model gives a predicted probability for each class, proportional to exp({exponent}), with {meaning}. "
+        f"β = {softmax.inverse_temperature:.3g} was fitted by maximum likelihood to {kind} held out from training."
     )
     if softmax.intercepts is not None:
         sentence = "The intercepts b make the probabilities describe the classes as common as they were in the data"

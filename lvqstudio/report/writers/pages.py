@@ -72,7 +72,8 @@ def _box(element: Element) -> _Box:
     parts = [(place, text)]
     if isinstance(element, Card) and element.figure:
         parts.append((QRectF(0, place.bottom() + 4, WIDTH, element.figure.height), element.figure))
-    return _Box(parts, _SPACE_ABOVE[type(element)])
+    is_subheading = isinstance(element, Heading) and element.level > 2
+    return _Box(parts, _SPACE_ABOVE[Listing if is_subheading else type(element)])
 
 
 class Pages:
@@ -108,8 +109,10 @@ class Pages:
     def _place(self, box: _Box) -> None:
         if not self._fits(box):
             self._new_page()
+        most_space = inf
         for each in (*self._headings, box):
-            top = self._top + each.space if self._top else 0
+            top = self._top + min(each.space, most_space) if self._top else 0
+            most_space = _SPACE_ABOVE[Paragraph]  # what follows a heading lies close to it
             self.pages[-1] += [(place.translated(0, top), item) for place, item in each.parts]
             self._top = top + each.height
         self._headings = []

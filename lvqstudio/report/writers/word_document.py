@@ -51,7 +51,10 @@ class _Writer:
             case Heading():
                 self._paragraph("Title" if item.level == 1 else f"Heading {item.level - 1}", item.text)
             case Paragraph():
-                self._paragraph(_STYLES[item.style], item.text, item.leads)
+                written = self._paragraph(_STYLES[item.style], leads=item.leads)
+                if item.label:
+                    written.add_run(printable(f"{item.label}. "), "Strong")
+                written.add_run(printable(item.text))
             case Listing():
                 _fill_caption(self._paragraph("Caption", leads=True), "Table", item)
                 self._table(item)

@@ -17,10 +17,11 @@ _INK, _GREY, _BLUE = "14181D", "48525E", "1B66AD"
 # Name: size, bold, colour, and the space above and below, in points.
 _PARAGRAPH_STYLES = {
     "Normal": (9.5, False, _INK, 0, 5),
-    "Title": (18, True, _INK, 0, 6),
+    "Title": (16.5, True, _INK, 0, 6),
     "Heading 1": (13.5, True, _BLUE, 14, 4),
     "Heading 2": (10.5, True, _INK, 10, 3),
-    "Headline": (12, True, _INK, 0, 4),
+    "Heading 3": (9.5, True, _GREY, 8, 3),
+    "Headline": (11, True, _INK, 0, 4),
     "Caution": (9.5, False, _INK, 2, 5),
     "Note": (8, False, _GREY, 0, 3),
     "Caption": (8, False, _INK, 8, 4),

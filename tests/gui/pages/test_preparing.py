@@ -11,6 +11,7 @@ from lvqstudio.data.column import Role
 from lvqstudio.gui.session import Highlight
 from lvqstudio.report.literature import Citations
 from lvqstudio.report.methods import methods_paragraphs
+from lvqstudio.report.parts import Part
 from lvqstudio.study.project import load_project, save_project
 from tests.tables import hospital_workbook
 
@@ -90,7 +91,7 @@ def test_a_study_goes_from_three_sheets_to_a_model_and_outlives_its_workbook(use
     user.train("GMLVQ")
     assert user.run.model.classes == ("Dead", "Alive")
     assert user.run.evaluation.confusion.tolist() == [[36, 0], [0, 36]]
-    methods = methods_paragraphs(user.run, Citations())[0]
+    methods = methods_paragraphs(user.run, Citations())[Part.PREPARATION]
     for told in ("(1 row had no match there)", "(4 cells)", "left out 6 of 80", "1 row selected by hand was left out"):
         assert told in methods
 

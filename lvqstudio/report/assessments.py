@@ -1,0 +1,47 @@
+"""A run's own test and its external validations, as one list."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.scoring.caution import Caution
+from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.analysis.validation import plans
+from lvqstudio.report.privacy import redact_cases
+
+_LEADING_CAUTIONS = 3
+
+
+class Assessment(NamedTuple):
+    title: str
+    evaluation: Evaluation
+
+    @property
+    def cautions(self) -> list[Caution]:
+        cautions = self.evaluation.all_cautions
+        texts = redact_cases([caution.text for caution in cautions], self.evaluation.table)
+        return [replace(caution, text=text) for caution, text in zip(cautions, texts, strict=True)]
+
+
+def assessments(run: Run) -> list[Assessment]:
+    own = [Assessment(_title(run, run.evaluation), run.evaluation)] if run.evaluation else []
+    return own + [
+        Assessment(f"{'External' if each.evaluation.is_held_out else 'Training data'}: {each.name}", each.evaluation)
+        for each in run.validations
+    ]
+
+
+def leading_cautions(tests: list[Assessment]) -> list[tuple[str, str]]:
+    """For the first page, each with its test's title: any that a result is optimistic, then those of the first test."""
+    found = [(test, caution) for test in tests for caution in test.cautions]
+    leading = [(test.title, caution.text) for test, caution in found if caution.is_optimistic]
+    leading += [(test.title, caution.text) for test, caution in found if test is tests[0] and not caution.is_optimistic]
+    return leading[:_LEADING_CAUTIONS]
+
+
+def _title(run: Run, evaluation: Evaluation) -> str:
+    if not evaluation.is_held_out:
+        return "Training data"
+    if isinstance(run.plan, plans.WholeModel):
+        return f"Test file: {evaluation.table.name}"
+    return "Held-out split" if isinstance(run.plan, plans.Split) else "Cross-validation"

@@ -1,0 +1,128 @@
+"""The first page: the question, the result, the prototypes and the columns that matter."""
+
+from collections.abc import Iterator
+from textwrap import shorten
+
+import numpy as np
+
+from lvqstudio.analysis.prototypes.card_lines import CardLines
+from lvqstudio.analysis.prototypes.profiles import Shape, natural_shape
+from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, has_ranking
+from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
+from lvqstudio.analysis.runs.run import Run
+from lvqstudio.catalogue.variants import VARIANTS
+from lvqstudio.model.task import Task
+from lvqstudio.phrases import amount, counted, listed, percent
+from lvqstudio.report.assessments import assessments, leading_cautions
+from lvqstudio.report.document import Element, Heading, Listing, Paragraph, single_figure
+from lvqstudio.report.flow_section import class_counts
+from lvqstudio.report.metric_tables import brief_results
+from lvqstudio.report.model_section import LEADING_PARTS, busiest, importance_figure, leading_features
+from lvqstudio.report.parts import Part
+
+_MOST_TESTS, _MOST_PROTOTYPES, _MOST_SENTENCES = 4, 5, 4
+_LONGEST_SENTENCE = 260
+
+
+def summary_section(run: Run, task: Task | None, summaries: PrototypeSummaries) -> Iterator[Element]:
+    yield Paragraph(_question(run, task), label="Question")
+    yield from _result(run)
+    yield from _prototypes(run, summaries)
+    if has_ranking(run.model):
+        yield Heading(f"The {run.model.encoding.kind.part}s that matter", 3)
+        if run.model.found_nothing:
+            yield Paragraph(FOUND_NOTHING)
+        else:
+            yield single_figure(importance_figure(run, LEADING_PARTS))
+
+
+def _question(run: Run, task: Task | None) -> str:
+    model, kind = run.model, run.model.encoding.kind
+    offered = task.features if task else model.offered
+    inputs = f"the text in {listed((each.name for each in offered), 3)}"
+    if not kind.is_text:
+        inputs = counted(len(offered), f"{kind.part}s")
+    if not model.has_classes:
+        cases = f"the {kind.count(len(task.rows))}" if task else f"the {kind}"
+        return f"Which of {cases} are alike, judged by {inputs}?"
+    question = f"How well can “{model.class_name}” be predicted from {inputs}?"
+    if task:
+        counts = class_counts(task.classes, task.y[task.rows])
+        question += f" The model was developed on {kind.count(len(task.rows))}: {counts}."
+    if model.used_algorithm in VARIANTS:
+        chosen = ", chosen automatically" if model.chosen else ""
+        question += f" The method is {VARIANTS[model.used_algorithm].title}{chosen}."
+    if len(model.encoding.inputs) < len(offered):
+        question += f" It uses {len(model.encoding.inputs):,} of the {kind.part}s."
+    return question
+
+
+def _result(run: Run) -> Iterator[Element]:
+    yield Heading(Part.RESULT, 3)
+    tests = assessments(run)
+    if not tests:
+        yield Paragraph(run.headline, "headline")
+        untested = "This model has no test results, so nothing is known here of how well it classifies new cases."
+        yield Paragraph(" ".join([run.context, *([untested] if run.model.has_classes else []), *run.rule_sentences]))
+    else:
+        yield Paragraph(tests[0].evaluation.headline, "headline")
+        yield Paragraph(" ".join([tests[0].evaluation.context, *run.rule_sentences]))
+    if len(tests) > 1:
+        yield brief_results(tests[:_MOST_TESTS], len(tests))
+    yield from (Paragraph(text, "caution") for text in run.cautions[: run.model.stopped or run.stopped])
+    leading = leading_cautions(tests)
+    yield from (Paragraph(text, "caution", label=title if len(tests) > 1 else "") for title, text in leading)
+    if more := sum(len(test.cautions) for test in tests) - len(leading):
+        yield Paragraph(f"See “{Part.PERFORMANCE}” for {counted(more, 'further notes')} on the tests.", "small")
+
+
+def _prototypes(run: Run, summaries: PrototypeSummaries) -> Iterator[Element]:
+    model, kind = run.model, run.model.encoding.kind
+    yield Heading("Prototypes" if not model.kind.has_grid else "Units", 3)
+    if not model.kind.condenses:
+        kept = kind.count(len(model.codebook))
+        yield Paragraph(f"This method condenses nothing: it keeps its {kept}. They are real cases, so none is shown.")
+        return
+    in_columns = kind.has_columns and natural_shape(summaries) is not Shape.IMAGES
+    shown = busiest(summaries, _MOST_PROTOTYPES if in_columns else _MOST_SENTENCES).tolist()
+    caption = "A prototype is a typical case of its class; a new case is classified by those that it is most like."
+    if summaries.known:
+        caption += f" Purity is the share of its {kind} that are of its class."
+    if not model.has_classes:
+        caption = "Each unit stands for the cases that are most like it."
+    if len(shown) < len(model.codebook):
+        caption += f" These are {len(shown)} of the {len(model.codebook):,}."
+    facts = {}
+    if summaries.known:
+        facts[f"Training {kind} assigned to it"] = [amount(summaries.won[at]) for at in shown]
+    if summaries.known and model.has_classes:
+        facts["Purity"] = [percent(summaries.purity[at], 0) for at in shown]
+    names = [model.names[at] for at in shown]
+    if in_columns:
+        rows = (*_values(run, summaries, shown), *((label, *cells) for label, cells in facts.items()))
+        yield Listing(
+            "Values in the leading columns", ("Column", *names), rows, caption, tuple(range(1, len(names) + 1))
+        )
+    else:
+        sentences = [shorten(summaries.sentence(at), _LONGEST_SENTENCE, placeholder=" …") for at in shown]
+        header, lines = ("Prototype", *facts, "What sets it apart"), zip(names, *facts.values(), sentences, strict=True)
+        yield Listing("What each stands for", header, tuple(lines), caption, tuple(range(1, len(facts) + 1)))
+
+
+def _values(run: Run, summaries: PrototypeSummaries, prototypes: list[int]) -> Iterator[tuple[str, ...]]:
+    """As the cards give them, but categories as the share of the one in which the prototypes differ most."""
+    positions = {feature.name: at for at, feature in enumerate(run.model.encoding.features)}
+    order = np.array([positions[feature.name] for feature in leading_features(run)])
+    cards = [CardLines(summaries, prototype, order) for prototype in prototypes]
+    for line in range(min(LEADING_PARTS, len(order))):
+        cells = [card[line] for card in cards]
+        shares = [cell.own for cell in cells if cell.levels and cell.own is not None]
+        is_graded = len(cells[0].feature.codes) > 2 and len({cell.text for cell in cells}) > 1
+        if len(shares) < len(cells) or is_graded:
+            yield cells[0].feature.bare_name, *(cell.text for cell in cells)
+        else:
+            level = 1 if len(cells[0].levels) == 2 else int(np.ptp(shares, axis=0).argmax())
+            yield (
+                f"{cells[0].feature.bare_name} = {cells[0].levels[level]}",
+                *(percent(own[level], 0) for own in shares),
+            )
