@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.data.column import Kind, Role
-from lvqstudio.data.table import Table, distinct_names
+from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import coded
 
 _QUOTED = re.compile("“([^“”]*)”")
@@ -23,8 +23,4 @@ def redact_cases(texts: list[str], table: Table) -> list[str]:
 
 
 def redact_prototype_names(run: Run) -> Run:
-    model = run.model
-    names = distinct_names(
-        "Added case" if at in model.named_after_rows else name for at, name in enumerate(model.names)
-    )
-    return replace(run, model=replace(model, names=tuple(names)))
+    return replace(run, model=replace(run.model, names=run.model.public_names))
