@@ -30,6 +30,7 @@ from lvqstudio.phrases import listed
 if TYPE_CHECKING:
     from lvqstudio.analysis.comparison.results import Candidate
     from lvqstudio.analysis.comparison.running import ComparisonRunner
+    from lvqstudio.data.table import Table
 
 _ALGORITHM = "--algorithm"
 _INTERRUPTED = 130
@@ -58,12 +59,27 @@ class _Compare(click.Command):
     "algorithms",
     metavar="NAME...",
     multiple=True,
-    help=f"Any of {', '.join(VARIANTS)}, and the baselines majority, logistic and forest.",
+    help=f"Any of {', '.join(VARIANTS)}, and the baselines majority, logistic, forest and boosting.",
+)
+@click.option(
+    "--columns",
+    "column_sets",
+    metavar="NAME=COL,COL",
+    multiple=True,
+    help="A set of columns to train on; * stands for any letters. May be repeated. A single set is compared with all "
+    "columns. The method is then auto, unless others are named.",
+)
+@click.option(
+    "--rank-by",
+    type=click.Choice(["auc", "brier", "accuracy"], case_sensitive=False),
+    help="The metric of the ranking and the verdicts. By default, AUC with --columns or uneven classes, else accuracy.",
 )
 @click.option("--sweep", metavar="KEY=V1,V2", multiple=True, help="Try each of these values of one setting.")
 @click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="A setting for all. May be repeated.")
 @click.option("--no-baselines", is_flag=True, help="Leave out the baselines that are not named.")
-@click.option("--reference", metavar="NAME", help="The row to test the others against. By default, the best.")
+@click.option(
+    "--reference", metavar="NAME", help="The row to test the others against. By default, the best, or the smallest set."
+)
 @SEED
 @test_options
 @table_options
@@ -72,6 +88,8 @@ class _Compare(click.Command):
 def compare(
     files: tuple[Path, ...],
     algorithms: tuple[str, ...],
+    column_sets: tuple[str, ...],
+    rank_by: str | None,
     sweep: tuple[str, ...],
     assignments: tuple[str, ...],
     no_baselines: bool,
@@ -82,7 +100,7 @@ def compare(
     roles: RoleOptions,
     as_json: bool,
 ) -> None:
-    """Test several methods on the same folds, beside baselines."""
+    """Test several methods, or sets of columns, on the same folds."""
     from lvqstudio.analysis.comparison.running import ComparisonRunner
     from lvqstudio.cli.scoreboards import print_comparison
     from lvqstudio.model.task import case_kind
@@ -93,9 +111,15 @@ def compare(
             note(f"Reading {file}")
         table = read_with_roles(reading, roles, file, *testing.ignored)
         tests.append((table, testing.plan(table, reading, file)))
-    candidates = _candidates(algorithms, sweep, assignments, not no_baselines, {case_kind(table) for table, _ in tests})
+    kinds = {case_kind(table) for table, _ in tests}
+    if column_sets:
+        candidates = _on_sets(
+            _candidates(algorithms or ("auto",), sweep, assignments, False, kinds), column_sets, tests[0][0]
+        )
+    else:
+        candidates = _candidates(algorithms, sweep, assignments, not no_baselines, kinds)
     chosen = None if reference is None else _row_named(reference, candidates)
-    comparing = ComparisonRunner(tests, candidates, seed)
+    comparing = ComparisonRunner(tests, candidates, seed, rank_by or "")
     stopped = _run_until_interrupted(comparing)
     if stopped:
         note("Stopped. These are the rows that had finished.")
@@ -133,6 +157,14 @@ def _candidates(
     for name in sorted(values.keys() - used_settings((each.name for each in candidates), kinds)):
         note(f"None of these methods uses the setting {name} here, so it was left out.")
     return candidates
+
+
+def _on_sets(methods: tuple["Candidate", ...], texts: tuple[str, ...], table: "Table") -> tuple["Candidate", ...]:
+    from lvqstudio.analysis.comparison.candidates import on_each_set
+    from lvqstudio.analysis.comparison.column_sets import ColumnSet, all_columns
+
+    sets = [ColumnSet.parse(text, table) for text in texts]
+    return on_each_set(methods, sets if len(sets) > 1 else [*sets, all_columns(table)])
 
 
 def _row_named(name: str, candidates: tuple["Candidate", ...]) -> int:

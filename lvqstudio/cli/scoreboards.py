@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
+from lvqstudio.analysis.comparison import wording
+from lvqstudio.analysis.comparison.criteria import ACCURACY, AUC, BRIER, CRITERIA
 from lvqstudio.analysis.comparison.pairwise_tests import PairwiseTests, pairwise_tests
 from lvqstudio.analysis.comparison.results import Comparison
 from lvqstudio.analysis.comparison.scoreboard import Scoreboard, scoreboard, shown, summary, wins_and_losses
@@ -12,12 +16,25 @@ from lvqstudio.data.column import Kind
 from lvqstudio.model.json_values import for_json
 from lvqstudio.model.task import case_kind
 
+_ENDINGS = "", "_interval", "_difference", "_difference_interval"
+_ACCURACY_KEYS = (
+    *("accuracy", "accuracy_interval", "difference", "difference_interval"),
+    *("p_t_test", "p_mcnemar", "p_t_test_holm", "p_mcnemar_holm"),
+)
+
 
 def print_comparison(comparison: Comparison, chosen: int | None, as_json: bool) -> None:
     tables = pairwise_tests(comparison)
     if as_json:
         documents = [_table_document(pairwise, chosen) for pairwise in tables]
-        say_json({"seed": comparison.seed, "tables": documents, "summary": _summary_document(tables)})
+        say_json(
+            {
+                "seed": comparison.seed,
+                "ranked_by": tables[0].criterion.name,
+                "tables": documents,
+                "summary": _summary_document(tables),
+            }
+        )
         return
     boards = [(pairwise.contest.table.name, scoreboard(pairwise, chosen)) for pairwise in tables]
     if len(tables) > 1:
@@ -41,50 +58,87 @@ def _print_board(name: str, board: Scoreboard) -> None:
 
 
 def _table_document(pairwise: PairwiseTests, chosen: int | None) -> dict[str, Any]:
-    reference, table = pairwise.reference(chosen), pairwise.contest.table
+    table, by_criterion = (
+        pairwise.contest.table,
+        {criterion: pairwise.by(criterion) for criterion in pairwise.possible_criteria},
+    )
+    rows = []
+    for at in range(len(pairwise.candidates)):
+        reference = pairwise.reference_of(at, chosen)
+        row = _row_document(pairwise, at, reference) | _accuracy_document(by_criterion[ACCURACY], at, reference)
+        for criterion in (AUC, BRIER):
+            found = _criterion_document(by_criterion.get(criterion), at, reference)
+            row |= dict(zip((criterion.name + ending for ending in _ENDINGS), found, strict=True))
+        rows.append(row)
     return {
         "name": table.name,
         "class": table.class_column and table.class_column.name,
         "checksum": checksum(table),
-        "reference": None if reference is None else pairwise.candidates[reference].title,
-        "verdict": [f"{pairwise.headline}.", *pairwise.sentences(reference)],
-        "cautions": [*pairwise.remarks, *pairwise.cautions],
-        "rows": [_row_document(pairwise, at, reference) for at in range(len(pairwise.candidates))],
+        "reference": _title(pairwise, pairwise.reference(chosen)),
+        "verdict": [f"{wording.headline(pairwise)}.", *wording.sentences(pairwise, chosen)],
+        "cautions": [*wording.remarks(pairwise), *wording.cautions(pairwise)],
+        "rows": rows,
     }
+
+
+def _title(pairwise: PairwiseTests, at: int | None) -> str | None:
+    return None if at is None else pairwise.candidates[at].title
 
 
 def _row_document(pairwise: PairwiseTests, at: int, reference: int | None) -> dict[str, Any]:
     candidate, result = pairwise.candidates[at], pairwise.contest.results[at]
     kind = case_kind(pairwise.contest.table)
-    accuracy, *interval = for_json(pairwise.accuracies[:, at])
-    document = {
+    return {
         "algorithm": candidate.name,
         "title": candidate.title,
         "settings": candidate.settings and VARIANTS[candidate.name].values(candidate.settings, kind),
-        "accuracy": accuracy,
-        "accuracy_interval": interval,
+        "set": candidate.columns and candidate.columns.name,
+        "columns": candidate.columns and candidate.columns.columns,
         "size": result.size,
         "prototypes": result.prototypes,
         "seconds": result.seconds,
+        "reference": _title(pairwise, reference),
         "verdict": pairwise.verdict(at, reference),
         "problem": result.problem or None,
     }
-    return document | _against(pairwise, at, reference)
 
 
-def _against(pairwise: PairwiseTests, at: int, reference: int | None) -> dict[str, Any]:
-    keys = ("difference", "difference_interval", "p_t_test", "p_mcnemar", "p_t_test_holm", "p_mcnemar_holm")
-    if reference is None or (at, reference) not in pairwise.differences:
-        return dict.fromkeys(keys)
-    difference, (plain, holm) = pairwise.differences[at, reference], pairwise.p_values(at, reference)
-    p_values = map(for_json, (plain.t_test, plain.mcnemar, holm.t_test, holm.mcnemar))
-    return dict(zip(keys, (difference.lead, difference.interval, *p_values), strict=True))
+def _criterion_document(tests: PairwiseTests | None, at: int, reference: int | None) -> tuple[Any, ...]:
+    """The value and the difference, each followed by its interval."""
+    if tests is None:
+        return None, [None, None], None, None
+    factor = _json_factor(tests)
+    value, *interval = for_json(factor * tests.values[:, at])
+    if reference is None or not (difference := tests.differences.get((at, reference))):
+        return value, interval, None, None
+    return value, interval, factor * difference.lead, [factor * end for end in difference.interval]
+
+
+def _json_factor(tests: PairwiseTests) -> float:
+    """In JSON the Brier score is always summed over the classes, as that of evaluate is."""
+    return (
+        1 / BRIER.share_of_sum(tests.tested[tests.best]) if tests.criterion is BRIER and tests.best is not None else 1
+    )
+
+
+def _accuracy_document(tests: PairwiseTests, at: int, reference: int | None) -> dict[str, Any]:
+    p_values: list[Any] = [None] * 4
+    if reference is not None and (at, reference) in tests.differences:
+        plain, holm = tests.p_values(at, reference)
+        p_values = [for_json(p) for p in (plain.t_test, plain.mcnemar, holm.t_test, holm.mcnemar)]
+    return dict(zip(_ACCURACY_KEYS, (*_criterion_document(tests, at, reference), *p_values), strict=True))
 
 
 def _summary_document(tables: list[PairwiseTests]) -> list[dict[str, Any]]:
-    board = summary(tables)
-    figures = zip(board.candidates, for_json(board.accuracies[0]), *wins_and_losses(tables), strict=True)
-    return [
-        {"algorithm": each.name, "title": each.title, "mean_accuracy": mean, "wins": int(wins), "losses": int(losses)}
-        for each, mean, wins, losses in figures
+    rows = [
+        {"algorithm": each.name, "title": each.title, "wins": int(wins), "losses": int(losses)}
+        for each, wins, losses in zip(tables[0].candidates, *wins_and_losses(tables), strict=True)
     ]
+    for criterion in CRITERIA.values():
+        means = [None] * len(rows)
+        if all(criterion in each.possible_criteria for each in tables):
+            tested = [each.by(criterion) for each in tables]
+            means = for_json(np.mean([_json_factor(each) * each.values[0] for each in tested], axis=0))
+        for row, mean in zip(rows, means, strict=True):
+            row[f"mean_{criterion.name}"] = mean
+    return rows

@@ -13,7 +13,9 @@ from lvqstudio.data.preparation.replay import for_later_files
 from lvqstudio.parallel.progress import Progress, no_progress
 from lvqstudio.storage.project.archive import Reader, Writer
 from lvqstudio.storage.project.codecs import NUMBER, TEXT, WHOLE, keyed, many, maybe, one, record, stored_as
-from lvqstudio.storage.project.runs import PLANS, RUN_RECORDS, SETTINGS_BY_NAME, VARIANT
+from lvqstudio.storage.project.comparisons import COMPARISON_RECORDS
+from lvqstudio.storage.project.methods import PLANS, SETTINGS_BY_NAME, VARIANT
+from lvqstudio.storage.project.runs import RUN_RECORDS
 from lvqstudio.storage.project.tables import STEP, TABLE_RECORDS
 from lvqstudio.study.data import Copy, Data
 from lvqstudio.study.request import Request
@@ -64,6 +66,7 @@ def _comparison_fits(state: CompareState) -> bool:
 RECORDS = {
     **TABLE_RECORDS,
     **RUN_RECORDS,
+    **COMPARISON_RECORDS,
     "data": record(
         Data,
         table=one("table"),

@@ -51,7 +51,7 @@ def test_shuffled_labels_give_chance(cli):
     frame.iloc[:, -1] = np.random.default_rng(0).permutation(frame.iloc[:, -1])
     frame.to_csv("shuffled.csv", index=False)
     [table] = tables_of(cli("compare", "shuffled.csv", "--folds", 3, "--json"))
-    assert len(table["rows"]) == 9
+    assert len(table["rows"]) == 10
     assert all(row["accuracy_interval"][0] < 1 / 3 for row in table["rows"])
     assert {row["verdict"] for row in table["rows"]} == {"Reference", "No clear difference"}
 
@@ -59,8 +59,8 @@ def test_shuffled_labels_give_chance(cli):
 def test_the_text_has_each_table_and_a_summary(cli):
     words = "--algorithm", "glvq", "majority", "--no-baselines", "--reference", "majority", "--split", 60
     printed = cli("compare", IRIS, WINE, *words).stdout
-    assert printed.count("“Commonest class” is clearly worse than “GLVQ”.") == 2
-    assert "All tables: GLVQ has the highest mean on 2 tables" in printed
+    assert printed.count("“Majority class” is clearly worse than “GLVQ”.") == 2
+    assert "All tables: GLVQ has the highest mean accuracy on 2 tables" in printed
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_ctrl_c_prints_what_has_finished(cli, monkeypatch):
         ComparisonRunner, "_set_result", lambda *given: (fill(*given), signal.raise_signal(signal.SIGINT))
     )
     [table] = tables_of(cli("compare", IRIS, "--algorithm", "glvq", "--json", code=130))
-    assert [row["verdict"] for row in table["rows"]] == ["Reference", *["Not finished"] * 4]
+    assert [row["verdict"] for row in table["rows"]] == ["Reference", *["Not finished"] * 5]
 
 
 def test_the_help_and_the_manual_name_the_baselines(cli):

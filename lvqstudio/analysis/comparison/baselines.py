@@ -17,11 +17,13 @@ from lvqstudio.engine.arrays import Floats, Indices, chunks
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.neighbours import MOST_CELLS
 from lvqstudio.engine.points import Points, as_vectors, cells_per_row
+from lvqstudio.errors import InputError
 from lvqstudio.model.training.training import Recipe, Training
 
 MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 20_000, 20_000_000, 1000
-GUESSING = "majority"
+MAJORITY = "majority"
 TREES = 100
+MOST_BOOSTED_COLUMNS, MOST_BOOSTED_CLASSES = 200, 30
 _NEIGHBOUR_WORK, _WORK_OF_A_VOTE = 400_000_000_000, 200  # in multiplications, for all folds and for one pair of rows
 _MOST_ITERATIONS = 500
 _DOCUMENT_C = 100  # a document has length 1, so the usual penalty would leave little but the commonest class
@@ -121,6 +123,40 @@ def _forest(rows: Dataset, _kind: CaseKind, seed: int) -> Generator[Estimator, N
         yield Estimator(model.predict_proba, model.classes_, _NUMBERS_PER_NODE * nodes)
 
 
+def _boosting(rows: Dataset, _kind: CaseKind, seed: int) -> Generator[Estimator | None, None, None]:
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    if rows.class_count > MOST_BOOSTED_CLASSES:
+        raise InputError(f"It grows {TREES} trees for each class, so it is not tried on over {MOST_BOOSTED_CLASSES}.")
+    narrowed = _most_telling_columns(rows)
+    rows = replace(rows, x=narrowed(rows.x))
+    model = HistGradientBoostingClassifier(
+        min_samples_leaf=int(np.clip(len(rows) // 10, 1, 20)),  # the usual 20 would leave a small table unsplit
+        l2_regularization=1,  # without it, the leaves of a rare class run away
+        early_stopping=False,
+        warm_start=True,
+        random_state=seed % 2**32,
+    )
+    step = TREES if rows.class_count * rows.width * (len(rows) + 1000) < 200_000 else TREES // 10
+    for rounds in range(step, TREES + 1, step):
+        _fit(model.set_params(max_iter=rounds), rows)
+        yield None
+    # scikit-learn has no public count of the nodes.
+    nodes = sum(len(tree.nodes) for trees in model._predictors for tree in trees)
+    yield Estimator(lambda x: model.predict_proba(narrowed(x)), model.classes_, _NUMBERS_PER_NODE * nodes)
+
+
+def _most_telling_columns(rows: Dataset) -> Callable[[Any], Floats]:
+    """Boosting tries every column at every split, and takes no sparse rows. It gets those with the highest F."""
+    from sklearn.feature_selection import f_classif
+
+    kept = np.arange(rows.width)
+    if rows.width > MOST_BOOSTED_COLUMNS:
+        with warnings.catch_warnings(action="ignore"):  # of constant columns
+            kept = np.argsort(-f_classif(rows.x, rows.y)[0], kind="stable")[:MOST_BOOSTED_COLUMNS]
+    return lambda x: x[:, kept] if isinstance(x, np.ndarray) else x[:, kept].toarray()
+
+
 def _fit(model: Any, rows: Dataset, *expected: type[Warning]) -> Any:
     with _libraries().limit(limits=1), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
@@ -136,7 +172,8 @@ def _libraries() -> ThreadpoolController:
 
 
 BASELINES = {
-    GUESSING: Baseline("Commonest class", None),
+    MAJORITY: Baseline("Majority class", None),
     "logistic": Baseline("Logistic regression", _logistic),
     "forest": Baseline("Random forest", _forest),
+    "boosting": Baseline("Gradient boosting", _boosting),
 }

@@ -1,10 +1,11 @@
-"""Choosing what to compare: variants, a sweep of one setting, and baselines."""
+"""Choosing what to compare: variants, a sweep of one setting, baselines, and sets of columns."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from lvqstudio.analysis.comparison.baselines import BASELINES
+from lvqstudio.analysis.comparison.baselines import BASELINES, MAJORITY
+from lvqstudio.analysis.comparison.column_sets import ColumnSet, require_distinct
 from lvqstudio.analysis.comparison.results import Candidate
 from lvqstudio.catalogue.kinds import ROWS, CaseKind
 from lvqstudio.catalogue.settings import SETTINGS, as_text
@@ -70,9 +71,32 @@ def make_candidates(
     candidates += [Candidate(name, baseline.title) for name, baseline in BASELINES.items() if name in names]
     if not candidates:
         raise InputError("There is nothing to compare. Choose at least one method.")
+    return within_limit(candidates)
+
+
+def on_each_set(methods: Sequence[Candidate], sets: Sequence[ColumnSet]) -> tuple[Candidate, ...]:
+    """A row for each method and set of columns. The majority class looks at no column, so it keeps its one row."""
+    if len(sets) < 2:
+        raise InputError("It takes two sets of columns to compare. Add a set, such as the routine columns alone.")
+    require_distinct(sets)
+    learners = [each for each in methods if each.name != MAJORITY]
+    crossed = [
+        replace(
+            method,
+            title=f"{columns.name}, {method.title}" if len(learners) > 1 else columns.name,
+            columns=columns,
+            method_title=method.title,
+        )
+        for method in learners
+        for columns in sets
+    ]
+    return within_limit([*crossed, *(each for each in methods if each.name == MAJORITY)])
+
+
+def within_limit(candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
     if len(candidates) > MOST_CANDIDATES:
         raise InputError(
-            f"That makes {len(candidates):,} rows, and the limit is {MOST_CANDIDATES}. Choose fewer methods or values."
+            f"That makes {len(candidates):,} rows, and the limit is {MOST_CANDIDATES}. Choose fewer of them."
         )
     return tuple(candidates)
 

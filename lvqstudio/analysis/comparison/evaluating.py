@@ -22,12 +22,13 @@ _WARM_UP_CLASSES, _WARM_UP_ROWS, _WARM_UP_FEATURES = 3, 15, 100
 def evaluate_candidate(
     candidate: Candidate, fold: Fold, seed: int, with_probabilities: bool
 ) -> Generator[object, None, FoldResult | str]:
-    """The answers, or why there are none. Only a baseline keeps its probabilities, since it has no run to give them."""
+    """The answers, or why there are none."""
     try:
         with single_threaded_blas():
             if candidate.settings is None:
                 return (yield from BASELINES[candidate.name].fit_and_predict(fold, seed, with_probabilities))
-            return (yield from _evaluate_variant(fold, Recipe(VARIANTS[candidate.name], candidate.settings, seed)))
+            recipe = candidate.recipe or Recipe(VARIANTS[candidate.name], candidate.settings, seed)
+            return (yield from _evaluate_variant(fold, recipe, with_probabilities))
     except InputError as error:
         return str(error)
     except MemoryError:
@@ -47,14 +48,15 @@ def warm_up(candidates: tuple[Candidate, ...], tasks: list[Task], seed: int) -> 
         fold = Fold(part, WholeModel(), np.empty(0, np.intp), task.table, rows)
         for candidate in candidates:
             settings = candidate.settings and replace(candidate.settings, epochs=2, prototypes_per_class=2)
-            yield from evaluate_candidate(replace(candidate, settings=settings), fold, seed, with_probabilities=False)
+            brief = Candidate(candidate.name, candidate.title, settings)
+            yield from evaluate_candidate(brief, fold, seed, with_probabilities=True)
 
 
-def _evaluate_variant(fold: Fold, recipe: Recipe) -> Generator[object, None, FoldResult]:
+def _evaluate_variant(fold: Fold, recipe: Recipe, with_probabilities: bool) -> Generator[object, None, FoldResult]:
     rows, sample_size = fold.training_rows(), 0
     if not recipe.variant.model_kind.condenses:
         most = most_neighbours((yield from prepare(fold.task, recipe, rows)))
         if most < len(rows):
             rows, sample_size = np.sort(np.random.default_rng(recipe.seed).choice(rows, most, replace=False)), most
-    result = yield from fit_and_predict(fold, recipe, with_probabilities=False, rows=rows)
+    result = yield from fit_and_predict(fold, recipe, with_probabilities, rows)
     return replace(result, sample_size=sample_size)

@@ -1,4 +1,4 @@
-"""The candidates on one table, each tested against every other, and the verdict in words."""
+"""The candidates on one table, each tested against every other."""
 
 import math
 from dataclasses import replace
@@ -7,60 +7,89 @@ from itertools import combinations
 
 import numpy as np
 
-from lvqstudio.analysis.comparison.baselines import GUESSING
-from lvqstudio.analysis.comparison.candidates import in_words, shared_changes
+from lvqstudio.analysis.comparison.baselines import MAJORITY
+from lvqstudio.analysis.comparison.criteria import (
+    ACCURACY,
+    AUC,
+    CRITERIA,
+    AnyDifference,
+    Criterion,
+    possible_criteria,
+    reverse,
+)
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults
 from lvqstudio.analysis.comparison.significance import PValues, holm
-from lvqstudio.analysis.scoring.difference import Difference
-from lvqstudio.model.task import case_kind
 from lvqstudio.parallel.progress import Progress, no_progress
-from lvqstudio.phrases import listed, percent
 
 BETTER, WORSE, UNCLEAR = "Clearly better", "Clearly worse", "No clear difference"
 REFERENCE, FAILED, UNFINISHED = "Reference", "Failed", "Not finished"
-_MOST_NAMED = 3
 
 
 class PairwiseTests:
-    """Each method is set against guessing just as on the Results page.
+    """Between methods, the intervals hold for all pairs at once, since the best is picked after the results are seen.
 
-    Between methods, the intervals hold for all pairs at once, since the reference is picked after the results are seen.
+    Between one method's sets of columns, which were named beforehand, they hold for all such pairs. In accuracy, each
+    row is set against the majority class just as on the Results page.
     """
 
-    def __init__(self, candidates: tuple[Candidate, ...], contest: DatasetResults, progress: Progress) -> None:
-        self.candidates, self.contest = candidates, contest
+    def __init__(
+        self,
+        candidates: tuple[Candidate, ...],
+        contest: DatasetResults,
+        progress: Progress,
+        criterion: Criterion = ACCURACY,
+    ) -> None:
+        self.candidates, self.contest, self.criterion = candidates, contest, criterion
         self.tested = tested = {at: each.evaluation for at, each in enumerate(contest.results) if each.evaluation}
-        self.accuracies = np.full((3, len(candidates)), np.nan)  # with the lower and upper ends
+        self.possible_criteria = possible_criteria(tested.values())
+        self.values = np.full((3, len(candidates)), np.nan)  # with the lower and upper ends
         for at, evaluation in tested.items():
-            self.accuracies[:, at] = evaluation.accuracy, *evaluation.interval
-        self.best = max(tested, key=lambda at: round(self.accuracies[0, at], 9), default=None)
-        self._guessing = next((at for at in tested if candidates[at].name == GUESSING), None)
-        self._is_cross_validated = any(each.folds is not None and each.folds.any() for each in tested.values())
-        self.differences: dict[tuple[int, int], Difference] = {}  # by a row and its reference
+            progress(0)
+            self.values[:, at] = criterion.estimate(evaluation)
+        self.ranked = sorted(tested, key=lambda at: -criterion.sign * round(self.values[0, at], 9))
+        self.best = self.ranked[0] if tested else None
+        self.majority = next((at for at in tested if candidates[at].name == MAJORITY), None)
+        self.is_cross_validated = any(each.folds is not None and each.folds.any() for each in tested.values())
+        self.bases = _bases(candidates)
+        self.differences: dict[tuple[int, int], AnyDifference] = {}  # by a row and its reference
         pairs = list(combinations(tested, 2))
         for done, (first, second) in enumerate(pairs):
             progress(done / len(pairs))
             self.differences[first, second] = found = self._difference(first, second)
-            self.differences[second, first] = replace(found, wins=found.losses, losses=found.wins)
+            self.differences[second, first] = reverse(found)
 
-    def _difference(self, first: int, second: int) -> Difference:
-        difference = self.tested[first].lead_over(self.tested[second])
-        if self._guessing in (first, second):
+    def by(self, criterion: Criterion) -> "PairwiseTests":
+        return (
+            self
+            if criterion is self.criterion
+            else PairwiseTests(self.candidates, self.contest, no_progress, criterion)
+        )
+
+    def _difference(self, first: int, second: int) -> AnyDifference:
+        difference = self.criterion.difference(self.tested[first], self.tested[second])
+        if self.criterion is ACCURACY and self.majority in (first, second):
             return difference
         inflation = 1.0
-        if self._is_cross_validated:
-            # The folds share training rows, so a lucky table helps in all of them. In simulations that doubles the
-            # variance for methods that do no better than guessing, and adds little for good ones.
-            error = 1 - self.accuracies[0, [first, second]].mean()
-            inflation += min(error / max(1 - self.tested[first].baseline, 1e-9), 1) ** 2
-        return replace(difference, comparisons=self._method_pairs, inflation=inflation)
+        if self.is_cross_validated:
+            inflation = self.criterion.inflation(float(self.values[0, [first, second]].mean()), self.tested[first])
+        return replace(difference, comparisons=self._comparisons(first, second), inflation=inflation)
 
-    @property
-    def _method_pairs(self) -> int:
-        return math.comb(len(self.tested.keys() - {self._guessing}), 2)
+    def _comparisons(self, first: int, second: int) -> int:
+        if self.majority in (first, second):
+            return 1
+        if self._differ_only_in_columns(first, second):
+            return self._column_pairs
+        return math.comb(len(self.tested.keys() - {self.majority}), 2)
+
+    def _differ_only_in_columns(self, first: int, second: int) -> bool:
+        return first in self.bases and self.bases[first] == self.bases.get(second)
+
+    @cached_property
+    def _column_pairs(self) -> int:
+        return sum(self._differ_only_in_columns(*pair) for pair in combinations(self.tested, 2))
 
     def p_values(self, at: int, reference: int) -> tuple[PValues, PValues]:
-        """Plain, and with Holm's correction: over the reference's t-tests, and over all of McNemar's tests."""
+        """Of accuracy. Plain, and with Holm's correction: over the reference's t-tests, and over all of McNemar's."""
         plain, pair = self._p_values, frozenset((at, reference))
         own = [each for each in plain if reference in each]
         t_tests, mcnemars = holm([plain[each].t_test for each in own]), holm([p.mcnemar for p in plain.values()])
@@ -71,7 +100,12 @@ class PairwiseTests:
         return {frozenset((a, b)): PValues.of(self.tested[a], self.tested[b]) for a, b in combinations(self.tested, 2)}
 
     def reference(self, chosen: int | None) -> int | None:
-        return chosen if chosen in self.tested else self.best
+        """The chosen row, or else the first method's smallest set of columns, or else the best row."""
+        return next((at for at in (chosen, *self.bases.values()) if at in self.tested), self.best)
+
+    def reference_of(self, at: int, chosen: int | None) -> int | None:
+        """Unless one was chosen for all, each method has its own smallest set of columns."""
+        return self.reference(chosen if chosen in self.tested else self.bases.get(at))
 
     def verdict(self, at: int, reference: int | None) -> str:
         if at not in self.tested:
@@ -81,67 +115,31 @@ class PairwiseTests:
         difference = self.differences[at, reference]
         if not difference.is_clear or not self.tested[at].is_held_out:
             return UNCLEAR
-        return BETTER if difference.lead > 0 else WORSE
+        return BETTER if self.criterion.sign * difference.lead > 0 else WORSE
 
     def beats(self, at: int, other: int) -> bool:
         return self.verdict(other, at) == WORSE
 
-    @property
-    def headline(self) -> str:
-        if self.best is None:
-            return "No row has a result"
-        accuracy, title = self.accuracies[0, self.best], self.candidates[self.best].title
-        column = self.contest.table.class_column
-        target = f" on “{column.name}”" if column else ""
-        if len(self.tested) == 1:
-            return f"{title}: {percent(accuracy)} right{target}"
-        shares = np.isclose(self.accuracies[0], accuracy, 0, 1e-9).sum() > 1
-        return f"{title} {'shares' if shares else 'has'} the highest accuracy{target}: {percent(accuracy)}"
 
-    def sentences(self, reference: int | None) -> list[str]:
-        if reference is None:
-            return []
-        ranked = sorted(self.tested, key=lambda at: -self.accuracies[0, at])
-        subject, said = f"“{self.candidates[reference].title}”", []
-        for verdict, sentence in (
-            (BETTER, "{} is clearly worse than {}."),
-            (WORSE, "{} is clearly better than {}."),
-            (UNCLEAR, "{} shows no clear difference from {}; more data might reveal one."),
-        ):
-            if titles := [self.candidates[at].title for at in ranked if self.verdict(at, reference) == verdict]:
-                said.append(sentence.format(subject, listed(titles, _MOST_NAMED)))
-                subject = "It"
-        guess = self._guessing
-        if guess is not None and len(ranked) > 1 and not any(self.beats(at, guess) for at in ranked):
-            said.insert(0, "No method is clearly better than always guessing the commonest class.")
-        return said
+def _bases(candidates: tuple[Candidate, ...]) -> dict[int, int]:
+    """For each row whose method was tried on several sets of columns, the row of that method with the fewest."""
+    sets = {at: frozenset(each.columns.columns) for at, each in enumerate(candidates) if each.columns}
+    bases = {}
+    for at in sets:
+        alike = [other for other in sets if candidates[other].has_method_of(candidates[at])]
+        if any(sets[other] != sets[at] for other in alike):
+            bases[at] = min(alike, key=lambda other: len(sets[other]))
+    return bases
 
-    @property
-    def remarks(self) -> list[str]:
-        said, count = [], len(self.tested)
-        if self.best is not None:
-            said.append(f"Tested with {self.tested[self.best].method}.")
-        if count > 1:
-            said.append(f"The highest of {count} figures owes something to luck, so expect a little less on new rows.")
-        if count > 1 and not self._is_cross_validated:
-            said.append("After a single test, the verdicts hold for these trained models and not for their methods.")
-        if changes := shared_changes(self.candidates, case_kind(self.contest.table)):
-            said.append(f"Set for the methods that use it: {in_words(changes)}.")
-        return said
 
-    @property
-    def cautions(self) -> list[str]:
-        return list(dict.fromkeys(caution.text for each in self.tested.values() for caution in each.cautions))
-
-    @property
-    def problems(self) -> list[str]:
-        """One sentence for each message, however many candidates failed with it."""
-        failed: dict[str, list[str]] = {}
-        for candidate, result in zip(self.candidates, self.contest.results, strict=True):
-            if result.problem:
-                failed.setdefault(result.problem, []).append(candidate.title)
-        return [f"{listed(titles, _MOST_NAMED)} failed. {problem}" for problem, titles in failed.items()]
+def ranking_criterion(comparison: Comparison) -> Criterion:
+    """The one asked for, if every row has it. Accuracy is blunt between sets of columns, and with uneven classes."""
+    tested = [each.evaluation for contest in comparison.contests for each in contest.results if each.evaluation]
+    is_blunt = _bases(comparison.candidates) or any(each.baseline > 0.65 for each in tested)
+    wanted = CRITERIA.get(comparison.ranked_by, AUC if is_blunt else ACCURACY)
+    return wanted if all(map(wanted.can_rank, tested)) else ACCURACY
 
 
 def pairwise_tests(comparison: Comparison, progress: Progress = no_progress) -> list[PairwiseTests]:
-    return [PairwiseTests(comparison.candidates, contest, progress) for contest in comparison.contests]
+    criterion = ranking_criterion(comparison)
+    return [PairwiseTests(comparison.candidates, contest, progress, criterion) for contest in comparison.contests]

@@ -8,17 +8,19 @@ from functools import partial
 
 import numpy as np
 
-from lvqstudio.analysis.comparison.baselines import BASELINES, GUESSING
+from lvqstudio.analysis.comparison.baselines import BASELINES, MAJORITY
 from lvqstudio.analysis.comparison.evaluating import evaluate_candidate, warm_up
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults, Result
 from lvqstudio.analysis.scoring.caution import Caution
 from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.analysis.validation import leakage
 from lvqstudio.analysis.validation.folds import Fold, FoldResult
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.validation import Validation, has_room_for_probabilities
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.table import Table
-from lvqstudio.model.decision import DecisionRule
+from lvqstudio.errors import InputError
+from lvqstudio.model.decision import DecisionRule, Decisions
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.model.training.training import Recipe
@@ -28,16 +30,18 @@ from lvqstudio.phrases import row_count
 
 _CLASS_MEANS = {"prototypes_per_class": 1, "start": "class_means", "epochs": 0}
 _STRETCHED = Caution(
-    "Logistic regression and the forest cannot warp time, so they see each sequence stretched to one length."
+    "Logistic regression, the forest and boosting cannot warp time, so they see each sequence stretched to one length."
 )
 
 
 class ComparisonRunner:
     """Iterate for the share that is done. `comparison` always holds the rows that have finished."""
 
-    def __init__(self, tests: Sequence[tuple[Table, Plan]], candidates: tuple[Candidate, ...], seed: int) -> None:
+    def __init__(
+        self, tests: Sequence[tuple[Table, Plan]], candidates: tuple[Candidate, ...], seed: int, ranked_by: str = ""
+    ) -> None:
         contests = tuple(DatasetResults(table, plan, (Result(),) * len(candidates)) for table, plan in tests)
-        self.comparison = Comparison(candidates, seed, contests)
+        self.comparison = Comparison(candidates, seed, contests, ranked_by)
 
     def __iter__(self) -> Generator[float, None, None]:
         candidates, seed = self.comparison.candidates, self.comparison.seed
@@ -53,9 +57,17 @@ class ComparisonRunner:
         jobs, cells = [], []  # a cell is the index of a table and that of a candidate
         for table, dataset in enumerate(datasets):
             for row, candidate in enumerate(candidates):
-                for fold in dataset.folds:
+                yield 0
+                try:
+                    folds = dataset.folds_for(candidate)
+                except InputError as error:
+                    self._set_result(table, row, Result(problem=str(error)))
+                    continue
+                for fold in folds:
                     jobs.append(partial(evaluate_candidate, candidate, fold, seed, dataset.with_probabilities))
                     cells.append((table, row))
+        if not jobs:
+            return
         pool = WorkerPool(jobs, sum(task.cells for task in tasks), partial(warm_up, candidates, tasks, seed))
         by_cell: dict[tuple[int, int], dict[int, FoldResult | str]] = defaultdict(dict)
         with closing(iter(pool)) as steps:
@@ -95,6 +107,33 @@ class _DatasetFolds:
             self.folds = [Fold(task, WholeModel(), np.empty(0, np.intp), self._template.table, self._template.rows)]
         self._order = np.argsort(np.concatenate([fold.tested for fold in self.folds]), kind="stable")
         self.with_probabilities = has_room_for_probabilities(len(self._order), task)
+        self._own_tasks: dict[object, Task] = {}  # by the set of columns
+
+    def folds_for(self, candidate: Candidate) -> list[Fold]:
+        """The same rows on both sides for every candidate, even where its columns would make other rows copies."""
+        own = self._own_task(candidate)
+        if own is self.task:
+            return self.folds
+        task = replace(own, groups=self.task.groups, originals=self.task.originals)
+        return [
+            replace(fold, task=task, test_table=own.table if fold.test_table is self.task.table else fold.test_table)
+            for fold in self.folds
+        ]
+
+    def _own_task(self, candidate: Candidate) -> Task:
+        if candidate.columns not in self._own_tasks:
+            table = candidate.own_table(self.task.source)
+            self._own_tasks[candidate.columns] = self.task if table is self.task.source else Task.of(table)
+        return self._own_tasks[candidate.columns]
+
+    def _test_cautions(self, own: Task) -> tuple[Caution, ...]:
+        """Other columns may give the class away, or make copies of rows that lie in different folds."""
+        if own is self.task:
+            return self._template.cautions
+        if self._template.folds is not None:
+            return tuple(leakage.fold_cautions(own, [fold.tested for fold in self.folds]))
+        of_all = set(leakage.giveaway_cautions(self.task))
+        return (*(each for each in self._template.cautions if each not in of_all), *leakage.giveaway_cautions(own))
 
     def result(self, candidate: Candidate, by_fold: list[FoldResult | str]) -> Result:
         answers = []
@@ -111,20 +150,27 @@ class _DatasetFolds:
 
     def _evaluation(self, candidate: Candidate, answers: list[FoldResult]) -> Evaluation:
         probabilities = [each.probabilities for each in answers if each.probabilities is not None]
-        cautions = self._template.cautions
+        plain = [each.plain for each in answers if each.plain is not None]
+        own = self._own_task(candidate)
+        cautions = self._test_cautions(own)
         if not self.task.kind.is_vector and not candidate.settings and BASELINES[candidate.name].fit:
             cautions += (_STRETCHED,)
         if sample := max(each.sample_size for each in answers):
             sampled = f"{candidate.title} learned from a sample of {row_count(sample)}, and may do better on all."
             cautions += (Caution(sampled),)
         predicted = np.concatenate([each.predicted for each in answers])[self._order]
-        if candidate.name == GUESSING:  # the same guess that the Results page speaks of, and not each fold's own
+        pooled = np.concatenate(probabilities)[self._order] if probabilities else None
+        if candidate.name == MAJORITY:  # the no-information rate of the Results page, and not each fold's own
             predicted = np.full_like(predicted, self._template.commonest)
+            if pooled is not None:
+                pooled[:] = pooled.mean(axis=0)
+        rule = DecisionRule(self.task.cost_matrix(candidate.settings.costs if candidate.settings else None))
         return replace(
             self._template,
             predicted=predicted,
-            probabilities=np.concatenate(probabilities)[self._order] if probabilities else None,
-            plain=None,
+            table=own.table if self._template.table is self.task.table else self._template.table,
+            probabilities=pooled,
+            plain=Decisions.joined(plain).take(self._order) if plain else None,
             cautions=cautions,
-            rule=DecisionRule(self.task.cost_matrix(candidate.settings.costs if candidate.settings else None)),
+            rule=candidate.recipe.rule(own) if candidate.recipe else rule,
         )

@@ -6,31 +6,44 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lvqstudio.analysis.comparison import wording
+from lvqstudio.analysis.comparison.criteria import CRITERIA, AnyDifference, Criterion
 from lvqstudio.analysis.comparison.pairwise_tests import PairwiseTests
 from lvqstudio.analysis.comparison.results import Candidate, Result
-from lvqstudio.analysis.scoring.difference import Difference
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.phrases import percent, points
 
-DIFFERENCE = "Difference (95 % interval)"
+CI, DIFFERENCE, _TIME = "95 % CI", "Difference (95 % CI)", "Time (s)"
+
+
+def _mean_heading(criterion: Criterion) -> str:
+    return f"Mean {criterion.heading.replace(criterion.title.capitalize(), criterion.title)}"
+
+
 # Each column's heading, the layout of its numbers, and its help.
 COLUMNS = {
-    "Method": ("", "The method, with the value that was tried."),
-    "Accuracy (%)": (".1f", "The share of the held-out rows that were classified rightly."),
-    "Interval (95 %)": ("", "Where the accuracy on new rows is likely to lie."),
+    "Model": ("", "The method with the value that was tried, the set of columns, or the run."),
+    **{criterion.heading: (criterion.layout, criterion.help) for criterion in CRITERIA.values()},
+    CI: ("", "Where the value on new rows is likely to lie."),
     DIFFERENCE: (
         "",
-        "This row's accuracy less the reference's, in percentage points. Between methods, the intervals are "
-        "widened so that all of them hold at once.",
+        "This row's value less the reference's; for accuracy, in percentage points. Where several pairs are "
+        "compared, the intervals are widened so that all of them hold at once.",
     ),
+    "Columns": (",.0f", "How many columns the method was offered. It may have kept fewer."),
     "Verdict": ("", "A difference is clear if its interval leaves out 0. If not, the two may still differ."),
     "Prototypes": (",.0f", "How many prototypes the model has, on average over the folds."),
     "Size (numbers)": (",.0f", "How many numbers the model keeps, on average over the folds."),
-    "Time (s)": (".3f", "The processor time to train once, on average over the folds."),
-    "Mean accuracy (%)": (".1f", "Each table counts alike. It is empty for a method that lacks a result on one."),
+    _TIME: (".3f", "The processor time to train once and calibrate, on average over the folds."),
+    **{
+        _mean_heading(criterion): (
+            criterion.layout,
+            "Each table counts alike. It is empty if a result is missing on one.",
+        )
+        for criterion in CRITERIA.values()
+    },
     "Wins": (",.0f", "How often it was clearly better than another method, over all tables."),
     "Losses": (",.0f", "How often it was clearly worse than another method, over all tables."),
 }
@@ -38,10 +51,11 @@ COLUMNS = {
 
 @dataclass(frozen=True, eq=False)
 class Scoreboard:
-    """The arrays have an entry for each candidate, and NaN where there is no figure."""
+    """The arrays have an entry for each candidate, and NaN where there is no value."""
 
     candidates: tuple[Candidate, ...]
-    accuracies: Floats  # a line of them, then lines of lower and upper ends
+    criterion: Criterion
+    values: Floats  # a line of them, then lines of lower and upper ends
     sizes: Floats
     seconds: Floats
     reference: int | None
@@ -54,57 +68,64 @@ class Scoreboard:
 
     @property
     def ranking(self) -> Indices:
-        return np.argsort(-self.accuracies[0].round(9), kind="stable")
+        return np.argsort(-self.criterion.sign * self.values[0].round(9), kind="stable")
 
 
 def scoreboard(pairwise: PairwiseTests, chosen: int | None = None) -> Scoreboard:
-    reference, results, accuracies = pairwise.reference(chosen), pairwise.contest.results, pairwise.accuracies
-    rows = range(len(results))
-    differences = [None if reference is None else pairwise.differences.get((at, reference)) for at in rows]
+    results, criterion, candidates = pairwise.contest.results, pairwise.criterion, pairwise.candidates
+    pairs = [(at, pairwise.reference_of(at, chosen)) for at in range(len(results))]
+    differences = [None if other is None else pairwise.differences.get((at, other)) for at, other in pairs]
     sizes, seconds = _costs(results)
     cells: dict[str, ArrayLike] = {
-        "Accuracy (%)": 100 * accuracies[0],
-        "Interval (95 %)": ["" if np.isnan(low) else f"{low:.1f}–{high:.1f}" for low, high in 100 * accuracies[1:].T],
-        DIFFERENCE: [_difference_text(each) if each else "" for each in differences],
-        "Verdict": [pairwise.verdict(at, reference) for at in rows],
-        "Prototypes": [result.prototypes or np.nan for result in results],
-        "Size (numbers)": sizes,
-        "Time (s)": seconds,
+        criterion.heading: criterion.scale * pairwise.values[0],
+        CI: [interval_text(criterion, *ends) for ends in pairwise.values[1:].T],
+        DIFFERENCE: [_difference_text(criterion, each) if each else "" for each in differences],
+        "Verdict": [pairwise.verdict(*pair) for pair in pairs],
     }
+    if any(each.columns for each in candidates):
+        cells["Columns"] = [len(each.columns.columns) if each.columns else np.nan for each in candidates]
+    else:
+        cells["Prototypes"] = [result.prototypes or np.nan for result in results]
     return Scoreboard(
-        pairwise.candidates,
-        accuracies,
+        candidates,
+        criterion,
+        pairwise.values,
         sizes,
         seconds,
-        reference,
-        _table(pairwise.candidates, cells),
-        pairwise.headline,
-        pairwise.sentences(reference),
-        pairwise.remarks,
-        pairwise.cautions,
-        pairwise.problems,
+        pairwise.reference(chosen),
+        _table(candidates, cells | {"Size (numbers)": sizes, _TIME: seconds}),
+        wording.headline(pairwise),
+        wording.sentences(pairwise, chosen),
+        wording.remarks(pairwise),
+        wording.cautions(pairwise),
+        wording.problems(pairwise),
     )
 
 
 def summary(tables: Sequence[PairwiseTests]) -> Scoreboard:
-    candidates = tables[0].candidates
-    accuracies = np.full((3, len(candidates)), np.nan)
-    accuracies[0] = means = np.mean([each.accuracies[0] for each in tables], axis=0)
+    candidates, criterion = tables[0].candidates, tables[0].criterion
+    values = np.full((3, len(candidates)), np.nan)
+    values[0] = means = np.mean([each.values[0] for each in tables], axis=0)
     sizes, seconds = np.mean([_costs(each.contest.results) for each in tables], axis=0)
     wins, losses = wins_and_losses(tables)
-    cells = {"Mean accuracy (%)": 100 * means, "Wins": wins, "Losses": losses}
-    table = _table(candidates, cells | {"Size (numbers)": sizes, "Time (s)": seconds})
+    cells = {_mean_heading(criterion): criterion.scale * means, "Wins": wins, "Losses": losses}
+    table = _table(candidates, cells | {"Size (numbers)": sizes, _TIME: seconds})
     headline, sentences = f"No method has a result on all {len(tables)} tables", []
     if not np.isnan(means).all():
-        best = int(np.nanargmax(means))
-        headline = f"{candidates[best].title} has the highest mean on {len(tables)} tables: {percent(means[best])}"
+        best = int(np.nanargmax(criterion.sign * means))
+        headline = (
+            f"{candidates[best].title} has the {criterion.best} mean {criterion.title} on {len(tables)} tables: "
+            f"{criterion.text(means[best])}"
+        )
         sentences = [
             "Wins and losses count the clear differences from each other method on each table. "
             "The means are not tested: another choice of tables could give another order."
         ]
-    problems = [f"On {each.contest.table.name}, {problem}" for each in tables for problem in each.problems]
-    cautions = [f"{each.contest.table.name}: {caution}" for each in tables for caution in each.cautions]
-    return Scoreboard(candidates, accuracies, sizes, seconds, None, table, headline, sentences, (), cautions, problems)
+    problems = [f"On {each.contest.table.name}, {problem}" for each in tables for problem in wording.problems(each)]
+    cautions = [f"{each.contest.table.name}: {caution}" for each in tables for caution in wording.cautions(each)]
+    return Scoreboard(
+        candidates, criterion, values, sizes, seconds, None, table, headline, sentences, (), cautions, problems
+    )
 
 
 def wins_and_losses(tables: Sequence[PairwiseTests]) -> tuple[Floats, Floats]:
@@ -123,12 +144,16 @@ def shown(column: Column, row: int) -> str:
     value = column.values[row]
     if not layout or np.isnan(value):
         return cell_text(column, row)
-    return "<0.001" if layout == ".3f" and value < 0.001 else format(value, layout)
+    return "<0.001" if column.name == _TIME and value < 0.001 else format(value, layout)
 
 
-def _difference_text(difference: Difference) -> str:
-    low, high = difference.interval
-    return f"{points(difference.lead)} ({points(low)}, {points(high)})"
+def interval_text(criterion: Criterion, low: float, high: float) -> str:
+    return "" if np.isnan(low) else "–".join(format(criterion.scale * end, criterion.layout) for end in (low, high))
+
+
+def _difference_text(criterion: Criterion, difference: AnyDifference) -> str:
+    low, high = map(criterion.signed, difference.interval)
+    return f"{criterion.signed(difference.lead)} ({low}, {high})"
 
 
 def _costs(results: Sequence[Result]) -> Floats:
@@ -140,6 +165,6 @@ def _table(candidates: Sequence[Candidate], cells: dict[str, ArrayLike]) -> Tabl
         Column(name, Kind.NUMERIC, np.array(values, float))
         if COLUMNS[name][0]
         else Column(name, Kind.TEXT, np.array(values, object))
-        for name, values in {"Method": [each.title for each in candidates], **cells}.items()
+        for name, values in {"Model": [each.title for each in candidates], **cells}.items()
     )
     return Table("comparison", tuple(columns))

@@ -4,40 +4,16 @@ from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QKeySequence, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from lvqstudio.analysis.runs.run import Outcome, Run
-from lvqstudio.analysis.validation.plans import WholeModel
-from lvqstudio.engine.codebook import Codebook
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.widgets.basics import STRETCH, column, label, tip
 from lvqstudio.gui.widgets.table_cells import Index
-from lvqstudio.phrases import percent
+from lvqstudio.study.differences import summarise_runs
 
-_DETAILS = Qt.ItemDataRole.UserRole
+_DETAILS, _RESULT_COUNT = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+_MOST_DIFFERENCES = 4
 _WRAPPED = Qt.TextFlag.TextWordWrap
 _INSET = 7
-
-
-def run_details(run: Outcome) -> list[str]:
-    result = [f"{percent(run.evaluation.accuracy)} right" if run.evaluation else "not tested"]
-    if run.plan == WholeModel():
-        result = [percent(run.evaluation.accuracy) if run.evaluation else "", "optimistic"]
-    elif run.stopped:
-        result = [percent(run.evaluation.accuracy)] if run.evaluation else []
-    elif isinstance(run, Run) and not run.model.has_classes:
-        result = ["no classes"]
-    if run.stopped:
-        result.append("stopped")
-    details = [", ".join(result), _size(run.model.codebook) if isinstance(run, Run) else "a baseline"]
-    if run.table is not None:
-        details.append(run.table.name)
-    return details
-
-
-def _size(codebook: Codebook) -> str:
-    if lattice := codebook.lattice:
-        return f"{lattice.width} × {lattice.height} {codebook.kind.counted_as}"
-    return f"{len(codebook):,} {codebook.kind.counted_as}"
 
 
 class _Lines(QStyledItemDelegate):
@@ -65,9 +41,10 @@ class _Lines(QStyledItemDelegate):
         painter.drawText(box, _WRAPPED, index.data())
         painter.setFont(option.font)
         box.translate(0, box.height())
-        for text in index.data(_DETAILS):
+        for at, text in enumerate(index.data(_DETAILS)):
+            if at == index.data(_RESULT_COUNT):
+                painter.setPen(option.palette.placeholderText().color())
             painter.drawText(box, 0, option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width()))
-            painter.setPen(option.palette.placeholderText().color())
             box.translate(0, option.fontMetrics.lineSpacing())
         painter.restore()
 
@@ -124,13 +101,21 @@ class RunList(QWidget):
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                     item.setData(_DETAILS, [])
                     self.list.addItem(item)
-            for at, entry in enumerate(entries):
-                item, details = self.list.item(at), run_details(entry.outcome)
+            for at, (entry, summary) in enumerate(zip(entries, summarise_runs(entries), strict=True)):
+                item, differences = self.list.item(at), summary.differences
+                if len(differences) > _MOST_DIFFERENCES:
+                    differences = [
+                        *differences[: _MOST_DIFFERENCES - 1],
+                        f"and {len(differences) - _MOST_DIFFERENCES + 1} more",
+                    ]
+                details, whole = summary.results + differences, "; ".join(summary.results + summary.facts)
+                item.setData(_RESULT_COUNT, len(summary.results))
                 item.setText(entry.name)
                 item.setData(_DETAILS, details)
-                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, ", ".join(details))
-                item.setToolTip(tip(f"{entry.name}: {', '.join(details)}. Double-click to rename it."))
+                item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, whole)
+                item.setToolTip(tip(f"{entry.name}: {whole}. Double-click to rename it."))
                 if entry is self._session.selected:
                     self.list.setCurrentRow(at)
+        self.list.scheduleDelayedItemsLayout()  # a new run may add a line to the others
         self._hint.setVisible(not entries)
         self.list.setVisible(bool(entries))

@@ -1,4 +1,4 @@
-"""Accuracy with its interval, size and time, side by side, with a line for each candidate."""
+"""The ranking metric with its interval, size and time, side by side, with a line for each candidate."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 
-from lvqstudio.analysis.comparison.baselines import GUESSING
+from lvqstudio.analysis.comparison.baselines import MAJORITY
 from lvqstudio.analysis.comparison.scoreboard import Scoreboard
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.plots.painting import CENTRE, LEFT, RIGHT, PaletteWidget, draw_fitted, round_step
@@ -30,17 +30,18 @@ class ComparisonPlot(PaletteWidget):
     def __init__(self) -> None:
         super().__init__()
         self.board: Scoreboard | None = None
+        self._with_costs = True
 
-    def show_board(self, board: Scoreboard) -> None:
-        self.board = board
+    def show_board(self, board: Scoreboard, with_costs: bool = True) -> None:
+        self.board, self._with_costs = board, with_costs
         self.setAccessibleDescription(board.headline)
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         board = self.board
-        if not board or not np.isfinite(board.accuracies[0]).any():
+        if not board or not np.isfinite(board.values[0]).any():
             return
-        ranked = board.ranking[: np.isfinite(board.accuracies[0]).sum()]  # those that have a result
+        ranked = board.ranking[: np.isfinite(board.values[0]).sum()]  # those that have a result
         font, line = self.fontMetrics(), self.fontMetrics().height()
         height = self.height() - 2 * line - 4
         room = max(height // (line - 1), 1)
@@ -54,7 +55,7 @@ class ComparisonPlot(PaletteWidget):
             if rest := len(ranked) - len(shown):
                 painter.setPen(self.muted)
                 painter.drawText(QRectF(0, len(shown) * pitch, names, line), RIGHT, f"and {rest} more")
-            left, subplots = names + _SPACING / 2, _subplots(board, shown)
+            left, subplots = names + _SPACING / 2, _subplots(board, shown, self._with_costs)
             width = self.width() - left - _SPACING * (len(subplots) - 0.6)
             for subplot in subplots:
                 box = QRectF(left, 0, subplot.share * width, pitch * len(shown))
@@ -92,9 +93,13 @@ class ComparisonPlot(PaletteWidget):
                 painter.setPen(QPen(colour, 1, Qt.PenStyle.DashLine))
                 painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
             painter.setPen(QPen(colour, 1.5))
-            if value < subplot.ticks[0]:
-                place = QRectF(box.left() + 2, y - pitch / 2, box.width(), pitch)
-                painter.drawText(place, LEFT | Qt.TextFlag.TextDontClip, f"← {value:.1f}")
+            if not subplot.ticks[0] - 1e-6 <= value <= subplot.ticks[-1] + 1e-6:
+                place, number = (
+                    QRectF(box.left() + 2, y - pitch / 2, box.width() - 4, pitch),
+                    format(value, board.criterion.layout),
+                )
+                side, text = (LEFT, f"← {number}") if value < subplot.ticks[0] else (RIGHT, f"{number} →")
+                painter.drawText(place, side | Qt.TextFlag.TextDontClip, text)
                 continue
             if ends and not math.isnan(ends[0]):
                 painter.drawLine(QLineF(_across(ends[0], subplot, box), y, _across(ends[1], subplot, box), y))
@@ -103,19 +108,23 @@ class ComparisonPlot(PaletteWidget):
 
 
 def _across(value: float, subplot: _Subplot, box: QRectF) -> float:
-    return box.left() + box.width() * max(value - subplot.ticks[0], 0) / (subplot.ticks[-1] - subplot.ticks[0])
+    return float(np.interp(value, (subplot.ticks[0], subplot.ticks[-1]), (box.left(), box.right())))
 
 
-def _subplots(board: Scoreboard, shown: list[int]) -> list[_Subplot]:
-    percents = 100 * board.accuracies
-    # Guessing is usually so far behind that it would squeeze all the others together.
-    spanned = percents[:, [at for at in shown if board.candidates[at].name != GUESSING] or shown]
-    low, high = np.nanmin(spanned), np.nanmax(percents[:, shown]).round(6)
-    step = round_step(max(float(high - low) / 5, 0.1))
+def _subplots(board: Scoreboard, shown: list[int], with_costs: bool) -> list[_Subplot]:
+    criterion = board.criterion
+    values = criterion.scale * board.values
+    # The majority class is usually so far behind that it would squeeze all the others together.
+    spanned = values[:, [at for at in shown if board.candidates[at].name != MAJORITY] or shown]
+    low = np.nanmin(spanned if criterion.sign > 0 else values[:, shown])
+    high = np.nanmax(values[:, shown] if criterion.sign > 0 else spanned).round(6)
+    step = round_step(max(float(high - low) / 5, criterion.scale / 1000))
     last = math.ceil(high / step)
     ticks = [step * at for at in range(min(math.floor(low / step), last - 1), last + 1)]
+    if not with_costs:
+        return [_Subplot(criterion.heading, 1, values, ticks, "{:g}".format)]
     return [
-        _Subplot("Accuracy (%)", 0.48, percents, ticks, "{:g}".format),
+        _Subplot(criterion.heading, 0.48, values, ticks, "{:g}".format),
         _by_powers("Size (numbers)", board.sizes, shown),
         _by_powers("Time to train (s)", np.maximum(board.seconds, _SHORTEST_SECONDS), shown),
     ]

@@ -1,11 +1,22 @@
 """How a project stores comparisons."""
 
+from lvqstudio.analysis.comparison.column_sets import ColumnSet
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults, Result
 from lvqstudio.storage.project.codecs import NUMBER, TEXT, WHOLE, many, maybe, one, record
 from lvqstudio.storage.project.methods import PLANS, SETTINGS_BY_NAME
 
 COMPARISON_RECORDS = {
-    "candidate": record(Candidate, name=TEXT, title=TEXT, settings=maybe(SETTINGS_BY_NAME)),
+    "column set": record(ColumnSet, name=TEXT, columns=many(TEXT)),
+    "candidate": record(
+        Candidate,
+        name=TEXT,
+        title=TEXT,
+        settings=maybe(SETTINGS_BY_NAME),
+        columns=maybe(one("column set")),
+        method_title=TEXT,
+        recipe=maybe(one("recipe")),
+        table=maybe(one("table")),
+    ),
     "result": record(
         Result,
         evaluation=maybe(one("evaluation")),
@@ -21,5 +32,6 @@ COMPARISON_RECORDS = {
         candidates=many(one("candidate")),
         seed=WHOLE,
         contests=many(one("contest")),
+        ranked_by=TEXT,
     ),
 }

@@ -12,7 +12,7 @@ from scipy import stats
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from lvqstudio.analysis.comparison import baselines
+from lvqstudio.analysis.comparison import baselines, wording
 from lvqstudio.analysis.comparison.candidates import Sweep, make_candidates
 from lvqstudio.analysis.comparison.pairwise_tests import UNCLEAR, WORSE, PairwiseTests, pairwise_tests
 from lvqstudio.analysis.comparison.results import Candidate, DatasetResults, Result
@@ -36,7 +36,9 @@ THREE_FOLDS = CrossValidation(3)
 
 
 def compared(table, names, plan=THREE_FOLDS, seed=0, sweep=None, **values):
-    comparing = ComparisonRunner([(table, plan)], make_candidates(names, values, sweep, baselines=False), seed)
+    comparing = ComparisonRunner(
+        [(table, plan)], make_candidates(names, values, sweep, baselines=False), seed, "accuracy"
+    )
     assert list(comparing)[-1] == 1
     return comparing.comparison
 
@@ -101,7 +103,9 @@ def test_the_baselines_say_when_they_learn_from_a_sample(monkeypatch, name):
     monkeypatch.setattr(baselines, "MOST_ROWS", 30)
     [pairwise] = pairwise_tests(compared(table_of(*blobs()), ["majority", name]))
     assert pairwise.contest.results[0].prototypes == (30 if name == "knn" else None)
-    assert [text for text in pairwise.cautions if "sample of 30 rows" in text] == [pairwise.cautions[-1]]
+    assert [text for text in wording.cautions(pairwise) if "sample of 30 rows" in text] == [
+        wording.cautions(pairwise)[-1]
+    ]
 
 
 def test_neighbours_keep_within_their_limit_of_numbers(monkeypatch):
@@ -122,12 +126,12 @@ def test_tables_of_every_kind_go_together_and_documents_stay_sparse(monkeypatch)
     )
     list(comparing)
     for table, pairwise in zip(tables, pairwise_tests(comparing.comparison), strict=True):
-        som, _, _, *learners = pairwise.accuracies[0]
+        som, _, _, *learners = pairwise.values[0]
         assert som == run_of(table, recipe("som", map_width=3), THREE_FOLDS).evaluation.accuracy
         assert min(learners) > 0.8
-        assert any("stretched" in text for text in pairwise.cautions) == (table is tables[2])
+        assert any("stretched" in text for text in wording.cautions(pairwise)) == (table is tables[2])
     monkeypatch.setattr(SparseRows, "toarray", None)
-    assert not pairwise_tests(compared(tables[1], ["logistic", "forest"]))[0].problems
+    assert not wording.problems(pairwise_tests(compared(tables[1], ["logistic", "forest"]))[0])
 
 
 def test_a_setting_that_does_nothing_to_these_tables_is_not_swept():
@@ -137,8 +141,10 @@ def test_a_setting_that_does_nothing_to_these_tables_is_not_swept():
 
 def test_subjects_with_random_labels_give_chance():
     [pairwise] = pairwise_tests(compared(subjects(60, 4, gap=0), ["lvq1", *baselines.BASELINES]))
-    assert (pairwise.accuracies[1] < 1 / 3).all()
-    assert pairwise.sentences(pairwise.best)[0].startswith("No method is clearly better than always guessing")
+    assert (pairwise.values[1] < 1 / 3).all()
+    assert wording.sentences(pairwise, pairwise.best)[0].startswith(
+        "No method is clearly better than always predicting"
+    )
 
 
 def test_a_failure_is_a_row_with_its_message():
@@ -217,8 +223,8 @@ def test_the_verdict_after_a_single_test_and_over_tables():
     task = Task.of(table_of(*blobs(200)))
     pairwise = standings_from(task, [task.rows], task.rows < np.array([[100], [180], [178]]))
     assert [pairwise.verdict(at, pairwise.best) for at in (0, 2)] == [WORSE, UNCLEAR]
-    assert pairwise.sentences(0) == ["“row 0” is clearly worse than “row 1” and “row 2”."]
-    assert "these trained models" in " ".join(pairwise.remarks)
+    assert wording.sentences(pairwise, 0) == ["“row 0” is clearly worse than “row 1” and “row 2”."]
+    assert "these trained models" in " ".join(wording.remarks(pairwise))
     other = standings_from(task, [task.rows], task.rows < np.array([[200], [180], [178]]))
     _, means, wins, losses, *_ = (each.values.tolist() for each in summary([pairwise, other]).table.columns)
     assert (means, wins, losses) == (pytest.approx([75, 90, 89]), [2, 1, 1], [2, 1, 1])

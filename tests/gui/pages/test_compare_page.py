@@ -51,16 +51,16 @@ def test_no_figure_in_the_table_is_cut_short(user, page):
 
 def test_one_click_compares_and_any_row_becomes_a_run(user, page):
     compare(user, page)
-    assert (len(texts(page)), texts(page)[-1], texts(page, 4)[-1]) == (8, "Commonest class", "Clearly worse")
+    assert (len(texts(page)), texts(page)[-1], texts(page, 4)[-1]) == (9, "Majority class", "Clearly worse")
     assert b"Random forest" in pictures.Paper(page.view.plot).file_content(".svg")
     page.view.rows.sortByColumn(0, Qt.SortOrder.AscendingOrder)
-    user.pick(page.view.reference, "Commonest class")
+    user.pick(page.view.reference, "Majority class")
     user.settle()
-    assert texts(page, 4) == ["Reference", *["Clearly better"] * 7]
+    assert texts(page, 4) == [*["Clearly better"] * 6, "Reference", "Clearly better", "Clearly better"]
     results = user.workspace.session.compared.comparison.contests[0].results
     assert make_run(user, page, "LVQ1").run.evaluation.accuracy == results[3].evaluation.accuracy
     assert make_run(user, page, "k-nearest neighbours").run.evaluation.accuracy == results[4].evaluation.accuracy
-    assert make_run(user, page, "Random forest").outcome.evaluation is results[-1].evaluation
+    assert make_run(user, page, "Random forest").outcome.evaluation is results[-2].evaluation
     assert user.workspace.results.isVisible()
 
 
@@ -73,7 +73,7 @@ def test_only_what_suits_the_tables_is_offered_and_every_suggestion_is_valid(use
         bool(each.evaluation)
         for contest in user.workspace.session.compared.comparison.contests
         for each in contest.results
-    ] == [True] * 12
+    ] == [True] * 14
     for name in ("som", "knn"):
         form.methods[name].setChecked(True)
     assert form.varied.findData("terms") < 0 < form.varied.findData("map_width")
@@ -120,7 +120,7 @@ def test_cancel_keeps_what_has_finished_and_restore_drops_what_runs(user, page):
     user.click(page.cancel_button)
     user.settle()
     assert texts(page, 4)[:2] == ["Reference", "Not finished"]
-    assert "stopped after 1 of 6" in page.outdated.message.text()
+    assert "stopped after 1 of 7" in page.outdated.message.text()
     state = user.workspace.session.compared
     user.click(page.compare_button)
     page.restore(None)

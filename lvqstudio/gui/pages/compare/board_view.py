@@ -3,23 +3,27 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTableView, QWidget
 
+from lvqstudio.analysis.comparison.criteria import CRITERIA
 from lvqstudio.analysis.comparison.pairwise_tests import PairwiseTests
 from lvqstudio.analysis.comparison.scoreboard import COLUMNS, Scoreboard, scoreboard, shown, summary
 from lvqstudio.data.column import Column
 from lvqstudio.data.table import distinct_names
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Banner
-from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, button, column, combo, holder, label, row, split, tip
+from lvqstudio.gui.widgets.basics import STRETCH, button, column, combo, holder, label, row, split, tip
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.gui.widgets.table_cells import TableModel
 from lvqstudio.gui.widgets.table_view import TableView
 from lvqstudio.plots.charts.comparison_plot import ComparisonPlot
 
 _PLOT_HELP = (
-    "Filled dots can be trained as runs, and hollow ones are only baselines. A bar is the 95 % interval, and the "
+    "Filled dots can be trained as runs, and hollow ones are only baselines. A bar is the 95 % CI, and the "
     "dashed line marks the reference. Size and time go up tenfold from line to line."
 )
-_RUN_HELP = "Select a row, and put it in the list of runs. A method with prototypes is then trained on all rows."
+_RUN_HELP = (
+    "Select a row, and put it in the list of runs. A method with prototypes is then trained on all rows. For a set of "
+    "columns, the others are ignored on the Data page first."
+)
 _MOST_PROBLEMS = 2
 _TRIM = 3  # of the 4 spare pixels in each column, so that all fit in the smallest window
 
@@ -60,25 +64,32 @@ class _Rows(TableView):
 
 class BoardView(QWidget):
     run_requested = Signal(int, int)  # the table and the candidate
+    ranking_requested = Signal(str)  # the name of a criterion
 
     def __init__(self, services: Services) -> None:
         super().__init__()
         self._tables: list[PairwiseTests] = []
         self.board: Scoreboard | None = None
-        self.headline, self.verdict = ElidedLabel(bold=True, scale=1.15), label(wrap=True)
+        self.headline, self.verdict = label(bold=True, wrap=True, scale=1.15), label(wrap=True)
         self.remarks, self.problems = label(muted=True, wrap=True), Banner()
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.table = combo("Table", "The table whose results are shown, or the summary of all.")
         self.reference = combo("Reference", "The row that the others are tested against.")
         for choices in (self.table, self.reference):
-            choices.setMinimumContentsLength(16)
+            choices.setMinimumContentsLength(13)
             choices.view().setMinimumWidth(280)
             choices.activated.connect(self._show)
+        self.rank_by = combo(
+            "Rank by", "The metric of the order and of the verdicts. Accuracy misleads with uneven classes."
+        )
+        self.rank_by.setMinimumContentsLength(8)
+        self.rank_by.activated.connect(lambda: self.ranking_requested.emit(self.rank_by.currentData()))
         self._against = label("Against", muted=True)
         self.rows, self.plot = _Rows(services), ComparisonPlot()
         self.run_button = button("Make a run", self._request_run, _RUN_HELP)
-        controls = row(self.table, self._against, self.reference, STRETCH, self.run_button, self.rows.more)
-        self.figure = PlotCard(services, self.plot, "Accuracy, size and time", _PLOT_HELP)
+        ranking = label("Rank by", muted=True), self.rank_by
+        controls = row(self.table, *ranking, self._against, self.reference, STRETCH, self.run_button, self.rows.more)
+        self.figure = PlotCard(services, self.plot, "Performance, size and time", _PLOT_HELP)
         self.plot.setToolTip(tip(_PLOT_HELP))
         controls.setContentsMargins(6, 6, 6, 0)
         listing = holder(column(controls, self.rows, margin=4, spacing=6), "card")
@@ -95,9 +106,15 @@ class BoardView(QWidget):
             self.table.addItems([*distinct_names(each.contest.table.name for each in tables), "All tables"])
             self.table.setVisible(len(tables) > 1)
             self.reference.clear()
-            self.reference.addItems(["The best row", *(each.title for each in tables[0].candidates)])
+            usual = "The smallest set" if tables[0].bases else "The best row"
+            self.reference.addItems([usual, *(each.title for each in tables[0].candidates)])
             self.rows.show_table(None)
         self._tables = tables
+        self.rank_by.clear()
+        for name, criterion in CRITERIA.items():
+            if all(criterion in each.possible_criteria for each in tables):
+                self.rank_by.addItem(criterion.heading.removesuffix(" (%)"), name)
+        self.rank_by.setCurrentIndex(self.rank_by.findData(tables[0].criterion.name))
         self._show()
 
     def _show(self) -> None:
@@ -117,9 +134,9 @@ class BoardView(QWidget):
 
     def _runnable(self) -> tuple[int, int] | None:
         table, at = self.table.currentIndex(), self.rows.selected()
-        return (
-            (table, at) if at is not None and table < len(self._tables) and at in self._tables[table].tested else None
-        )
+        if at is None or table >= len(self._tables) or at not in self._tables[table].tested:
+            return None
+        return None if self._tables[table].candidates[at].recipe else (table, at)  # an earlier run is in the list
 
     def _show_button(self) -> None:
         self.run_button.setEnabled(self._runnable() is not None)

@@ -27,7 +27,7 @@ from lvqstudio.study.request import Request
 _VARY_HELP = "Try several values of one setting. Each method that uses it gets a row for each value."
 
 
-def _tick_box(text: str, help: str, ticked: bool = True) -> QCheckBox:
+def tick_box(text: str, help: str, ticked: bool = True) -> QCheckBox:
     box = QCheckBox(text)
     box.setToolTip(tip(help))
     box.setChecked(ticked)
@@ -35,6 +35,7 @@ def _tick_box(text: str, help: str, ticked: bool = True) -> QCheckBox:
 
 
 class MethodForm(QWidget):
+    invitation = "Press Compare to test these methods on the same folds, and see which suits your table."
     submitted = Signal()
 
     def __init__(self) -> None:
@@ -42,7 +43,7 @@ class MethodForm(QWidget):
         self._changes: dict[str, Any] = {}
         self._trained, self._kinds = "", {ROWS}
         self.methods = {
-            name: _tick_box(variant.title, variant.summary, name in USUAL_METHODS) for name, variant in VARIANTS.items()
+            name: tick_box(variant.title, variant.summary, name in USUAL_METHODS) for name, variant in VARIANTS.items()
         }
         # Kohonen's rules go on the right. The long titles then share a column, which leaves room for the results.
         right = [box for name, box in self.methods.items() if {"learning_rate", "start"} <= VARIANTS[name].uses]
@@ -53,16 +54,14 @@ class MethodForm(QWidget):
         titles = ", ".join(
             [VARIANTS[BASELINE_VARIANT].title, *(baseline.title.lower() for baseline in BASELINES.values())]
         )
-        self.baselines = _tick_box("Baselines beside them", f"Well-known methods to measure LVQ against: {titles}.")
-        self.inherit = _tick_box(
-            "Use the Train page's settings", "Each method takes the changed settings that it uses."
-        )
+        self.baselines = tick_box("Baselines beside them", f"Well-known methods to measure LVQ against: {titles}.")
+        self.inherit = tick_box("Use the Train page's settings", "Each method takes the changed settings that it uses.")
         self.inherited = label(muted=True, wrap=True)
         self.varied, self.values, self._form = combo("Vary"), QLineEdit(), form_layout()
         self.varied.view().setMinimumWidth(200)
         add_row(self._form, "Vary", self.varied, _VARY_HELP)
         add_row(self._form, "Values", self.values, "The values to try, with commas between them.")
-        parts = label("Methods", bold=True), grid, self.baselines, self.inherit, self.inherited, self._form
+        parts = grid, self.baselines, self.inherit, self.inherited, self._form
         self.setLayout(column(*parts, spacing=6))
         self.varied.activated.connect(self._suggest_values)
         self.values.returnPressed.connect(self.submitted)

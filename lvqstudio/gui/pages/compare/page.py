@@ -1,26 +1,32 @@
 """The Compare page: what to compare on the left, and the results as they come in."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from lvqstudio.analysis.comparison.pairwise_tests import PairwiseTests, pairwise_tests
+from lvqstudio.analysis.comparison.results import Candidate
 from lvqstudio.analysis.comparison.running import ComparisonRunner
 from lvqstudio.analysis.runs.run import Outcome
 from lvqstudio.catalogue.variants import VARIANTS
+from lvqstudio.data.column import Role
+from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.errors import InputError
 from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.compare.board_view import BoardView
 from lvqstudio.gui.pages.compare.method_form import MethodForm
+from lvqstudio.gui.pages.compare.run_form import RunForm
+from lvqstudio.gui.pages.compare.set_form import SetForm
 from lvqstudio.gui.pages.compare.table_form import TableForm
 from lvqstudio.gui.pages.train.page import TrainPage
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.banner import Action, Banner
-from lvqstudio.gui.widgets.basics import STRETCH, button, column, holder, label, row, scrolling
+from lvqstudio.gui.widgets.basics import STRETCH, button, column, holder, label, row, scrolling, tip
 from lvqstudio.model.task import case_kind
 from lvqstudio.parallel.progress import run_to_end
 from lvqstudio.study.data import Data
@@ -28,7 +34,6 @@ from lvqstudio.study.project import CompareState, Entry
 from lvqstudio.study.request import Request
 
 _COMPARING, _JUDGING = "compare", "judge the comparison"
-_INVITATION = "Press Compare to test these methods on the same folds, and see which suits your table."
 _LOOK_MILLISECONDS = 200
 
 
@@ -47,27 +52,36 @@ class ComparePage(QWidget):
         self._services, self._jobs, self._session, self._train = services, services.jobs, session, train
         self._shown: CompareState | None = None  # lags behind the session's while the tests are worked out
         self._running: _Running | None = None
+        self._ranked_by = ""  # once the user has chosen
 
     def build(self) -> Iterator[None]:
         services, session, train = self._services, self._session, self._train
         self.problem, self.outdated = Banner(closable=True), Banner()
         self.methods, self.tables = MethodForm(), TableForm(services, session, self.problem)
-        self.compare_button = button("Compare", self.start, "Test every method on the same folds.", "primary")
+        yield
+        self.sets, self.runs = SetForm(session), RunForm(session)
+        self._forms: tuple[MethodForm | SetForm | RunForm, ...] = self.methods, self.sets, self.runs
+        self.subject = QTabBar(drawBase=False, expanding=True, usesScrollButtons=False)
+        self.subject.setAccessibleName("What to compare")
+        for at, title in enumerate(("Methods", "Columns", "Runs")):
+            self.subject.addTab(title)
+            self.subject.setTabToolTip(at, tip(self._forms[at].invitation))
+        self.compare_button = button("Compare", self.start, "Test them all on the same folds.", "primary")
         self.compare_button.setMinimumHeight(train.controls.train_button.minimumHeight())
         self.cancel_button = button("Cancel", self.cancel, "Stop, and keep the rows that have finished.")
         yield
-        self.view, self._hint = BoardView(services), label(_INVITATION, muted=True, wrap=True)
+        self.view, self._hint = BoardView(services), label(muted=True, wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         yield
         self._stack = QStackedWidget()
         self._stack.addWidget(self._hint)
         self._stack.addWidget(self.view)
-        choices = column(self.methods, self.tables, STRETCH, spacing=12)
+        choices = column(*self._forms, self.tables, STRETCH, spacing=12)
         buttons = row(self.compare_button, self.cancel_button)
         buttons.setStretch(0, 1)
         for box in (choices, buttons):
             box.setContentsMargins(0, 0, 6, 0)
-        panel = holder(column(scrolling(holder(choices)), buttons))
+        panel = holder(column(self.subject, scrolling(holder(choices)), buttons))
         panel.setFixedWidth(self.methods.minimumSizeHint().width() + 20)
         box = row(panel, column(self.problem, self.outdated, self._stack, spacing=6))
         box.setContentsMargins(0, 8, 0, 0)
@@ -79,8 +93,10 @@ class ComparePage(QWidget):
         self.tables.changed.connect(self._suit_tables)
         self.methods.submitted.connect(self.start)
         self.view.run_requested.connect(self._make_run)
+        self.view.ranking_requested.connect(self._rank_by)
+        self.subject.currentChanged.connect(self._show_form)
         session.data_changed.connect(self._refresh)
-        self._refresh()
+        self._show_form()
 
     @property
     def running(self) -> bool:
@@ -92,8 +108,15 @@ class ComparePage(QWidget):
         self.problem.say("")
         self._follow_train()
         self.tables.set_added(list(state.data[1:]) if state else [])
+        self._ranked_by = state.comparison.ranked_by if state else ""
+        self.sets.set_sets([])
         if state:
-            self.methods.tick_as(state.comparison)
+            first = state.comparison.candidates[0]
+            self.subject.setCurrentIndex(
+                self._forms.index(self.runs if first.recipe else self.sets if first.columns else self.methods)
+            )
+            if not first.recipe:
+                (self.sets if first.columns else self.methods).tick_as(state.comparison)
             self.tables.set_plan(state.comparison.contests[0].plan, state.comparison.seed)
         self._stack.setCurrentWidget(self._hint)
         self._set_state(state)
@@ -103,7 +126,7 @@ class ComparePage(QWidget):
             return
         self.problem.say("")
         try:
-            candidates = self.methods.candidates()
+            candidates = self._candidates(data)
         except InputError as error:
             show_error(self.problem, error)
             return
@@ -123,12 +146,32 @@ class ComparePage(QWidget):
     def showEvent(self, _event: object) -> None:
         self._follow_train()
 
+    @property
+    def _form(self) -> MethodForm | SetForm | RunForm:
+        return self._forms[self.subject.currentIndex()]
+
+    def _show_form(self) -> None:
+        for form in self._forms:
+            form.setVisible(form is self._form)
+        self.tables.allow_several(self._form is self.methods)
+        self.problem.say("")
+        self._refresh()
+
+    def _candidates(self, data: tuple[Data, ...]) -> tuple[Candidate, ...]:
+        form = self._form
+        return form.candidates() if isinstance(form, MethodForm) else form.candidates(data[0].table)
+
+    def _rank_by(self, name: str) -> None:
+        self._ranked_by = name
+        if state := self._session.compared:
+            self._set_state(replace(state, comparison=replace(state.comparison, ranked_by=name)))
+
     def _suit_tables(self) -> None:
         self.methods.set_kinds({case_kind(each.table) for each in self.tables.data})
 
     def _follow_train(self) -> None:
         self._suit_tables()
-        for form in (self.methods, self.tables):
+        for form in (self.methods, self.sets, self.tables):
             form.follow(self._train.request())
 
     def _look(self) -> None:
@@ -137,8 +180,8 @@ class ComparePage(QWidget):
             comparison, data = self._running.runner.comparison, self._running.data
             begun = any(result.finished for contest in comparison.contests for result in contest.results)
             known = self._session.compared
-            if begun and not (known and known.comparison is comparison):
-                self._set_state(CompareState(comparison, data))
+            if begun and not (known and known.comparison.contests is comparison.contests):
+                self._set_state(CompareState(replace(comparison, ranked_by=self._ranked_by), data))
 
     def _notice_end(self) -> None:
         """However it ended: the status bar can cancel it too."""
@@ -167,7 +210,7 @@ class ComparePage(QWidget):
             self._timer.stop()
         self.compare_button.setEnabled(not self._running and self._session.data is not None)
         self.cancel_button.setEnabled(self.running)
-        waiting = _INVITATION if self._session.data else "Open a table to compare methods on."
+        waiting = self._form.invitation if self._session.data else "Open a table to compare methods on."
         self._hint.setText("Comparing… Rows appear here as they finish." if self._running else waiting)
         self.outdated.say(*self._what_changed())
 
@@ -194,9 +237,11 @@ class ComparePage(QWidget):
         comparison, data = self._shown.comparison, self._shown.data[table]
         candidate, contest = comparison.candidates[at], comparison.contests[table]
         self.problem.say("")
+        if candidate.columns and (others := candidate.columns.left_out(data.table)):
+            data = data.apply(SetRole(others, Role.IGNORED))
         if not candidate.settings:
-            outcome = Outcome(table=contest.table, plan=contest.plan, evaluation=contest.results[at].evaluation)
-            self._session.add(Entry(candidate.title, outcome, data))
+            outcome = Outcome(table=data.table, plan=contest.plan, evaluation=contest.results[at].evaluation)
+            self._session.add(Entry(candidate.method_title or candidate.title, outcome, data))
             self.results_requested.emit()
         elif self._session.data and not self._train.can_start:
             self.problem.say("Another run is being trained. Wait for it, or stop it on the Train page.", "warning")

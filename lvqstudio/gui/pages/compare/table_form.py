@@ -33,10 +33,16 @@ class TableForm(QWidget):
         self._services, self._session, self._problem = services, session, problem
         self._added: list[Data] = []
         self._followed: object = None
+        self._takes_several = True
         self._lines, form = column(spacing=2), form_layout()
         self.add_button = button("Add a file…", self._add, "Compare on another table as well.", "link")
         self.folds, self.repeats, self.seed = NumberBox(FOLDS), NumberBox(REPEATS), NumberBox(SEEDS)
-        add_row(form, "Folds", self.folds, "How many parts the rows are dealt into. All methods get the same ones.")
+        add_row(
+            form,
+            "Folds",
+            self.folds,
+            "How many parts the rows are dealt into. All rows of the comparison get the same ones.",
+        )
         add_row(form, "Repeats", self.repeats, "Deal the rows anew this often. Small differences then show sooner.")
         add_row(form, "Seed", self.seed, "With the same seed, a run on the Train page gets the same folds.")
         heading = row(label("Tables", bold=True), STRETCH, self.add_button)
@@ -48,9 +54,10 @@ class TableForm(QWidget):
     def data(self) -> tuple[Data, ...]:
         """The open table comes first, and stands in for an added file that it was read from."""
         opened = self._session.data
+        added = self._added if self._takes_several else []
         if not opened:
-            return tuple(self._added)
-        return (opened, *(each for each in self._added if each.source != opened.source))
+            return tuple(added)
+        return (opened, *(each for each in added if each.source != opened.source))
 
     def plan(self) -> CrossValidation:
         return CrossValidation(int(self.folds.value()), int(self.repeats.value()))
@@ -66,6 +73,12 @@ class TableForm(QWidget):
         if (request.test, request.seed) != self._followed:
             self._followed = request.test, request.seed
             self.set_plan(request.test, request.seed)
+
+    def allow_several(self, allowed: bool) -> None:
+        """Sets of columns and runs belong to the open table."""
+        self._takes_several = allowed
+        self.add_button.setVisible(allowed)
+        self._list()
 
     def set_added(self, added: list[Data]) -> None:
         self._added = added
