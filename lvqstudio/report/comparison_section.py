@@ -67,7 +67,7 @@ def _methods(tests: PairwiseTests, seed: int, cite: Citations) -> Iterator[str]:
         yield "All had the same folds, and all that a model learned came from its training folds."
     names = {each.name for each in tried}
     if baselines := [each.title.lower() for name, each in BASELINES.items() if name in names and each.fit]:
-        yield f"For {joined(baselines)}, scikit-learn was used on the same encoded columns, without tuning or recalibration."
+        yield f"For {joined(baselines)}, scikit-learn got the encoded columns, with no tuning or recalibration."
     yield cite(_INTERVALS[criterion])
     if tests.is_cross_validated:
         between = "between two methods " if criterion is ACCURACY else ""

@@ -167,6 +167,9 @@ class _Brier(Criterion):
         without_columns = float(1 - shares @ shares) * self.share_of_sum(evaluation)
         return 1 + min(value / max(without_columns, 1e-9), 1) ** 2
 
+    def title_for(self, class_count: int) -> str:
+        return self.title if class_count == 2 else "summed Brier score"
+
     @staticmethod
     def share_of_sum(evaluation: Evaluation) -> float:
         """Of two classes, readers expect the squared error of one, which is half of the sum."""

@@ -1,4 +1,5 @@
 import shutil
+from itertools import filterfalse
 
 import pytest
 from PySide6.QtCore import Qt
@@ -43,7 +44,8 @@ def make_run(user, page, title):
 def test_no_figure_in_the_table_is_cut_short(user, page):
     compare(user, page)
     rows = page.view.rows
-    for column in range(rows.cells.columnCount()):
+    assert not rows.horizontalScrollBar().maximum()
+    for column in filterfalse(rows.isColumnHidden, range(rows.cells.columnCount())):
         room = rows.columnWidth(column) - 2 * table_cells._PADDING
         painted = [rows.fontMetrics().elidedText(text, rows.textElideMode(), room) for text in texts(page, column)]
         assert painted == texts(page, column)
@@ -56,7 +58,8 @@ def test_one_click_compares_and_any_row_becomes_a_run(user, page):
     page.view.rows.sortByColumn(0, Qt.SortOrder.AscendingOrder)
     user.pick(page.view.reference, "Majority class")
     user.settle()
-    assert texts(page, 4) == [*["Clearly better"] * 6, "Reference", "Clearly better", "Clearly better"]
+    assert sorted(texts(page, 4)) == [*["Clearly better"] * 8, "Reference"]
+    assert texts(page) == sorted(texts(page))
     results = user.workspace.session.compared.comparison.contests[0].results
     assert make_run(user, page, "LVQ1").run.evaluation.accuracy == results[3].evaluation.accuracy
     assert make_run(user, page, "k-nearest neighbours").run.evaluation.accuracy == results[4].evaluation.accuracy

@@ -1,6 +1,7 @@
 """A comparison's verdict, table and plot."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
 from lvqstudio.analysis.comparison.criteria import CRITERIA
@@ -39,6 +40,7 @@ class _Rows(TableView):
     def __init__(self, services: Services) -> None:
         super().__init__(services, "Comparison")
         self.cells = _Cells(self, "")
+        self._widths: list[int] = []
         self.cells.breaks_headings = True
         self.setModel(self.cells)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -50,12 +52,25 @@ class _Rows(TableView):
         header, selected = self.horizontalHeader(), self.selected()
         sorting = header.sortIndicatorSection(), header.sortIndicatorOrder()
         self.cells.header_help = {at: COLUMNS[each.name][1] for at, each in enumerate(board.table.columns)}
+        for at in range(header.count()):
+            self.showColumn(at)
         self.show_table(board.table, rows=board.ranking)
         for at in range(header.count()):
             self.setColumnWidth(at, self.columnWidth(at) - _TRIM)
+        self._widths = [self.columnWidth(at) for at in range(header.count())]
+        self._hide_what_overflows()
         header.setSortIndicator(*sorting)
         if selected is not None:
             self.selectRow(board.ranking.tolist().index(selected))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._hide_what_overflows()
+
+    def _hide_what_overflows(self) -> None:
+        """The last two columns, size and time, are in the plot as well."""
+        for at in range(len(self._widths))[-2:]:
+            self.setColumnHidden(at, sum(self._widths[: at + 1]) > self.viewport().width())
 
     def selected(self) -> int | None:
         rows = self.selected_rows()

@@ -79,9 +79,10 @@ class ComparePage(QWidget):
         choices = column(*self._forms, self.tables, STRETCH, spacing=12)
         buttons = row(self.compare_button, self.cancel_button)
         buttons.setStretch(0, 1)
-        for box in (choices, buttons):
+        tabs = row(self.subject)
+        for box in (tabs, choices, buttons):
             box.setContentsMargins(0, 0, 6, 0)
-        panel = holder(column(self.subject, scrolling(holder(choices)), buttons))
+        panel = holder(column(tabs, scrolling(holder(choices)), buttons))
         panel.setFixedWidth(self.methods.minimumSizeHint().width() + 20)
         box = row(panel, column(self.problem, self.outdated, self._stack, spacing=6))
         box.setContentsMargins(0, 8, 0, 0)
