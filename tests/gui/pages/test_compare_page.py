@@ -59,7 +59,7 @@ def test_one_click_compares_and_any_row_becomes_a_run(user, page):
     user.pick(page.view.reference, "Majority class")
     user.settle()
     assert sorted(texts(page, 4)) == [*["Clearly better"] * 8, "Reference"]
-    assert texts(page) == sorted(texts(page))
+    assert texts(page) == sorted(texts(page), key=str.casefold)
     results = user.workspace.session.compared.comparison.contests[0].results
     assert make_run(user, page, "LVQ1").run.evaluation.accuracy == results[3].evaluation.accuracy
     assert make_run(user, page, "k-nearest neighbours").run.evaluation.accuracy == results[4].evaluation.accuracy
