@@ -149,14 +149,15 @@ def validate(
     labelled = _labelled(cases, model, outside)
     inputs = model.encoding.inputs
     test = labelled.unseen(Fingerprints.of(task, inputs, model.offered) if task else model.fingerprints)
-    groups = subject_groups(test, inputs, next(iter(cases.with_role(Role.GROUP)), None))
+    subjects = next(iter(cases.with_role(Role.GROUP)), None)
     left_out = int(outside.sum())
     unlabelled = len(cases) - left_out - len(labelled.rows)
     flow = CaseFlow(len(cases), left_out, unlabelled, None if test.is_training_data is None else test.left_out)
     method = f"the training rows in {table.name}" if test.is_training_data else f"the external file {table.name}"
+    method += f", grouped by “{subjects.name}”" if subjects else ""
     cautions = [*file_cautions(test, model, task), *_flow_cautions(flow, test, model), *_filter_cautions(later)]
     cautions += map(Caution, prediction_notes(model, cases if cases.frames else _analysed(cases, test)))
-    evaluation = score_model(model, test, method, cautions, groups)
+    evaluation = score_model(model, test, method, cautions, subject_groups(test, inputs, subjects))
     if evaluation.is_held_out:
         evaluation = replace(evaluation, fixed_point=model.rule.point)
     return ExternalValidation(table, evaluation, flow, later.matching)

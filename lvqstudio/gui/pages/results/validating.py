@@ -153,7 +153,8 @@ class TestChooser(QWidget):
         if run.evaluation:
             self.tests.addItem(run.evaluation.method[:1].upper() + run.evaluation.method[1:], None)
         for position, validation in enumerate(validations):
-            self.tests.addItem(f"External validation: {_name(validation, validations)}", position)
+            kind = "External validation" if validation.evaluation.is_held_out else "Training rows"
+            self.tests.addItem(f"{kind}: {_name(validation, validations)}", position)
         self.tests.setCurrentIndex(self.tests.findData(view.position) if view else 0)
         self._match.setVisible(bool(view and view.validation.files))
         self._remove.setVisible(view is not None)
