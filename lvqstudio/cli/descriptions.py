@@ -14,7 +14,7 @@ def print_description(name: str, description: dict[str, Any]) -> None:
         [column["name"], column["kind"], column["role"], f"{column['missing']:,}", _values(column)]
         for column in columns
     ]
-    say_columns([["Column", "Kind", "Role", "Gaps", "Values"], *rows], "<<<><")
+    say_columns([["Column", "Kind", "Role", "Missing", "Values"], *rows], "<<<><")
 
 
 def _values(column: dict[str, Any]) -> str:

@@ -26,7 +26,7 @@ def cautions_for(model: Model, table: Table, row: int, answer: Predictions) -> t
     if not encoding.is_raw or np.isnan(next(encoding.dimension_values(table, rows))[1]).any():
         [filled], [unseen] = cell_marks(model, table.take(rows))
         if filled:
-            cautions.append(f"Gaps were filled with typical values: {filled}.")
+            cautions.append(f"Missing values were imputed: {filled}.")
         if unseen:
             cautions.append(f"Training never saw the category in: {unseen}.")
     if any(feature.has_other for feature in encoding.inputs) and (pooled := pooled_in(model, table.take(rows))):

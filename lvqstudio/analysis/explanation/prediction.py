@@ -192,9 +192,7 @@ def prediction_notes(model: Model, table: Table) -> list[str]:
                     f"{counts.sum():,} of the rows of {table.name} it takes {listed(pooled)} as “{OTHER}”."
                 )
     if filled:
-        notes.append(
-            f"Gaps in {listed(filled)} of {table.name} were filled with typical values from the training rows."
-        )
+        notes.append(f"Missing values in {listed(filled)} of {table.name} were imputed from the training rows.")
     return notes + [f"{table.name}: {note.text}" for note in table.notes if _matters(note, model, table)]
 
 

@@ -28,7 +28,7 @@ def fold_cautions(task: Task, tests: Sequence[Indices]) -> Iterator[Caution]:
     if count := task.source.hand_picked:
         yield optimistic(
             f"{row_count(count)} {'was' if count == 1 else 'were'} left out by hand. If the reason was a wrong answer "
-            "or an odd place on the map, this figure is optimistic."
+            "or an odd place on the map, this result is optimistic."
         )
     where = "in several folds" if len(tests) > 1 else "on both sides of the split"
     for column in _subject_columns(task):
@@ -39,7 +39,7 @@ def fold_cautions(task: Task, tests: Sequence[Indices]) -> Iterator[Caution]:
         count = int(np.isin(task.originals[tested], split_groups(task, tests, task.originals)).sum())
         if count >= _NEGLIGIBLE * len(tested):
             copies = task.kind.count(count)
-            yield optimistic(f"This figure is optimistic: {copies} were tested by a model that knew a copy.")
+            yield optimistic(f"This result is optimistic: {copies} were tested by a model that knew a copy.")
 
 
 def shared_subject_cautions(task: Task, test: Table, rows: Indices) -> Iterator[Caution]:
@@ -57,7 +57,7 @@ def giveaway_cautions(task: Task) -> Iterator[Caution]:
         gives = "alone gives" if len(found) == 1 else "each give"
         yield optimistic(
             f"{listed((column.name for column in found), 3)} {gives} the class away. If such a column was made from "
-            "the class, or will not be known for new cases, this figure is optimistic."
+            "the class, or will not be known for new cases, this result is optimistic."
         )
 
 
@@ -126,7 +126,7 @@ def _names(column: Column, rows: Indices) -> set[str]:
 def _split_subjects(column: Column, count: int, where: str) -> Caution:
     have_rows = f"{'has' if count == 1 else 'have'} rows {where}"
     if column.role is Role.GROUP:
-        return optimistic(f"This figure is optimistic: {count:,} of the groups in “{column.name}” {have_rows}.")
+        return optimistic(f"This result is optimistic: {count:,} of the groups in “{column.name}” {have_rows}.")
     return optimistic(
-        f"This figure may be optimistic: “{column.name}” seems to name subjects, and {count:,} {have_rows}."
+        f"This result may be optimistic: “{column.name}” seems to name subjects, and {count:,} {have_rows}."
     )

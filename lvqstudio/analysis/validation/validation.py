@@ -25,9 +25,9 @@ from lvqstudio.parallel.pool import WorkerPool
 from lvqstudio.parallel.threads import side_by_side
 from lvqstudio.phrases import listed
 
-OPTIMISTIC = optimistic("This figure is optimistic: the model was tested on the rows that it learned from.")
+OPTIMISTIC = optimistic("This result is optimistic: the model was tested on the rows that it learned from.")
 _MOST_PROBABILITIES = 25_000_000
-_MAYBE_SEEN = optimistic("If the starting codebook was trained on these rows, this figure is optimistic.")
+_MAYBE_SEEN = optimistic("If the starting codebook was trained on these rows, this result is optimistic.")
 _MOST_CELLS_FOR_PROCESSES = 1_000_000  # threads serve a larger table as well, and need no copy of it
 
 

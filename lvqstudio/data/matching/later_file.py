@@ -68,7 +68,7 @@ class LaterFile:
             raise InputError(f"All rows of {table.name} are of a kind that training left out. Choose another file.")
         if not outside.any():
             return table
-        text = f"The figures leave out {row_count(int(outside.sum()))} of a kind that training left out too."
+        text = f"The results leave out {row_count(int(outside.sum()))} of a kind that training left out too."
         return table.take(~outside).with_notes(Note(text))
 
 
