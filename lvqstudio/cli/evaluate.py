@@ -93,7 +93,7 @@ def validate(
     group: str | None,
     prevalence: float | None,
 ) -> None:
-    """Test a saved model, untouched, on a file whose classes are known."""
+    """Test a saved model, untouched, on another file."""
     from lvqstudio.analysis.validation.external import validate_file
     from lvqstudio.storage.model_file import load_model
 

@@ -210,8 +210,8 @@ def _flow_cautions(flow: CaseFlow, test: LabelledCases, model: Model) -> Iterato
         yield Caution(f"The results leave out {count(flow.unlabelled)} without a class.")
     if flow.trained_on is None:
         yield Caution(
-            f"A model file does not list its training rows. If {test.table.name} holds some of them, the results "
-            "are optimistic."
+            f"This model's file cannot tell which {model.encoding.kind} it was trained on. If {test.table.name} holds "
+            "some of them, the result is optimistic."
         )
 
 

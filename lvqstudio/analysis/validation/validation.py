@@ -155,12 +155,14 @@ def file_cautions(test: LabelledCases, model: Model, task: Task | None) -> Itera
         yield from leakage.giveaway_cautions(task)
     if task and not test.is_training_data:
         yield from leakage.shared_subject_cautions(task, test.table, test.rows)
-    counts = np.bincount(test.truth, minlength=known)
-    if absent := [model.classes[label] for label in np.flatnonzero(counts[:known] == 0)]:
-        lost = "neither its sensitivity nor its AUC" if len(absent) == 1 else "neither their sensitivity nor their AUC"
-        if np.count_nonzero(counts) == 1:
-            lost = "no AUC, and only the sensitivity for the one class that is there,"
-        yield Caution(f"{name} has no {kind} of {listed(absent)} to test, so {lost} can be measured.")
+    present = np.bincount(test.truth, minlength=known) > 0
+    if present.sum() == 1:
+        yield Caution(
+            f"All tested {kind} of {name} are “{test.classes[present.argmax()]}”, so only the sensitivity for that "
+            "class means anything. There is no AUC."
+        )
+    elif absent := [model.classes[label] for label in np.flatnonzero(~present[:known])]:
+        yield Caution(f"There is no sensitivity or AUC for {listed(absent, 4)}: {name} has no such {kind} to test.")
     if unseen := test.classes[known:]:
         yield Caution(f"Training had no rows of {listed(unseen)}, so those can only be wrong.")
 

@@ -36,11 +36,9 @@ from lvqstudio.storage.project.codecs import (
     stored_as,
     whole,
 )
-from lvqstudio.storage.project.comparisons import COMPARISON_RECORDS
 from lvqstudio.storage.project.methods import PLANS, SETTINGS_BY_NAME, VARIANT
 from lvqstudio.storage.project.tables import TABLE_RECORDS, TEXTS, within
 
-__all__ = ["PLANS", "RUN_RECORDS", "SETTINGS_BY_NAME", "VARIANT"]
 FLOATS, MATRIX, INDICES = array("f"), array("f", 2), array("i")
 _CAUTION = record(Caution, text=TEXT, is_optimistic=FLAG).body
 _DECISIONS = record(Decisions, labels=INDICES, certainties=FLOATS).body
@@ -182,5 +180,4 @@ RUN_RECORDS = {
         selection_curve=stored_as("panels", many(one("size"))),
         validations=many(one("validation")),
     ),
-    **COMPARISON_RECORDS,
 }

@@ -97,7 +97,7 @@ def test_the_training_file_is_no_external_validation(run, folder):
 def test_a_model_without_fingerprints_says_that_it_cannot_tell(run, tmp_path):
     validation = validate_model(replace(run.model, fingerprints=None), saved(cohort(60, 1), tmp_path / "new.csv"))
     assert validation.flow.trained_on is None
-    assert "does not list its training rows" in said(validation)
+    assert "cannot tell which rows" in said(validation)
 
 
 def test_a_filter_that_cannot_be_checked_is_named(tmp_path):

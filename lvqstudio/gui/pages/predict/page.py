@@ -17,6 +17,7 @@ from lvqstudio.analysis.explanation.prediction import (
 )
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.validation.external import schema_for
 from lvqstudio.data.column import Column
 from lvqstudio.data.io.extensions import EXTENSIONS
 from lvqstudio.data.matching.later_file import LaterFile
@@ -166,11 +167,10 @@ class PredictPage(RunPage):
         self.with_summaries(run, self._find_schema)
 
     def _find_schema(self, summaries: PrototypeSummaries) -> None:
-        """A run of an older project has no schema, but has the table that it comes from."""
         model, known = summaries.model, summaries.known
 
         def work(_progress: ReportProgress) -> tuple[Schema, list[Column]]:
-            schema = (model.with_schema(known.task.source) if known and not model.schema else model).file_schema
+            schema = schema_for(model, known.task.source if known else None)
             if not model.encoding.kind.has_columns:
                 return schema, []
             table, row = (known.task.table, int(known.task.rows[0])) if known else (typical_case(model.encoding), 0)
