@@ -51,7 +51,7 @@ def evaluation_document(evaluation: Evaluation, table: Table, prevalence: float 
         "confusion": _counts(evaluation.confusion),
         "undecided": _counts(evaluation.undecided),
         "class": table.class_column and table.class_column.name,
-        **_over_guessing(evaluation),
+        **_over_majority(evaluation),
         "left_out": evaluation.left_out,
         "tested_with": evaluation.method,
         "cautions": [caution.text for caution in evaluation.all_cautions],
@@ -64,8 +64,8 @@ def evaluation_document(evaluation: Evaluation, table: Table, prevalence: float 
     return document
 
 
-def _over_guessing(evaluation: Evaluation) -> dict[str, Any]:
-    difference = evaluation.lead_over_guessing if evaluation.totals.any() else None
+def _over_majority(evaluation: Evaluation) -> dict[str, Any]:
+    difference = evaluation.lead_over_majority if evaluation.totals.any() else None
     return {"difference": difference and difference.lead, "difference_interval": difference and difference.interval}
 
 

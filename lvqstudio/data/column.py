@@ -57,6 +57,7 @@ class Column:
     natural_kind: Kind | None = None  # set while it is nominal only as the class, or text only as it was typed
     suffix_parts: int = 0  # of a group: how many parts to cut from an ID to get its subject (1 for S1_2 → S1)
     is_guessed: bool = False  # it was made the group by evidence, and not by the user
+    is_ordered: bool = False  # its levels are grades: the user put them in order, or they are ranges of a number
     typed: "Column | None" = None  # only while a later file is matched: its cells, where they are not their values
 
     @property

@@ -24,7 +24,7 @@ def redirected(encoding, *arguments):
 @pytest.mark.parametrize("encoding", ["cp949", "cp932", "cp437"])
 def test_our_own_signs_stay_legible_in_a_legacy_code_page(encoding):
     text = redirected(encoding, "evaluate", IRIS, "--folds", 2, *QUICKLY).replace("True \\ predicted", "")
-    assert "% right" in text
+    assert "Accuracy " in text
     assert "\\" not in text
 
 

@@ -186,7 +186,7 @@ def test_released_runs_keep_their_scaling_and_repeat_unless_the_method_has_chang
         elif not run.stopped:
             again = run_of(run.table, run.recipe, run.plan)
             np.testing.assert_array_equal(again.evaluation.predicted, run.evaluation.predicted)
-            assert again.headline == run.headline
+            assert again.evaluation.score == run.evaluation.score
 
 
 def test_a_reloaded_weighted_test_keeps_its_plain_answers(tmp_path):

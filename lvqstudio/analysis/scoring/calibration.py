@@ -1,25 +1,15 @@
 """The calibration slope and intercept of one class: logistic regressions of the truth on its predicted log-odds."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from lvqstudio.analysis.scoring.sampling import Sampling
+from lvqstudio.analysis.scoring.sampling import Estimate, Sampling
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.parallel.cancellation import check
 
 _MOST_STEPS = 60
 _MOST_ERROR = 5  # an estimate with a larger standard error says nothing, however wild it looks
 _NEARLY_SURE = 0.999
-
-
-class Estimate(NamedTuple):
-    """A value with the ends of its 95 % interval."""
-
-    value: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
 
 
 def log_odds(probabilities: Floats, label: int) -> Floats:

@@ -1,19 +1,21 @@
 """The curves of a test, as plain lines that one plot can draw."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from lvqstudio.analysis.scoring import intervals
 from lvqstudio.analysis.scoring.evaluation import Evaluation
-from lvqstudio.analysis.scoring.roc_curve import RocCurve
+from lvqstudio.analysis.scoring.metrics import CLASS_AUC
+from lvqstudio.analysis.scoring.verdict import CI
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.phrases import percent
 
 _MOST_CLASSES = 12
 _MOST_POINTS = 300
-_WHISKERS = "Whiskers: 95\N{NO-BREAK SPACE}% intervals."
+NO_CURVE = "The test has no rows of this class, or no others."
+_WHISKERS = f"Whiskers: {CI}."
 _MOST_BINS, _ROWS_PER_BIN, _FEWEST_IN_A_BIN = 10, 15, 10
 
 
@@ -39,7 +41,7 @@ class Chart:
     upright: str
     lines: tuple[Curve, ...]
     classes: tuple[str, ...] = ()
-    guide: Curve | None = None  # what guessing, or a perfect calibration, would give
+    guide: Curve | None = None  # what chance, or a perfect calibration, would give
     caption: str = ""
     extent: tuple[float, float, float, float] = (0, 100, 0, 100)  # left, right, bottom, top
     square: bool = False  # both axes have the same scale, so it is drawn as wide as high where it is saved
@@ -73,48 +75,54 @@ def class_choices(evaluation: Evaluation) -> list[tuple[str, list[int]]]:
 
 
 def roc_and_prc_charts(evaluation: Evaluation, labels: Sequence[int]) -> tuple[Chart, Chart]:
-    """The ROC curves and the precision-recall curves of these classes."""
-    curves = {label: evaluation.roc_curve(label) for label in labels}
-    curves = {label: roc_curve for label, roc_curve in curves.items() if roc_curve.possible}
-    roc, recall, classes = [], [], evaluation.classes
-    for label, roc_curve in curves.items():
-        kept = thinned(roc_curve.sensitivity + roc_curve.false_alarms)
-        found, precision = np.append(0, 100 * roc_curve.sensitivity[kept]), 100 * roc_curve.precision[kept]
-        roc.append(Curve(np.append(0, 100 * roc_curve.false_alarms[kept]), found, classes[label], label))
-        recall.append(Curve(found.repeat(2)[1:-1], precision.repeat(2), classes[label], label))
-    chance = [100 * roc_curve.precision[-1] for roc_curve in curves.values()]
-    guessing = Curve(_DIAGONAL.x, np.repeat(chance, 2)) if len(chance) == 1 else None
-
-    def areas(area: Callable[[RocCurve], float]) -> str:
-        values = [area(roc_curve) for roc_curve in curves.values()]
-        if len({f"{value:.3f}" for value in values}) > 1:
-            return f"Areas from {min(values):.3f} to {max(values):.3f}."
-        return f"Area {values[0]:.3f}." if values else "The test has no rows of this class, or no others."
-
+    """The ROC curves and the precision-recall curves of these classes. A lone ROC curve has its confidence band."""
+    roc, recall, precisions, chance, classes = [], [], [], [], evaluation.classes
+    drawn = [label for label in labels if np.isfinite(evaluation.aucs[label])]
+    for label in drawn:
+        roc_curve = evaluation.roc_curve(label)
+        kept = thinned(roc_curve.sensitivity + roc_curve.false_positive_rate)
+        x, y = np.append(0, roc_curve.false_positive_rate[kept]), np.append(0, roc_curve.sensitivity[kept])
+        band = intervals.of_roc_curve(x, y, *evaluation.discrimination.counts[:, label]) if len(drawn) == 1 else None
+        roc.append(Curve(100 * x, 100 * y, classes[label], label, band=None if band is None else 100 * band))
+        recall.append(Curve(100 * y.repeat(2)[1:-1], 100 * roc_curve.precision[kept].repeat(2), classes[label], label))
+        precisions.append(roc_curve.average_precision)
+        chance.append(100 * roc_curve.precision[-1])
+    guide = Curve(_DIAGONAL.x, np.repeat(chance, 2)) if len(drawn) == 1 else None
+    aucs = _range_of("AUC", evaluation.aucs[drawn].tolist())
+    if guide:
+        aucs = f"AUC {CLASS_AUC.texts(evaluation)[drawn[0]]}. Band: pointwise {CI}."
     return (
         Chart(
             "ROC curve",
-            "As the threshold falls, more of the class is found, at the price of more false alarms. The nearer to "
-            "the top left corner, the better.",
-            "False alarms (1 − specificity, %)",
-            "Found (sensitivity, %)",
+            "As the threshold falls, more of the class is found, at the price of more false positives. The nearer to "
+            "the top left corner, the better. The dashed line is chance.",
+            "1 − specificity (%)",
+            "Sensitivity (%)",
             tuple(roc),
             classes,
             _DIAGONAL,
-            f"{areas(lambda each: each.roc_area)} Dashes: guessing.",
+            aucs,
+            square=True,
         ),
         Chart(
-            "Precision and recall",
-            "How often the model is right when it names the class, as it finds more of it. For a rare class this "
+            "Precision-recall curve",
+            "How often the model is right when it predicts the class, as it finds more of it. For a rare class this "
             "says more than the ROC curve.",
-            "Found (recall, %)",
-            "Precision (%)",
+            "Recall (sensitivity, %)",
+            "Precision (PPV, %)",
             tuple(recall),
             classes,
-            guessing,
-            areas(lambda each: each.prc_area) + (" Dashes: guessing." if guessing else ""),
+            guide,
+            _range_of("Average precision", precisions) + (" Dashes: chance." if guide else ""),
+            square=True,
         ),
     )
+
+
+def _range_of(name: str, values: list[float]) -> str:
+    if len({f"{value:.3f}" for value in values}) > 1:
+        return f"{name} from {min(values):.3f} to {max(values):.3f}."
+    return f"{name} {values[0]:.3f}." if values else NO_CURVE
 
 
 def calibration_chart(evaluation: Evaluation, labels: Sequence[int]) -> Chart:
@@ -130,16 +138,22 @@ def calibration_chart(evaluation: Evaluation, labels: Sequence[int]) -> Chart:
     said, seen = (np.bincount(bins, weights * values) / sizes for values in (probabilities, true))
     name = "the likeliest class" if label is None else evaluation.classes[label]
     line = Curve(100 * said, 100 * seen, name, label, dotted=True, ranges=100 * evaluation.wilson(seen, sizes))
+    summary = f"Off by {100 * sizes @ np.abs(said - seen) / sizes.sum():.1f} points on average."
+    if label is not None:
+        fits = zip(("slope", "intercept"), evaluation.calibration_of(label), strict=True)
+        if known := [f"{name} {fit.value:z.2f}".replace("-", "−") for name, fit in fits if not np.isnan(fit.value)]:
+            summary = f"{', '.join(known).capitalize()}."
     return Chart(
         "Calibration",
-        "Rows are grouped by the probability that the model gave. If it can be taken at its word, the points lie "
+        "Rows are grouped by their predicted probability. If that can be taken at its word, the points lie "
         "on the dashed line.",
-        "Probability given (%)",
-        "Turned out true (%)",
+        "Predicted probability (%)",
+        "Observed proportion (%)",
         (line,),
         evaluation.classes,
         _DIAGONAL,
-        f"Off by {percent(sizes @ np.abs(said - seen) / sizes.sum())} on average. {_WHISKERS}",
+        f"{summary} {_WHISKERS}",
+        square=True,
     )
 
 
@@ -162,7 +176,7 @@ def learning_chart(curve: LearningCurve) -> Chart:
         "The method, trained on ever more of each fold's rows. If the held-out line still climbs at the right, "
         "more rows would help.",
         "Training rows",
-        "Right (%)",
+        "Accuracy (%)",
         (tested, Curve(curve.rows, 100 * curve.trained, "training rows", dashed=True)),
         caption=_WHISKERS,
         extent=(0, float(curve.rows.max()), max(100 * lowest - 2, 0), 100),

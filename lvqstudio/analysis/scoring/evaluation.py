@@ -7,19 +7,19 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lvqstudio.analysis.scoring import intervals
+from lvqstudio.analysis.scoring import intervals, verdict
 from lvqstudio.analysis.scoring.calibration import log_odds, slope_and_intercept
 from lvqstudio.analysis.scoring.caution import Caution, optimistic
 from lvqstudio.analysis.scoring.difference import Difference
-from lvqstudio.analysis.scoring.roc_curve import RocCurve, auc_with_influence
-from lvqstudio.analysis.scoring.sampling import Sampling
+from lvqstudio.analysis.scoring.discrimination import Discrimination
+from lvqstudio.analysis.scoring.kappa import quadratic_kappa
+from lvqstudio.analysis.scoring.roc_curve import RocCurve
+from lvqstudio.analysis.scoring.sampling import Estimate, Sampling
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.decision import UNDECIDED, UNDECIDED_NAME, DecisionRule, Decisions, OperatingPoint
-from lvqstudio.model.task import case_kind
 from lvqstudio.parallel.cancellation import check
-from lvqstudio.phrases import amount, percent, points
 
 _MAYBE_TUNED = optimistic(
     "If the operating point was chosen by looking at these results, they are a little optimistic."
@@ -31,8 +31,8 @@ _NOT_FROZEN = optimistic(
 )
 # These are slow and do not depend on the operating point, so their cached values go along while it is dragged.
 _OF_PROBABILITIES = (
-    *("row_weights", "weights", "_units", "sampling", "roc_and_prc_areas", "probability_errors"),
-    *("_discrimination", "brier_losses", "calibration"),
+    *("row_weights", "weights", "_units", "sampling", "average_precisions", "probability_errors"),
+    *("discrimination", "brier_losses", "_calibrations"),
 )
 _NEGATIVE_NAMES = re.compile(
     r"0|-1|no|n|false|neg(ative)?|absent|none|controls?|healthy|normal|benign|(no|non|not)\W.*"
@@ -70,16 +70,32 @@ class Evaluation:
     is_held_out: bool = True  # False if the model was trained on these very rows
     plain: Decisions | None = None  # the answers before the rule; None stands for the likeliest classes
     fixed_point: OperatingPoint | None = None  # in an external validation, the one chosen without seeing these cases
+    training_shares: Floats | None = None  # of the classes, if the test is on another file
 
-    def at(self, point: OperatingPoint) -> "Evaluation":
+    def at(self, point: OperatingPoint, fixed_point: OperatingPoint | None = None) -> "Evaluation":
         """The same test under another operating point."""
         assert self.probabilities is not None
         rule = replace(self.rule, point=point)
-        moved = replace(self, predicted=rule.answers(self.probabilities, self.plain), rule=rule)
+        predicted = rule.answers(self.probabilities, self.plain)
+        moved = replace(self, predicted=predicted, rule=rule, fixed_point=fixed_point or self.fixed_point)
         for name in _OF_PROBABILITIES:
             if name in self.__dict__:
                 moved.__dict__[name] = self.__dict__[name]
         return moved
+
+    def among(self, positions: Indices) -> "Evaluation":
+        """The test of only these answers, which must be all those of their rows. The positive class stays."""
+        return replace(
+            self,
+            rows=self.rows[positions],
+            truth=self.truth[positions],
+            predicted=self.predicted[positions],
+            probabilities=None if self.probabilities is None else self.probabilities[positions],
+            folds=None if self.folds is None else self.folds[positions],
+            groups=None if self.groups is None else self.groups[positions],
+            rule=replace(self.rule, point=replace(self.rule.point, positive=self.positive)),
+            plain=None if self.plain is None else self.plain.take(positions),
+        )
 
     @cached_property
     def row_weights(self) -> Floats:
@@ -117,7 +133,7 @@ class Evaluation:
         leanings = [bool(_POSITIVE_NAMES.fullmatch(name)) - bool(_NEGATIVE_NAMES.fullmatch(name)) for name in names]
         if self.is_binary and leanings[0] != leanings[1]:
             return int(np.argmax(leanings))
-        sizes = self.sizes[: len(names)]
+        sizes = self.sizes[: len(names)] if self.training_shares is None else self.training_shares
         return len(sizes) - 1 - int(np.where(sizes > 0, sizes, np.inf)[::-1].argmin())  # of equals, the last
 
     @cached_property
@@ -206,8 +222,21 @@ class Evaluation:
         return float(ratio(self.accuracy - chance, 1 - chance))
 
     @property
+    def is_ordered(self) -> bool:
+        """Whether the classes are grades, so that a mistake can be near or far."""
+        column = self.table.class_column
+        return bool(column and column.is_ordered) and len(self.known_classes) > 2
+
+    @cached_property
+    def weighted_kappa(self) -> Estimate:
+        if self.sizes[len(self.known_classes) :].any():
+            return Estimate()  # a class that training never saw has no place in the order
+        decided = np.flatnonzero(self.predicted != UNDECIDED)
+        return quadratic_kappa(self.truth[decided], self.predicted[decided], self.sampling.among(decided))
+
+    @property
     def baseline(self) -> float:
-        """The accuracy of always naming the commonest class."""
+        """The accuracy of always predicting the majority class: the no-information rate."""
         return float(ratio(self.totals.max(), self.totals.sum()))
 
     @property
@@ -219,7 +248,7 @@ class Evaluation:
         return np.asarray(self.predicted == self.truth)
 
     @cached_property
-    def lead_over_guessing(self) -> Difference:
+    def lead_over_majority(self) -> Difference:
         return self._difference(self.truth == self.commonest, np.flatnonzero(self.predicted != UNDECIDED))
 
     def lead_over(self, other: "Evaluation") -> Difference:
@@ -239,60 +268,40 @@ class Evaluation:
         return RocCurve.of(self.probabilities[:, label], self.truth == label, self.weights)
 
     @cached_property
-    def roc_and_prc_areas(self) -> Floats:
+    def average_precisions(self) -> Floats:
         """Over all rows, decided or not. NaN where there are no probabilities."""
-        areas = np.full((2, len(self.classes)), np.nan)
+        values = np.full(len(self.classes), np.nan)
         for label in range(0 if self.probabilities is None else self.probabilities.shape[1]):
-            roc_curve = self.roc_curve(label)
-            areas[:, label] = roc_curve.roc_area, roc_curve.prc_area
-        return areas
+            check()
+            values[label] = self.roc_curve(label).average_precision
+        return values
 
     @cached_property
-    def _discrimination(self) -> tuple[Floats, Floats]:
-        """Each class's AUC, and each answer's influence on their mean."""
-        aucs, influence = np.full(len(self.classes), np.nan), np.zeros(len(self.rows))
-        if self.probabilities is None:
-            return aucs, influence
-        if self.probabilities.shape[1] == len(self.classes) == 2:  # both have the same, so one sort will do
-            aucs[:], influence = auc_with_influence(self.probabilities[:, 1], self.truth == 1, self.weights)
-            return aucs, influence
-        for label, scores in enumerate(self.probabilities.T):
-            check()
-            aucs[label], own_influence = auc_with_influence(scores, self.truth == label, self.weights)
-            influence += own_influence
-        return aucs, influence / max(np.isfinite(aucs).sum(), 1)
+    def discrimination(self) -> Discrimination:
+        return Discrimination.of(self.probabilities, self.truth, len(self.classes), self.sampling)
 
     @property
     def aucs(self) -> Floats:
         """Each class against the rest, over all rows, decided or not. NaN for one without rows or probabilities."""
-        return self._discrimination[0]
+        return self.discrimination.aucs
 
     @property
     def auc(self) -> float:
         """The plain mean over the classes that have one. Two classes have the same."""
-        return float(ratio(float(np.nansum(self.aucs)), float(np.isfinite(self.aucs).sum())))
+        return self.discrimination.mean
 
     @property
     def auc_influence(self) -> Floats:
         """For `Sampling.variance`. The difference of two methods' gives DeLong's test."""
-        return self._discrimination[1]
+        return self.discrimination.influence
 
     @property
     def auc_intervals(self) -> Floats:
-        """Of each class: a line of lower ends and a line of upper ends."""
-        own = self.sizes * self.independence
-        return intervals.of_roc_area(self.aucs, own, own.sum() - own)
+        return self.discrimination.intervals
 
     @property
     def auc_interval(self) -> Floats:
-        known, sampling = np.isfinite(self.aucs), self.sampling
-        if not known.any():
-            return np.full(2, np.nan)
-        if np.count_nonzero(self.sizes) == 2:
-            return np.asarray(self.auc_intervals[:, known][:, -1])
-        # Each class counts alike, so the small ones limit what is known.
-        count = sampling.unit_count * known.sum() ** 2 / (sampling.total / self.sizes[known]).sum()
-        return intervals.of_bounded(self.auc, sampling.variance(self.auc_influence), count, sampling.critical)
+        return self.discrimination.mean_interval
 
     @property
     def _own_probabilities(self) -> Floats:
@@ -316,18 +325,26 @@ class Evaluation:
 
     @property
     def brier_interval(self) -> Floats:
-        sampling, halves, half = self.sampling, self.brier_losses / 2, self.brier / 2
-        return 2 * intervals.of_bounded(half, sampling.variance(halves - half), sampling.unit_count, sampling.critical)
+        half, sampling = self.brier / 2, self.sampling
+        return 2 * intervals.of_bounded(half, self.brier_losses / 2 - half, sampling, sampling.unit_count)
 
     @cached_property
+    def _calibrations(self) -> dict[int, tuple[Estimate, Estimate]]:
+        return {}
+
+    def calibration_of(self, label: int) -> tuple[Estimate, Estimate]:
+        """The slope and the intercept of one class."""
+        if self.probabilities is None or label >= self.probabilities.shape[1]:
+            return Estimate(), Estimate()
+        if label not in self._calibrations:
+            scores = log_odds(self.probabilities, label)
+            self._calibrations[label] = slope_and_intercept(scores, self.truth == label, self.sampling)
+        return self._calibrations[label]
+
+    @property
     def calibration(self) -> Floats:
         """The slopes and the intercepts. Each is a line of values by class, one of lower ends and one of upper ends."""
-        fits = np.full((2, 3, len(self.classes)), np.nan)
-        if self.probabilities is not None:
-            for label in range(self.probabilities.shape[1]):
-                scores = log_odds(self.probabilities, label)
-                fits[:, :, label] = slope_and_intercept(scores, self.truth == label, self.sampling)
-        return fits
+        return np.moveaxis([self.calibration_of(label) for label in range(len(self.classes))], 0, -1)
 
     @cached_property
     def probability_errors(self) -> tuple[float, float]:
@@ -358,37 +375,17 @@ class Evaluation:
 
     @property
     def score(self) -> str:
-        cases = str(case_kind(self.table))
-        if self.undecided.any():
-            cases = f"decided {cases}"
-        if self.table.weights is not None:
-            cases = f"weighted {cases}"
-        right, total = amount(self.confusion.trace()), amount(self.totals.sum())
-        target = f" on “{column.name}”" if (column := self.table.class_column) else ""
-        return f"{percent(self.accuracy)} right{target}: {right} of {total} {cases}"
+        return verdict.score(self)
 
     @property
     def headline(self) -> str:
-        left = self.undecided.sum()
-        return f"{self.score}; {amount(left)} left undecided" if left else self.score
+        return verdict.headline(self)
 
-    @property
+    @cached_property
     def context(self) -> str:
-        if not self.totals.any():
-            return f"Tested with {self.method}. Every row was left undecided."
-        guessing = f"Always guessing “{self.classes[self.commonest]}” would give {percent(self.baseline)}"
-        if not self.is_held_out:
-            return f"Tested with {self.method}. {guessing}. Only new rows can show whether the model beats that."
-        (low, high), difference = self.interval, self.lead_over_guessing
-        verdict = "this may be no better than guessing"
-        if difference.is_clear:
-            verdict = "this is clearly better" if difference.lead > 0 else "this is worse"
-        copies = ", with copies kept in one fold" if self.copies else ""
-        return (
-            f"Tested with {self.method}{copies}. The 95\N{NO-BREAK SPACE}% interval runs from {percent(low)} to "
-            f"{percent(high)}. {guessing}. The difference is {points(difference.lead)} points "
-            f"({' to '.join(map(points, difference.interval))}), so {verdict}."
-        )
+        """Asking for it also works out all that the headline needs."""
+        _ = self.auc
+        return verdict.context(self)
 
     @property
     def rule_cautions(self) -> tuple[Caution, ...]:

@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lvqstudio.analysis.scoring.sampling import Sampling
 from lvqstudio.engine.arrays import Floats, Indices
 
 _Z_95 = 1.959964
@@ -22,15 +23,16 @@ def wilson(share: ArrayLike, count: ArrayLike) -> Floats:
         return np.asarray(np.clip(np.stack([-half, half]) + share + spread / 2, 0, 1 + spread) / (1 + spread))
 
 
-def of_bounded(mean: float, variance: float, count: float, critical: float) -> Floats:
+def of_bounded(mean: float, influence: Floats, sampling: Sampling, count: float) -> Floats:
     """For a statistic between 0 and 1, from `count` independent units: Wilson's, for the count that has its variance.
 
     A few units that all did well cannot show how badly the next may do. So the variance is drawn towards that of a
-    share, which is the most it can be, as if there were a part of one more unit at the far end.
+    proportion, which is the most it can be, as if there were a part of one more unit at the far end.
     """
-    spread = mean * (1 - mean)
-    dispersion = (variance * count**2 + _UNSEEN_UNITS) / (spread * count + _UNSEEN_UNITS)
-    return wilson(mean, count / dispersion * (_Z_95 / critical) ** 2)
+    alike = sampling.design_effect(influence) * sampling.unit_count / sampling.row_count  # 1 without groups
+    squares = sampling.variance(influence) * count**2 + _UNSEEN_UNITS * alike
+    dispersion = squares / (mean * (1 - mean) * count + _UNSEEN_UNITS)
+    return wilson(mean, count / dispersion * (_Z_95 / sampling.critical) ** 2)
 
 
 def of_mean(shares: Floats, ends: Floats) -> Floats:
@@ -42,7 +44,7 @@ def of_mean(shares: Floats, ends: Floats) -> Floats:
 
 
 def of_roc_area(area: Floats, own: Floats, others: Floats) -> Floats:
-    """Newcombe's method 5: the areas from which the one found lies within 1.96 of their own standard errors.
+    """Newcombe's method 5: the AUCs from which the one found lies within 1.96 of their own standard errors.
 
     The variance is Hanley and McNeil's, with the mean size of the two sides in place of each side's own.
     """
@@ -53,6 +55,20 @@ def of_roc_area(area: Floats, own: Floats, others: Floats) -> Floats:
         return np.asarray((true - area) ** 2 * own * others <= _Z_95**2 * spread)
 
     return _ends(is_inside, area, 0, 1)
+
+
+def of_roc_curve(false_positive_rate: Floats, sensitivity: Floats, own: float, others: float) -> Floats:
+    """A pointwise band: an interval for the sensitivity at each point's false positive rate.
+
+    The variance is Hsieh and Turnbull's: that of the sensitivity at a threshold, and that of finding the threshold,
+    which grows with the slope of the curve. The interval is Wilson's, for the count that has this variance.
+    """
+    rate = false_positive_rate
+    reach = np.maximum(_Z_95 * np.sqrt((rate * (1 - rate)).clip(0) / others), 1 / others)
+    left, right = np.interp(rate - reach, rate, sensitivity, left=0), np.interp(rate + reach, rate, sensitivity)
+    middle, shift = (left + right) / 2, (right - left) / 2 / _Z_95
+    low, high = wilson(sensitivity, 1 / (1 / own + shift**2 / np.maximum(middle * (1 - middle), 1e-12)))
+    return np.stack([np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)])
 
 
 def of_difference(wins: float, losses: float, count: float, comparisons: int = 1, inflation: float = 1) -> Floats:

@@ -117,7 +117,7 @@ AVERAGE_PRECISION = Metric(
     "prc_area",
     "Average precision",
     "The area under the precision-recall curve. Chance gives the class's share of the rows.",
-    lambda e: e.roc_and_prc_areas[1],
+    lambda e: e.average_precisions,
     is_share=False,
 )
 CALIBRATION_SLOPE = Metric(
@@ -143,6 +143,7 @@ CALIBRATION_INTERCEPT = Metric(
 OF_ANSWERS = (SENSITIVITY, SPECIFICITY, PRECISION, NPV)
 OF_PROBABILITIES = (CLASS_AUC, AVERAGE_PRECISION, CALIBRATION_SLOPE, CALIBRATION_INTERCEPT)
 FURTHER = (F1, CLASS_MCC, FALSE_POSITIVE_RATE)
+BRIEF = (SENSITIVITY, PRECISION, F1)
 BY_CLASS = (*OF_ANSWERS, *OF_PROBABILITIES, *FURTHER)
 
 ACCURACY = Metric(
@@ -189,6 +190,14 @@ BINARY_BRIER = Metric(
 )
 COVERAGE = Metric("coverage", "Coverage", "The share of the rows that were not left undecided.", lambda e: e.coverage)
 KAPPA = Metric("kappa", "Cohen's kappa", "0 for chance, and 1 for no mistakes.", lambda e: e.kappa, is_share=False)
+WEIGHTED_KAPPA = Metric(
+    "weighted_kappa",
+    "Weighted kappa (quadratic)",
+    "For classes in order: a mistake counts as the square of its distance in grades. Chance gives 0.",
+    lambda e: e.weighted_kappa.value,
+    lambda e: np.array(e.weighted_kappa[1:]),
+    is_share=False,
+)
 MCC = Metric(
     "mcc",
     "Matthews's correlation (MCC)",
@@ -226,7 +235,8 @@ def brier_metric(evaluation: Evaluation) -> Metric:
 def overall(evaluation: Evaluation) -> tuple[Metric, ...]:
     """The metrics of the whole test that apply to it."""
     leading = ACCURACY, NO_INFORMATION_RATE, BALANCED_ACCURACY, auc_metric(evaluation), brier_metric(evaluation)
-    return (*leading, KAPPA, MCC, COVERAGE, *_PROBABILITY_ERRORS)
+    kappas = (KAPPA, WEIGHTED_KAPPA) if evaluation.is_ordered else (KAPPA,)
+    return (*leading, *kappas, MCC, COVERAGE, *_PROBABILITY_ERRORS)
 
 
 def text_column(name: str, cells: Sequence[str]) -> Column:
@@ -254,10 +264,10 @@ def class_table(evaluation: Evaluation, metrics: tuple[Metric, ...] = BY_CLASS) 
 
 
 def brief_class_table(evaluation: Evaluation) -> Table:
-    shares = {"Sensitivity": evaluation.recall, "Precision": evaluation.precision, "F1": evaluation.f1}
+    named = zip(("Sensitivity", "Precision", "F1"), BRIEF, strict=True)
     columns = (
         Column("Class", Kind.NOMINAL, np.arange(len(evaluation.classes)), evaluation.classes),
         Column("Rows", Kind.NUMERIC, evaluation.totals),
-        *(Column(f"{name} (%)", Kind.NUMERIC, 100 * each) for name, each in shares.items()),
+        *(Column(f"{name} (%)", Kind.NUMERIC, 100 * np.asarray(each.value(evaluation))) for name, each in named),
     )
     return Table("classes", columns)

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
-from lvqstudio.analysis.runs.run import Outcome, Run
 from lvqstudio.analysis.scoring.charts import Chart, Curve, thinned
 from lvqstudio.analysis.scoring.evaluation import Evaluation, ratio
 from lvqstudio.analysis.scoring.metrics import SENSITIVITY, SPECIFICITY
@@ -19,19 +17,6 @@ _MOST_UNDECIDED = 0.6
 _LEVELS = 200
 _MOST_FOLDS = 10
 _MANY_ROWS = 50_000  # on so many, choosing a threshold by the results hardly biases them
-
-
-Tested = TypeVar("Tested", bound=Outcome)
-
-
-def at_point(outcome: Tested, point: OperatingPoint) -> Tested:
-    """The test, and any model and recipe, all under one new rule."""
-    assert outcome.evaluation
-    evaluation = outcome.evaluation.at(point)
-    if isinstance(outcome, Run) and outcome.recipe:
-        model, recipe = replace(outcome.model, rule=evaluation.rule), replace(outcome.recipe, point=point)
-        return replace(outcome, evaluation=evaluation, model=model, recipe=recipe)
-    return replace(outcome, evaluation=evaluation)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +39,13 @@ class OperatingCharacteristics:
 
     @property
     def own_prevalence(self) -> float:
-        sizes = self.evaluation.totals + self.evaluation.undecided
+        sizes = self.evaluation.sizes
         return float(sizes[self.positive] / sizes.sum())
 
     @property
     def classes(self) -> tuple[str, ...]:
         """Those that can be the positive one."""
-        assert self.evaluation.probabilities is not None
-        return self.evaluation.classes[: self.evaluation.probabilities.shape[1]]
+        return self.evaluation.known_classes
 
     @property
     def threshold_in_effect(self) -> float:
@@ -103,18 +87,17 @@ class OperatingCharacteristics:
         roc_curve, levels, name = self.roc_curve, np.linspace(0, 1, _LEVELS + 1), self.evaluation.classes[self.positive]
         lines: tuple[Curve, ...] = ()
         if roc_curve.possible:
-            called = np.searchsorted(-roc_curve.thresholds, -levels, side="right")
-            found, alarms = (np.append(0, shares)[called] for shares in (roc_curve.sensitivity, roc_curve.false_alarms))
+            found, alarms = roc_curve.rates_at(levels)
             lines = (
-                Curve(100 * levels, 100 * found, f"{name} found", self.positive),
-                Curve(100 * levels, 100 - 100 * alarms, "others cleared", dashed=True),
+                Curve(100 * levels, 100 * found, f"Sensitivity ({name})", self.positive),
+                Curve(100 * levels, 100 - 100 * alarms, "Specificity", dashed=True),
             )
         return Chart(
             "Threshold",
             "A row is called positive from this probability on. A lower threshold finds more of the class "
             "(sensitivity), and clears fewer of the other rows (specificity).",
             "Threshold (%)",
-            "Share of rows (%)",
+            "Sensitivity, specificity (%)",
             lines,
             self.evaluation.classes,
             caption="Drag the line. The matrix, the predictions and the saved model follow it.",
@@ -130,8 +113,8 @@ class OperatingCharacteristics:
         return Chart(
             "Accuracy against coverage",
             "The most doubtful rows are left undecided first. The accuracy is that on the rows that are decided.",
-            "Rows decided (%)",
-            "Right among them (%)",
+            "Coverage (% of rows decided)",
+            "Accuracy (%)",
             (line,),
             caption="Drag the line to leave the most doubtful rows undecided.",
             extent=(100 - 100 * _MOST_UNDECIDED, 100, bottom, top),
@@ -156,14 +139,14 @@ class OperatingCharacteristics:
         found, others = evaluation.confusion[at, at], evaluation.totals.sum() - own
         cleared = others - (evaluation.predicted_totals[at] - found)
         positive, negative = map(percent, self.predictive_values(prevalence))
-        setting = f"In these rows, where {percent(self.own_prevalence)}"
+        setting = f"At these rows' prevalence of {percent(self.own_prevalence)}"
         if prevalence is not None:
-            setting = f"Where {100 * prevalence:.4g}\N{NO-BREAK SPACE}% of cases"
+            setting = f"At a prevalence of {100 * prevalence:.4g}\N{NO-BREAK SPACE}%"
         return [
-            f"Found {amount(found)} of {amount(own)} {name} rows: sensitivity {SENSITIVITY.texts(evaluation)[at]}.",
-            f"Cleared {amount(cleared)} of {amount(others)} others: specificity {SPECIFICITY.texts(evaluation)[at]}.",
-            f"{setting} are {name}, a positive answer is right {positive} of the time (positive predictive value), "
-            f"and a negative one {negative} (negative predictive value).",
+            f"Sensitivity {SENSITIVITY.texts(evaluation)[at]}: {amount(found)} of {amount(own)} {name} rows.",
+            f"Specificity {SPECIFICITY.texts(evaluation)[at]}: {amount(cleared)} of {amount(others)} other rows.",
+            f"{setting}, the PPV is {positive} and the NPV {negative}: so often is a positive answer right, and a "
+            "negative one.",
             *self._tried_on_other_folds(),
         ]
 
@@ -184,6 +167,6 @@ class OperatingCharacteristics:
             called[~rest] = probabilities[~rest] >= curve.threshold_for(wanted)
         found, cleared = (percent(np.average((called == own)[side], weights=weights[side])) for side in (own, ~own))
         return [
-            f"Chosen without each fold and then tried on it, a threshold for this sensitivity found {found} and "
-            f"cleared {cleared}, with no row left undecided."
+            f"Chosen without each fold and then tried on it, such a threshold had a sensitivity of {found} and "
+            f"a specificity of {cleared}, with no row left undecided."
         ]

@@ -31,7 +31,7 @@ class RocCurve:
         return np.asarray(self.found / self.found[-1])
 
     @property
-    def false_alarms(self) -> Floats:
+    def false_positive_rate(self) -> Floats:
         return np.asarray(self.mistaken / self.mistaken[-1])
 
     @property
@@ -39,15 +39,14 @@ class RocCurve:
         return np.asarray(self.found / (self.found + self.mistaken))
 
     @property
-    def roc_area(self) -> float:
-        if not self.possible:
-            return np.nan
-        return float(np.trapezoid(np.append(0, self.sensitivity), np.append(0, self.false_alarms)))
-
-    @property
-    def prc_area(self) -> float:
-        """The average precision: by steps, since a straight line between two points would flatter it."""
+    def average_precision(self) -> float:
+        """By steps, since a straight line between two points would flatter it."""
         return float(np.diff(self.sensitivity, prepend=0) @ self.precision) if self.possible else np.nan
+
+    def rates_at(self, thresholds: Floats) -> tuple[Floats, Floats]:
+        """The sensitivity and the false positive rate at each of these."""
+        called = np.searchsorted(-self.thresholds, -thresholds, side="right")
+        return np.append(0, self.sensitivity)[called], np.append(0, self.false_positive_rate)[called]
 
     def threshold_at(self, position: int) -> float:
         """The shortest number that calls positive the rows down to this position, and no others."""

@@ -2,10 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from lvqstudio.engine.arrays import Floats, Indices
+
+
+class Estimate(NamedTuple):
+    """A value with the ends of its 95 % interval."""
+
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +61,18 @@ class Sampling:
             return by_row
         by_group = np.bincount(self.groups, self.weights * influence) / self.total
         return max(by_row, float(by_group @ by_group) * self.unit_count / (self.unit_count - 1))
+
+    def design_effect(self, influence: Floats) -> float:
+        """How many rows are worth one independent row, as far as this statistic goes."""
+        if self.groups is None:
+            return 1.0
+        most, by_row = self.row_count / self.unit_count, self.row_variance(influence)
+        squares = np.bincount(self.groups, self.weights * influence) ** 2
+        if by_row < 1e-20 or not squares.any():
+            return most
+        # A few groups cannot show that their rows are independent, so one more is taken to have them all alike.
+        seen = float(squares.sum() ** 2 / (squares @ squares))
+        return (seen * self.variance(influence) / by_row + most) / (seen + 1)
 
     @cached_property
     def critical(self) -> float:

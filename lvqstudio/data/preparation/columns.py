@@ -132,9 +132,9 @@ class OrderLabels(Step):
         column = table.column(self.name)
         known = set(column.levels)
         levels = tuple(dict.fromkeys([*(label for label in self.labels if label in known), *column.levels]))
-        if levels == column.levels:
+        if levels == column.levels and column.is_ordered:
             return table
-        ordered = replace(column, values=recoded(column.values, column.levels, levels), levels=levels)
+        ordered = replace(column, values=recoded(column.values, column.levels, levels), levels=levels, is_ordered=True)
         table = replace(table.with_columns([ordered]), notes=table.notes)
         return (
             table.having(f"the classes were put in the order {listed(levels)}") if column.role is Role.CLASS else table

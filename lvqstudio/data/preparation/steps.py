@@ -246,7 +246,9 @@ class CutIntoClasses(Step):
         levels = (f"below {texts[0]}", *(f"{a} to below {b}" for a, b in pairwise(texts)), f"{texts[-1]} or more")
         codes = np.where(source.is_missing(), -1, np.searchsorted(points, source.values, side="right")).astype(np.int32)
         new_name = self.named_for(table).into
-        table = ChooseClass(new_name)(table.with_columns([Column(new_name, Kind.NOMINAL, codes, levels)]))
+        table = ChooseClass(new_name)(
+            table.with_columns([Column(new_name, Kind.NOMINAL, codes, levels, is_ordered=True)])
+        )
         return table.having(f"“{name}” was cut into {len(levels):,} ranges as “{new_name}”")
 
 

@@ -41,7 +41,7 @@ def convert(column: Column, kind: Kind) -> Column:
             texts = [label.strip() if count else "" for label, count in zip(labels, used, strict=True)]
             parse = _parse_numbers if kind is Kind.NUMERIC else _parse_dates
             values = parse(column.name, [*texts, ""])[codes]  # the code -1 takes the empty text
-    return replace(column, kind=kind, values=values, levels=levels, natural_kind=None)
+    return replace(column, kind=kind, values=values, levels=levels, natural_kind=None, is_ordered=False)
 
 
 def days(dates: NDArray[Any]) -> NDArray[np.float64]:

@@ -134,6 +134,7 @@ RUN_RECORDS = {
         left_out=WHOLE,
         is_held_out=FLAG,
         fixed_point=maybe(one("operating point")),
+        training_shares=maybe(FLOATS),
         plain=maybe(_DECISIONS),
     ),
     "lattice": record(

@@ -125,6 +125,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         natural_kind=maybe(_KIND),
         suffix_parts=WHOLE,
         is_guessed=FLAG,
+        is_ordered=FLAG,
         typed=maybe(one("column")),
     ),
     "table": record(

@@ -81,12 +81,12 @@ def test_ten_points_on_300_rows_are_found(gap, fewer, folds):
 
 
 @pytest.mark.parametrize("gap", [0, 0.6, 0.9, 1.2, 3])
-def test_compare_and_results_say_the_same_of_guessing(gap):
+def test_compare_and_results_say_the_same_of_the_majority_class(gap):
     x, y = blobs(300, classes=4, gap=0)
-    table, plan = table_of(x + gap * (y == 0)[:, None] / 2, y == 0), CrossValidation(5)
+    table, plan = table_of(x + gap * (y < 2)[:, None] / 2, y < 2), CrossValidation(5)
     [pairwise] = pairwise_tests(compared(table, ["glvq", "lvq1", "gmlvq", "majority"], plan))
     run = run_of(table, recipe("glvq"), plan)
-    assert pairwise.differences[0, 3].interval == pytest.approx(run.evaluation.lead_over_guessing.interval)
+    assert pairwise.differences[0, 3].interval == pytest.approx(run.evaluation.lead_over_majority.interval)
     assert (pairwise.verdict(0, 3) == BETTER) == ("clearly better" in run.context)
     lead, ends = scoreboard(pairwise, 3).table.column(DIFFERENCE).values[0].split(" ", 1)
     assert f"{lead} points {ends.replace(',', ' to')}" in run.context

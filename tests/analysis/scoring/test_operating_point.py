@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from lvqstudio import InputError, load_model, save_model
 from lvqstudio.analysis.explanation.mistakes import Explainer
 from lvqstudio.analysis.explanation.prediction import prediction_summary, prediction_table
-from lvqstudio.analysis.scoring.operating_point import OperatingCharacteristics, at_point
+from lvqstudio.analysis.scoring.operating_point import OperatingCharacteristics
 from lvqstudio.analysis.validation.learning_curve import learning_curve
 from lvqstudio.analysis.validation.plans import CrossValidation, FoldColumn, LeaveOneOut, WholeModel
 from lvqstudio.model.decision import UNDECIDED, DecisionRule, OperatingPoint
@@ -65,7 +65,7 @@ def test_predictive_values_follow_bayes():
 
 def test_matrix_predictions_saved_model_and_a_new_run_follow_one_rule(tmp_path):
     point = OperatingPoint(2, 0.2, 0.7)
-    run = at_point(run_of(TABLE, recipe("lvq3", costs="0>1:3"), WholeModel(OTHER)), point)
+    run = run_of(TABLE, recipe("lvq3", costs="0>1:3"), WholeModel(OTHER)).at(point)
     assert set(run.evaluation.predicted) == {UNDECIDED, 0, 1, 2}
     expected = np.array(["0", "1", "2", "(undecided)"])[run.evaluation.predicted].tolist()
     save_model(run.model, tmp_path / "m.json")
@@ -74,7 +74,7 @@ def test_matrix_predictions_saved_model_and_a_new_run_follow_one_rule(tmp_path):
     assert predictions.to_frame()["predicted"].tolist() == expected
     assert run.evaluation.score in prediction_summary(run.model, OTHER, predictions)
 
-    moved = at_point(cross_validated(), point)
+    moved = cross_validated().at(point)
     np.testing.assert_array_equal(
         run_of(TABLE, moved.recipe, moved.plan).evaluation.predicted, moved.evaluation.predicted
     )
@@ -89,7 +89,7 @@ def test_a_reject_option_does_not_undo_class_weights(name):
     is_unlikely = plain != run.evaluation.probabilities.argmax(axis=1)
     np.testing.assert_array_equal(plain, run.model.classify(OTHER))
 
-    doubting = at_point(run, OperatingPoint(certainty=0.55))
+    doubting = run.at(OperatingPoint(certainty=0.55))
     answers = doubting.evaluation.predicted
     decided = answers != UNDECIDED
     assert (decided & is_unlikely).any()
@@ -101,9 +101,9 @@ def test_a_reject_option_does_not_undo_class_weights(name):
         == doubting.model.predict(OTHER).tolist()
     )
 
-    by_threshold = at_point(run, OperatingPoint(1, 0.5))
+    by_threshold = run.at(OperatingPoint(1, 0.5))
     np.testing.assert_array_equal(by_threshold.evaluation.predicted == 1, run.evaluation.probabilities[:, 1] >= 0.5)
-    np.testing.assert_array_equal(at_point(by_threshold, OperatingPoint()).evaluation.predicted, plain)
+    np.testing.assert_array_equal(by_threshold.at(OperatingPoint()).evaluation.predicted, plain)
 
 
 def test_folds_keep_their_plain_answers_whatever_rule_they_were_tested_under():
@@ -134,7 +134,7 @@ def test_a_weighted_answer_is_least_certain_on_its_own_border():
 
 @pytest.mark.parametrize("name", ["auto", "lvq1"])
 def test_a_mistake_is_explained_by_the_model_that_made_it(name):
-    run, explainer = at_point(run_of(TABLE, recipe(name), CrossValidation(3, 2)), OperatingPoint(0, 0.3)), Explainer()
+    run, explainer = run_of(TABLE, recipe(name), CrossValidation(3, 2)).at(OperatingPoint(0, 0.3)), Explainer()
     for position in run.evaluation.mistakes()[::6]:
         assert explainer.explain(run, position, float).label == run.evaluation.predicted[position]
 

@@ -74,7 +74,7 @@ def test_sequences_from_a_long_table_to_an_alignment(user, tmp_path):
     assert not methods.model().item(methods.findText("GMLVQ")).isEnabled()
     workspace.train.plan.set_test(tmp_path / "b.csv")
     user.train("LVQ3")
-    assert user.run.headline.endswith("of 12 sequences")
+    assert "of 12 sequences correct" in user.run.context
     assert command_repeats_the_run(user)
 
     visit_all(user)

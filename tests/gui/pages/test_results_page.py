@@ -45,7 +45,7 @@ def test_figures_and_curves(user, path):
     user.train("GMLVQ")
     figures = look_at(user, results.figures).classes.cells.table.to_frame()
     assert figures["Class"].tolist() == ["=1+1", 'a,"b', "well", "Weighted mean"]
-    assert figures["AUC"][2].startswith(f"{user.run.evaluation.roc_and_prc_areas[0, 2]:.3f} (")
+    assert figures["AUC"][2].startswith(f"{user.run.evaluation.aucs[2]:.3f} (")
 
     curves = look_at(user, results.curves)
     assert len(curves.roc.plot.chart.lines) == 3
@@ -70,7 +70,7 @@ def test_the_operating_point_reaches_the_matrix_the_model_and_the_command(user, 
     assert "A row is called “=1+1”" in results.rule.message.text()
     assert view.sensitivity.mapTo(user.window, QPoint()) == place
     assert user.run.evaluation.recall[0] == pytest.approx(0.95)
-    assert "Found 57 of 60 “=1+1” rows" in view.sentences[0].text()
+    assert ": 57 of 60 “=1+1” rows" in view.sentences[0].text()
     canvas = view.threshold_plot.view.viewport()
     user.click(canvas, pos=QPoint(canvas.width() * 4 // 5, canvas.height() // 2))
     user.settle()
@@ -81,8 +81,8 @@ def test_the_operating_point_reaches_the_matrix_the_model_and_the_command(user, 
     assert view.threshold.value() == pytest.approx(100 * dragged - 1)
     user.type(view.undecided, "10")
     user.type(view.prevalence, "2")
-    assert "Where 2\N{NO-BREAK SPACE}% of cases" in view.sentences[2].text()
-    assert "18 left undecided" in results.headline.text()
+    assert "prevalence of 2\N{NO-BREAK SPACE}%" in view.sentences[2].text()
+    assert "(18 undecided)" in results.headline.text()
 
     user.answer_file(tmp_path / "m.lvq.json")
     results.outputs.save_model()

@@ -27,7 +27,7 @@ def test_the_whole_job_by_clicks(user, tmp_path):
 
     user.press("See the results")
     results, confusion = user.workspace.results, user.run.evaluation.confusion
-    assert f"{confusion.trace():.0f} of 150 rows" in results.headline.text()
+    assert f"{confusion.trace():.0f} of 150 rows" in results.context.text()
     user.press("Percent")
     matrix = results.overview.matrix
     user.click(matrix, pos=matrix._arrange()[0].center().toPoint())

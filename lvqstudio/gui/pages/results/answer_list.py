@@ -1,4 +1,4 @@
-"""The tested rows that are selected anywhere in the window, or else all the mistakes."""
+"""The tested rows that are selected anywhere in the window, or else all the misclassified ones."""
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -28,7 +28,7 @@ class AnswerList(QFrame):
         self._wanted: int | None = None
         self.table, self.title = TableView(services, "Rows"), ElidedLabel(bold=True)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self._all = button("Show all mistakes", lambda: session.set_highlight(None), style="link")
+        self._all = button("Show all misclassified", lambda: session.set_highlight(None), style="link")
         self.leave_button = leave_out_button(session, self.table, self._selected_rows)
         heading = row(self.title, self._all, STRETCH, self.leave_button, *controls, self.table.more)
         self.setLayout(column(heading, self.table, margin=8, spacing=2))
@@ -75,7 +75,7 @@ class AnswerList(QFrame):
         def work(_progress: object) -> tuple[Indices, Table, str]:
             positions = evaluation.answers_of(highlight.rows) if highlight else evaluation.mistakes()
             rows = row_count(len(np.unique(evaluation.rows[positions])))
-            title = highlight.title if highlight else "All mistakes"
+            title = highlight.title if highlight else "Misclassified"
             return positions, evaluation.listing(positions), f"{title}: {rows}"
 
         self._services.jobs.start(f"answers {id(self)}", work, self._show)

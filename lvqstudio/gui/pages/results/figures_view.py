@@ -1,4 +1,4 @@
-"""All the figures, overall and by class, with their intervals."""
+"""All the metrics, overall and by class, with their intervals."""
 
 from PySide6.QtCore import Qt
 
@@ -13,11 +13,11 @@ from lvqstudio.gui.widgets.table_view import TableView
 
 
 class FiguresView(ResultsView):
-    help_topic = "results.md#all-figures"
+    help_topic = "results.md#metrics"
 
     def __init__(self, services: Services, session: Session) -> None:
         super().__init__(services, session)
-        self.overall, self.classes = TableView(services, "Overall figures"), TableView(services, "Figures by class")
+        self.overall, self.classes = TableView(services, "Overall metrics"), TableView(services, "Metrics by class")
         self.overall.widest, self.classes.widest = 700, 260
         self.classes.cells.breaks_headings = True
         self.classes.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
@@ -32,10 +32,10 @@ class FiguresView(ResultsView):
     def show_evaluation(self, evaluation: Evaluation, is_new: bool) -> None:
         self._show((None, None))
         self._services.jobs.start(
-            "figures",
+            "metrics",
             lambda _: (metrics.overall_table(evaluation), metrics.class_table(evaluation)),
             self._show,
-            "Working out the figures",
+            "Working out the metrics",
         )
 
     def _show(self, tables: tuple[Table | None, Table | None]) -> None:

@@ -1,4 +1,4 @@
-"""The confusion matrix, the main figures of each class, and the rows behind them."""
+"""The confusion matrix, the main metrics of each class, and the rows behind them."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
@@ -17,12 +17,12 @@ from lvqstudio.phrases import amount, percent
 from lvqstudio.plots.charts.confusion_plot import ConfusionPlot
 from lvqstudio.plots.charts.curve_plots import SizePlot
 
-MATRIX_HELP = "Each row is a true class, and each column what the model called it. Right answers lie on the diagonal."
+MATRIX_HELP = "Each row is a true class, and each column a predicted one. Correct answers lie on the diagonal."
 _RING = "The ring marks the choice."
 _FEW_CLASSES = 10
 _SIZE_HELP = (
     "The accuracy that Automatic measured inside the training rows while it chose, with one standard error. It "
-    "chooses by the Brier score, so the ring need not mark the highest point. The headline is the figure to report."
+    "chooses by the Brier score, so the ring need not mark the highest point. The headline is the result to report."
 )
 
 
@@ -62,7 +62,7 @@ class MatrixView(ResultsView):
             TableView(self._services, "By class", number_format=".1f"),
             ElidedLabel(muted=True),
         )
-        shown = (metrics.SENSITIVITY, metrics.PRECISION, metrics.F1)
+        shown = metrics.BRIEF
         self.classes.cells.header_help = dict(enumerate((measure.help for measure in shown), start=2))
         self._balanced.setToolTip(tip(metrics.BALANCED_ACCURACY.help))
         return card(row(ElidedLabel("By class", bold=True), STRETCH, self._balanced, self.classes.more), self.classes)
@@ -77,7 +77,7 @@ class MatrixView(ResultsView):
     def choose_cell(self, cell: tuple[int, int]) -> None:
         if evaluation := self.outcome.evaluation:
             true, predicted = cell
-            title = f"“{evaluation.classes[true]}” called “{evaluation.classes[predicted]}”"
+            title = f"“{evaluation.classes[true]}” predicted as “{evaluation.classes[predicted]}”"
             self._session.set_highlight(Highlight(evaluation.table, evaluation.rows_in(*cell), title))
             self.matrix.select(cell)
 

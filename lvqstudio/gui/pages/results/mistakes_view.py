@@ -1,4 +1,4 @@
-"""The rows that went wrong, each with its explanation."""
+"""The misclassified rows, each with its explanation."""
 
 from functools import partial
 
@@ -18,7 +18,7 @@ _KEY = "explain a mistake"
 
 
 class MistakesView(ResultsView):
-    help_topic = "results.md#mistakes"
+    help_topic = "results.md#misclassified"
 
     def __init__(self, services: Services, session: Session) -> None:
         super().__init__(services, session)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from lvqstudio.analysis.runs.run import Outcome
 from lvqstudio.analysis.scoring.charts import Chart
 from lvqstudio.analysis.scoring.evaluation import Evaluation
-from lvqstudio.analysis.scoring.operating_point import OperatingCharacteristics, at_point
+from lvqstudio.analysis.scoring.operating_point import OperatingCharacteristics
 from lvqstudio.catalogue.domains import NumberRange
 from lvqstudio.gui.pages.results.view import NO_PROBABILITIES, ChartFigure, ResultsView
 from lvqstudio.gui.services import Services
@@ -20,7 +20,6 @@ from lvqstudio.gui.widgets.forms import add_row, form_layout
 from lvqstudio.gui.widgets.number_box import NumberBox
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.plots.charts.chart_plot import MarkedChartPlot
-from lvqstudio.study.project import Entry
 
 Change = Callable[[Outcome], Outcome]
 
@@ -82,7 +81,7 @@ class OperatingView(ResultsView):
         add_row(form, "Positive class", self.positive, "The class that you want to detect.")
         for name, box, act, help in (
             ("Threshold", self.threshold, self._set_threshold, "A row is called positive from this probability on."),
-            ("Or find at least", self.sensitivity, self._find, "Take the highest threshold with this sensitivity."),
+            ("Or sensitivity", self.sensitivity, self._find, "Take the highest threshold that reaches it."),
             ("Leave undecided", self.undecided, self._leave_undecided, "At most this share: the most doubtful rows."),
             ("Prevalence", self.prevalence, self._set_prevalence, "How common the class is where the model is used."),
         ):
@@ -114,12 +113,12 @@ class OperatingView(ResultsView):
         self._queue(origin, lambda outcome: replace(outcome, prevalence=_share(percent)))
 
     def _reset(self) -> None:
-        self._queue(None, lambda outcome: replace(at_point(outcome, OperatingPoint()), prevalence=None))
+        self._queue(None, lambda outcome: replace(outcome.at(OperatingPoint()), prevalence=None))
 
     def _move(self, origin: NumberBox | None, choose: Callable[[OperatingCharacteristics], OperatingPoint]) -> None:
         def change(outcome: Outcome) -> Outcome:
             assert outcome.evaluation
-            return at_point(outcome, choose(OperatingCharacteristics(outcome.evaluation)))
+            return outcome.at(choose(OperatingCharacteristics(outcome.evaluation)))
 
         self._queue(origin, change, dragged=origin is None)
 
@@ -135,21 +134,21 @@ class OperatingView(ResultsView):
             self._start()
 
     def _start(self) -> None:
-        if self._waiting and (entry := self._session.selected) and entry.outcome is self.outcome:
+        if self._waiting and self._session.in_view is self.outcome:
             before, change = self.outcome, self._waiting[0]
 
             def work(_progress: object) -> tuple[Outcome, _Display]:
                 outcome = change(before)
                 return outcome, _Display.of(outcome)
 
-            self._services.jobs.start(_KEY, work, partial(self._changed, entry, before), "Applying the rule")
+            self._services.jobs.start(_KEY, work, partial(self._changed, before), "Applying the rule")
 
-    def _changed(self, entry: Entry, before: Outcome, result: tuple[Outcome, _Display]) -> None:
+    def _changed(self, before: Outcome, result: tuple[Outcome, _Display]) -> None:
         del self._waiting[0]
-        if entry is self._session.selected and entry.outcome is before:
+        if self._session.in_view is before:
             self.outcome, display = result
             self._show(display)
-            self._session.replace_run(entry, self.outcome)
+            self._session.replace_in_view(self.outcome)
             self._start()
 
     def present(self, outcome: Outcome) -> None:

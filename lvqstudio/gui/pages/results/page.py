@@ -13,6 +13,7 @@ from lvqstudio.gui.pages.results.matrix_view import MatrixView
 from lvqstudio.gui.pages.results.mistakes_view import MistakesView
 from lvqstudio.gui.pages.results.operating_view import OperatingView
 from lvqstudio.gui.pages.results.outputs import Outputs
+from lvqstudio.gui.pages.results.subgroups_view import SubgroupsView
 from lvqstudio.gui.pages.results.validating import TestChooser, Validator
 from lvqstudio.gui.pages.results.view import ResultsView
 from lvqstudio.gui.pages.run_page import RunPage
@@ -59,6 +60,7 @@ class ResultsPage(RunPage):
         self.figures = yield from tab(self.tabs, "Metrics", FiguresView, services, session)
         self.curves = yield from tab(self.tabs, "Curves", CurvesView, services, session)
         self.operating = yield from tab(self.tabs, "Operating point", OperatingView, services, session)
+        self.subgroups = yield from tab(self.tabs, "Subgroups", SubgroupsView, services, session)
         self.mistakes = yield from tab(self.tabs, "Misclassified", MistakesView, services, session)
         self.tabs.setAccessibleName("Results")
         self.tabs.currentChanged.connect(self._present)
