@@ -29,7 +29,7 @@ from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.parallel.progress import Progress, no_progress
-from lvqstudio.phrases import listed
+from lvqstudio.phrases import joined, listed
 
 
 @dataclass(frozen=True)
@@ -203,11 +203,9 @@ def _analysed(cases: Table, test: LabelledCases) -> Table:
 
 
 def _flow_cautions(flow: CaseFlow, test: LabelledCases, model: Model) -> Iterator[Caution]:
-    count = model.encoding.kind.count
-    if flow.outside:
-        yield Caution(f"The results leave out {count(flow.outside)} of a kind that training left out too.")
-    if flow.unlabelled:
-        yield Caution(f"The results leave out {count(flow.unlabelled)} without a class.")
+    reasons = (flow.outside, "of a kind that training left out too"), (flow.unlabelled, "without a class")
+    if parts := [f"{count:,} {reason}" for count, reason in reasons if count]:
+        yield Caution(f"Of {model.encoding.kind.count(flow.in_file)}, the results leave out {joined(parts)}.")
     if flow.trained_on is None:
         yield Caution(
             f"This model's file cannot tell which {model.encoding.kind} it was trained on. If {test.table.name} holds "

@@ -121,7 +121,7 @@ class ResultsPage(RunPage):
         self.chooser.show_outcome(outcome)
         self.headline.setText(outcome.headline)
         self.context.setText(outcome.context)
-        self.cautions.say_several(outcome.test_cautions, "warning")
+        self.cautions.say(" ".join(outcome.test_cautions), "warning")
         about_rule = " ".join([*outcome.rule_sentences, *outcome.rule_cautions])
         evaluation, remedies = outcome.evaluation, []
         if evaluation and evaluation.fixed_point and outcome.rule_cautions:
