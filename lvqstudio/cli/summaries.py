@@ -7,6 +7,7 @@ import numpy as np
 from lvqstudio import __version__
 from lvqstudio.analysis.scoring import metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.analysis.scoring.subgroups import SUBGROUPS_HELP, subgroup_table, subgroups
 from lvqstudio.cli.console import say, say_columns
 from lvqstudio.data.checksum import checksum
 from lvqstudio.data.summary.columns import cell_text
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from lvqstudio.analysis.scoring.operating_point import OperatingCharacteristics
 
 
-def print_evaluation(evaluation: Evaluation, prevalence: float | None) -> None:
+def print_evaluation(evaluation: Evaluation, prevalence: float | None, subgroup: str | None = None) -> None:
+    by_subgroup = None if subgroup is None else subgroup_table(evaluation, subgroup)  # it may be refused
     say(evaluation.headline)
     say(" ".join([evaluation.context, *evaluation.rule.sentences(evaluation.classes)]))
     if operating := _operating(evaluation, prevalence):
@@ -30,20 +32,27 @@ def print_evaluation(evaluation: Evaluation, prevalence: float | None) -> None:
     say()
     say_columns([[measure.name, *measure.texts(evaluation)] for measure in metrics.overall(evaluation)], "<")
     for measures in (metrics.OF_ANSWERS, metrics.OF_PROBABILITIES, metrics.FURTHER):  # as one they are too wide
-        say()
-        table = metrics.class_table(evaluation, measures)
-        rows = ([cell_text(column, row) for column in table.columns] for row in range(len(table)))
-        say_columns([[column.name for column in table.columns], *rows], "<>")
+        _print_table(metrics.class_table(evaluation, measures))
     say()
     say(metrics.INTERVALS_HELP)
+    if by_subgroup is not None:
+        _print_table(by_subgroup)
+        say()
+        say(SUBGROUPS_HELP)
 
 
-def evaluation_document(evaluation: Evaluation, table: Table, prevalence: float | None) -> dict[str, Any]:
-    measures = (*metrics.overall(evaluation), metrics.SUMMED_BRIER, *metrics.BY_CLASS)
+def _print_table(table: Table) -> None:
+    say()
+    rows = ([cell_text(column, row) for column in table.columns] for row in range(len(table)))
+    say_columns([[column.name for column in table.columns], *rows], "<>")
+
+
+def evaluation_document(
+    evaluation: Evaluation, table: Table, prevalence: float | None, subgroup: str | None = None
+) -> dict[str, Any]:
     operating = _operating(evaluation, prevalence)
     document = {
-        **{each.key: for_json(each.value(evaluation)) for each in measures},
-        **{f"{each.key}_interval": for_json(each.ends(evaluation).T) for each in measures if each.ends},
+        **_metrics(evaluation),
         "weighted_mean": {
             each.key: for_json(metrics.weighted_mean(evaluation, each)) for each in metrics.BY_CLASS if each.has_mean
         },
@@ -61,7 +70,18 @@ def evaluation_document(evaluation: Evaluation, table: Table, prevalence: float 
     if operating:
         positive, negative = for_json(np.array(operating.predictive_values(prevalence)))
         document["positive"] = {"class": evaluation.classes[operating.positive], "ppv": positive, "npv": negative}
+    if subgroup is not None:
+        document["subgroups"] = {
+            part.name: {"n": sum(part.counts), "counts": part.counts, **_metrics(part.evaluation)}
+            for part in subgroups(evaluation, subgroup)
+        }
     return document
+
+
+def _metrics(evaluation: Evaluation) -> dict[str, Any]:
+    measures = (*metrics.overall(evaluation), metrics.SUMMED_BRIER, *metrics.BY_CLASS)
+    values = {each.key: for_json(each.value(evaluation)) for each in measures}
+    return values | {f"{each.key}_interval": for_json(each.ends(evaluation).T) for each in measures if each.ends}
 
 
 def _over_majority(evaluation: Evaluation) -> dict[str, Any]:

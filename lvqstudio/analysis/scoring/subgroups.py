@@ -11,6 +11,7 @@ from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.data.values.convert import convert
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.errors import InputError
 from lvqstudio.parallel.cancellation import check
 
 _MOST_LABELS, _MOST_NUMBERS = 100, 12
@@ -55,12 +56,17 @@ def subgroup_columns(evaluation: Evaluation, with_personal: bool = False) -> lis
 
 def subgroups(evaluation: Evaluation, name: str) -> list[Subgroup]:
     """One for each value of the column, and a last one for the cases that have none."""
-    column = convert(evaluation.table.column(name).take(evaluation.rows), Kind.NOMINAL)
+    column = evaluation.table.column(name).take(evaluation.rows)
+    if (count := column.distinct()) > _MOST_LABELS:
+        raise InputError(
+            f"“{name}” has {count:,} values, too many for subgroups. Choose a column with up to {_MOST_LABELS}."
+        )
+    column = convert(column, Kind.NOMINAL)
     if column.role is Role.GROUP and not column.suffix_parts:
         evaluation = replace(evaluation, groups=None)  # each result then speaks of one group, and not of all such
-    labels = {**dict(enumerate(column.levels)), -1: "(missing)"}
-    members = {label: np.flatnonzero(column.values == code) for code, label in labels.items()}
-    return [Subgroup(label, evaluation.among(positions)) for label, positions in members.items() if len(positions)]
+    labels = [*column.levels, "(missing)"]
+    codes = sorted(np.unique(column.values).tolist(), key=lambda code: code < 0)
+    return [Subgroup(labels[code], evaluation.among(np.flatnonzero(column.values == code))) for code in codes]
 
 
 def subgroup_table(evaluation: Evaluation, name: str) -> Table:

@@ -28,6 +28,11 @@ class SubgroupsView(ResultsView):
         heading = row(label("Subgroups by", bold=True), self.choice, STRETCH, self.table.more)
         self.setLayout(column(card(heading, self.table), self.note, spacing=4))
 
+    @property
+    def chosen(self) -> str | None:
+        """The column in view, once the user has opened this tab."""
+        return self.choice.currentText() or None
+
     def show_evaluation(self, evaluation: Evaluation, is_new: bool) -> None:
         self.table.show_table(None)
         self.choice.setEnabled(False)
