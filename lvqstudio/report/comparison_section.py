@@ -108,8 +108,8 @@ def _listing(tests: PairwiseTests) -> Listing:
         for at in tests.ranked
     )
     header = "Model", f"{criterion.heading}, 95 % CI", DIFFERENCE, "Verdict", *(each.heading for each in others)
-    reference = "the same method's smallest set of columns" if tests.bases else "the best model"
-    caption = f"Each difference is in {wording.metric_name(tests)}, from {reference}."
+    caption = f"Each difference is the model's {wording.metric_name(tests)} less that of the reference"
+    caption += " with the same method." if len(set(tests.bases.values())) > 1 else "."
     if unfinished := sum(not each.finished for each in tests.contest.results):
         caption += f" The comparison was stopped, and {counted(unfinished, 'models')} had not finished."
     return Listing("Models compared on the same cases", header, rows, caption, (1, 2, *range(4, len(header))))

@@ -54,10 +54,13 @@ def _differences(own: Facts, everyone: list[Facts]) -> list[str]:
 
 
 def _results(outcome: Outcome) -> list[str]:
-    if not (evaluation := outcome.evaluation):
+    evaluation, lines = outcome.evaluation, []
+    if not evaluation and isinstance(outcome, Run) and outcome.validations:
+        evaluation, lines = outcome.validations[0].evaluation, ["External validation"]
+    if not evaluation:
         has_classes = not isinstance(outcome, Run) or outcome.model.has_classes
         return ["stopped" if outcome.stopped else "not tested" if has_classes else "no classes"]
-    lines = [f"Accuracy {percent(evaluation.accuracy)}"]
+    lines.append(f"Accuracy {percent(evaluation.accuracy)}")
     if not np.isnan(evaluation.auc):
         lines.append(f"{auc_metric(evaluation).name} {evaluation.auc:.3f}")
     if outcome.plan == WholeModel() or not evaluation.is_held_out:

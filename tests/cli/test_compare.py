@@ -91,3 +91,19 @@ def test_ctrl_c_prints_what_has_finished(cli, monkeypatch):
 def test_the_help_and_the_manual_name_the_baselines(cli):
     manual = (Path(__file__).parents[2] / "docs/comparing.md").read_text("utf-8")
     assert all(name in cli("compare", "--help").stdout and f"`{name}`" in manual for name in BASELINES)
+
+
+def test_sets_of_columns_agree_with_evaluate(cli):
+    frame = pd.read_csv(WINE)
+    frame[frame.iloc[:, -1] != frame.iloc[0, -1]].to_csv("two.csv", index=False)
+    shared, kept = ("two.csv", "--algorithm", "glvq", "--folds", 3, "--json"), frame.columns[2]
+    printed = json.loads(cli("compare", *shared, "--columns", f"Ash={kept}", "--rank-by", "brier").stdout)
+    few, every = printed["tables"][0]["rows"]
+    alone = json.loads(cli("evaluate", *shared).stdout)
+    assert (printed["ranked_by"], few["columns"], every["reference"]) == ("brier", [kept], "Ash")
+    assert [every[key] for key in ("accuracy", "auc", "brier")] == pytest.approx(
+        [alone[key] for key in ("accuracy", "auc", "brier")]
+    )
+    for difference, key in (("difference", "accuracy"), ("auc_difference", "auc"), ("brier_difference", "brier")):
+        assert every[difference] == pytest.approx(every[key] - few[key])
+    assert every["verdict"] == "Clearly better"

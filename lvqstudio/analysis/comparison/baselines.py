@@ -38,6 +38,12 @@ class Estimator:
     probabilities: Callable[[Points], Floats]
     labels: Indices  # the class of each column
     size: int
+    column_count: int = 0  # how many of the encoded columns it was given, if not all
+
+
+@dataclass(frozen=True, eq=False)
+class BaselineResult(FoldResult):
+    column_count: int = 0  # as in `Estimator`
 
 
 # It yields the parts of a model as they are trained, and None wherever else it can be stopped.
@@ -56,7 +62,7 @@ class Baseline:
         totals = np.zeros((len(fold.tested), len(task.classes)))
         with watch:
             shares = np.bincount(task.y[rows], task.weights[rows], len(task.classes))
-        size = sample_size = 0
+        size = sample_size = column_count = 0
         if self.fit and np.count_nonzero(shares) > 1:
             sample, x = _encode(fold, rows, seed, watch)
             if len(sample) < len(rows):
@@ -64,14 +70,16 @@ class Baseline:
             for part in watch.timed(self.fit(sample, task.kind, seed)):
                 yield
                 if part:
-                    size += part.size
+                    size, column_count = size + part.size, part.column_count
                     yield from _add_probabilities(part, x, totals)
         else:
             size, totals[:] = 1, shares
         totals /= totals.sum(axis=1, keepdims=True)
         predicted = totals.round(12).argmax(axis=1)  # a tie must not hang on the order of a sum
         probabilities = totals if with_probabilities else None
-        return FoldResult(predicted, probabilities, size, seconds=watch.seconds, sample_size=sample_size)
+        return BaselineResult(
+            predicted, probabilities, size, seconds=watch.seconds, sample_size=sample_size, column_count=column_count
+        )
 
 
 def _encode(fold: Fold, rows: Indices, seed: int, watch: Stopwatch) -> tuple[Dataset, Points]:
@@ -128,6 +136,7 @@ def _boosting(rows: Dataset, _kind: CaseKind, seed: int) -> Generator[Estimator 
 
     if rows.class_count > MOST_BOOSTED_CLASSES:
         raise InputError(f"It grows {TREES} trees for each class, so it is not tried on over {MOST_BOOSTED_CLASSES}.")
+    column_count = MOST_BOOSTED_COLUMNS if rows.width > MOST_BOOSTED_COLUMNS else 0
     narrowed = _most_telling_columns(rows)
     rows = replace(rows, x=narrowed(rows.x))
     model = HistGradientBoostingClassifier(
@@ -143,7 +152,7 @@ def _boosting(rows: Dataset, _kind: CaseKind, seed: int) -> Generator[Estimator 
         yield None
     # scikit-learn has no public count of the nodes.
     nodes = sum(len(tree.nodes) for trees in model._predictors for tree in trees)
-    yield Estimator(lambda x: model.predict_proba(narrowed(x)), model.classes_, _NUMBERS_PER_NODE * nodes)
+    yield Estimator(lambda x: model.predict_proba(narrowed(x)), model.classes_, _NUMBERS_PER_NODE * nodes, column_count)
 
 
 def _most_telling_columns(rows: Dataset) -> Callable[[Any], Floats]:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from lvqstudio.analysis.comparison.baselines import BASELINES, MAJORITY
+from lvqstudio.analysis.comparison.baselines import BASELINES, MAJORITY, BaselineResult
 from lvqstudio.analysis.comparison.evaluating import evaluate_candidate, warm_up
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults, Result
 from lvqstudio.analysis.scoring.caution import Caution
@@ -152,12 +152,14 @@ class _DatasetFolds:
         probabilities = [each.probabilities for each in answers if each.probabilities is not None]
         plain = [each.plain for each in answers if each.plain is not None]
         own = self._own_task(candidate)
-        cautions = self._test_cautions(own)
+        cautions, title = self._test_cautions(own), candidate.method_title or candidate.title
         if not self.task.kind.is_vector and not candidate.settings and BASELINES[candidate.name].fit:
             cautions += (_STRETCHED,)
         if sample := max(each.sample_size for each in answers):
-            sampled = f"{candidate.title} learned from a sample of {row_count(sample)}, and may do better on all."
+            sampled = f"{title} learned from a sample of {row_count(sample)}, and may do better on all."
             cautions += (Caution(sampled),)
+        if count := max(each.column_count if isinstance(each, BaselineResult) else 0 for each in answers):
+            cautions += (Caution(f"{title} got only the {count} columns that best part the classes in each fold."),)
         predicted = np.concatenate([each.predicted for each in answers])[self._order]
         pooled = np.concatenate(probabilities)[self._order] if probabilities else None
         if candidate.name == MAJORITY:  # the no-information rate of the Results page, and not each fold's own

@@ -70,6 +70,13 @@ class Scoreboard:
     def ranking(self) -> Indices:
         return np.argsort(-self.criterion.sign * self.values[0].round(9), kind="stable")
 
+    def numbers(self) -> Table:
+        """What the plot shows, unrounded."""
+        names = self.criterion.heading, f"{CI}, lower", f"{CI}, upper", "Size (numbers)", _TIME
+        lines = *(self.criterion.scale * self.values), self.sizes, self.seconds
+        columns = (Column(name, Kind.NUMERIC, line) for name, line in zip(names, lines, strict=True))
+        return Table(self.table.name, (self.table.columns[0], *columns)).take(self.ranking)
+
 
 def scoreboard(pairwise: PairwiseTests, chosen: int | None = None) -> Scoreboard:
     results, criterion, candidates = pairwise.contest.results, pairwise.criterion, pairwise.candidates

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 
 from lvqstudio.analysis.comparison.baselines import MAJORITY
 from lvqstudio.analysis.comparison.scoreboard import Scoreboard
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.plots.painting import CENTRE, LEFT, RIGHT, PaletteWidget, draw_fitted, round_step
 
@@ -36,6 +37,16 @@ class ComparisonPlot(PaletteWidget):
         self.board, self._with_costs = board, with_costs
         self.setAccessibleDescription(board.headline)
         self.update()
+
+    def duplicate(self) -> "ComparisonPlot":
+        twin = ComparisonPlot()
+        if self.board:
+            twin.show_board(self.board, self._with_costs)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        assert self.board
+        return self.board.numbers
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         board = self.board

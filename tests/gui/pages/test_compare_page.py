@@ -11,6 +11,7 @@ from lvqstudio.data.preparation.steps import (
 from lvqstudio.gui.widgets import table_cells
 from lvqstudio.plots import pictures
 from lvqstudio.study.data import Data
+from lvqstudio.study.project import load_project, save_project
 from tests.tables import SAMPLE_PATHS, gestures, read_frame
 
 
@@ -157,3 +158,54 @@ def test_a_table_that_cannot_be_learned_from_is_refused(user, page, tmp_path):
 def test_every_control_has_help(page):
     controls = [*page.findChildren(QCheckBox), *page.findChildren(QComboBox), page.methods.findChild(QLineEdit)]
     assert all(control.toolTip() and (control.accessibleName() or control.text()) for control in controls)
+
+
+def test_a_set_of_columns_is_compared_saved_and_made_a_run(user, page, tmp_path):
+    def fill(dialog):
+        dialog.name.setText("<b>Sepals")
+        dialog.search.setText("SEPAL")
+        user.press("Tick all", dialog)
+        user.click(dialog.list.viewport(), pos=dialog.list.visualRect(dialog.ticks.index(0)).center())
+        assert dialog.count.text() == "1 of 4 ticked"
+        user.qtbot.keyClick(dialog.list, Qt.Key.Key_Space)
+
+    page.subject.setCurrentIndex(1)
+    compare(user, page)
+    assert "two sets" in page.problem.message.text()
+    user.answer(fill)
+    user.click(page.sets.add_button)
+    user.pick(page.sets.method, "GLVQ")
+    compare(user, page)
+    assert page.view.headline.text().startswith("Adding “petal")
+    user.pick(page.view.rank_by, "Brier score")
+    user.settle()
+    headline, session = page.view.headline.text(), user.workspace.session
+    assert ("Brier" in headline, texts(page)) == (True, ["All columns", "<b>Sepals"])
+    save_project(session.project(), tmp_path / "sets")
+    page.restore(None)
+    page.restore(state := load_project(tmp_path / "sets").compared)
+    user.settle()
+    assert (page.view.headline.text(), [each.name for each in page.sets.sets]) == (headline, ["<b>Sepals"])
+    run = make_run(user, page, "<b>Sepals").run
+    assert run.evaluation.auc == state.comparison.contests[0].results[0].evaluation.auc
+    assert len(run.model.encoding.features) == 2
+
+
+def test_runs_are_compared_and_one_on_other_rows_says_why_not(user, page, tmp_path):
+    session = user.workspace.session
+    session.set_data(session.data.apply(LeaveOutClasses(("setosa",))))
+    user.train("LVQ1")
+    session.undo()
+    for method in ("LVQ1", "GLVQ"):
+        user.train(method)
+    user.go_to(page)
+    page.subject.setCurrentIndex(2)
+    boxes = list(page.runs.boxes.values())
+    assert [(box.isEnabled(), box.isChecked()) for box in boxes] == [(True, True), (True, True), (False, False)]
+    assert "100 rows" in boxes[2].toolTip()
+    compare(user, page)
+    assert sorted(texts(page)) == ["2 LVQ1", "3 GLVQ"]
+    save_project(session.project(), tmp_path / "runs")
+    page.restore(load_project(tmp_path / "runs").compared)
+    user.settle()
+    assert "“2 LVQ1”" in page.view.verdict.text()

@@ -1,0 +1,33 @@
+from dataclasses import replace
+
+import pytest
+
+from lvqstudio.analysis.comparison.column_sets import ColumnSet
+from lvqstudio.analysis.comparison.pairwise_tests import pairwise_tests
+from lvqstudio.analysis.comparison.scoreboard import DIFFERENCE, scoreboard
+from lvqstudio.report.comparison_section import comparison_section
+from lvqstudio.report.document import Report
+from lvqstudio.report.literature import Citations
+from tests.analysis.comparison.added_columns import CLINICAL, cohort, with_and_without
+
+TABLE = cohort(0, 1.2, 120)
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    return with_and_without(TABLE, first=ColumnSet("<b>Routine [tango]", CLINICAL.columns))
+
+
+@pytest.mark.parametrize(("ranked_by", "author"), [("", "DeLong"), ("brier", "Brier"), ("accuracy", "Tango")])
+def test_the_report_tells_what_the_page_does(comparison, run_of, drawn, ranked_by, author):
+    comparison, cite = replace(comparison, ranked_by=ranked_by), Citations()
+    elements = tuple(comparison_section(comparison, run_of(CLINICAL.narrowed(TABLE)), cite))
+    html, board = drawn(Report("", elements), ".html"), scoreboard(pairwise_tests(comparison)[0])
+    assert board.table.column(DIFFERENCE).values[1] in html
+    assert "&lt;b&gt;Routine [tango]" in html
+    assert [author in each for each in cite.references()] == [True]
+
+
+def test_a_comparison_on_other_rows_is_left_out(comparison, run_of):
+    assert not list(comparison_section(comparison, run_of(cohort(1, 1.2, 120)), Citations()))
+    assert not list(comparison_section(None, run_of(TABLE), Citations()))
