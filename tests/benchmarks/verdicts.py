@@ -1,8 +1,10 @@
 """How often Compare is wrong, on made-up tables whose truth is known. Run as `python -m tests.benchmarks.verdicts`."""
 
+from itertools import product
+
 import numpy as np
 
-from lvqstudio.analysis.comparison.criteria import CRITERIA
+from lvqstudio.analysis.comparison.criteria import AUC, CRITERIA
 from lvqstudio.analysis.comparison.pairwise_tests import BETTER, WORSE, pairwise_tests
 from lvqstudio.analysis.validation.plans import CrossValidation
 from tests.analysis.comparison.added_columns import cohort, with_and_without
@@ -24,21 +26,21 @@ def any_verdict_on_noise(seed):
 
 
 def added_columns():
-    for method, count in COHORTS.items():
-        for gap, truth, bound in ((0, "are noise", {"most": 5}), (0.8, "tell something", {"least": 80})):
-            found = [pairwise_tests(with_and_without(cohort(seed, gap), [method]))[0] for seed in range(count)]
-            for criterion in CRITERIA.values():
-                tests = [each.by(criterion) for each in found]
-                verdicts, lead = (
-                    [each.verdict(1, 0) for each in tests],
-                    np.mean([t.differences[1, 0].lead for t in tests]),
-                )
-                name = f"{method}, markers that {truth}, {criterion.title} {lead:+.3f}"
-                print(f"{name}: clearly worse in {100 * verdicts.count(WORSE) / count:.1f} %")
-                if gap == 0 or criterion.name != "accuracy":
-                    target(f"{name}: clearly better", 100 * verdicts.count(BETTER) / count, "%", **bound)
-                else:
-                    print(f"{name}: clearly better in {100 * verdicts.count(BETTER) / count:.1f} %")
+    """Noise truly lowers a model's performance, so “clearly worse” is no false verdict, but “clearly better” is."""
+    for (method, count), gap in product(COHORTS.items(), (0, 0.8)):
+        found = [pairwise_tests(with_and_without(cohort(seed, gap), [method]))[0] for seed in range(count)]
+        for criterion in CRITERIA.values():
+            tests = [each.by(criterion) for each in found]
+            better, worse = (100 * np.mean([each.verdict(1, 0) == said for each in tests]) for said in (BETTER, WORSE))
+            lead = np.mean([each.differences[1, 0].lead for each in tests])
+            low, high = np.transpose([each.differences[1, 0].interval for each in tests])
+            name = f"{method}, {'markers' if gap else 'noise'} added, {criterion.title}"
+            print(f"{name}: {lead:+.3f}, clearly better {better:.1f} %, clearly worse {worse:.1f} %")
+            target(f"{name}: CIs that hold the mean", 100 * np.mean((low <= lead) & (lead <= high)), "%", least=90)
+            if not gap:
+                target(f"{name}: clearly better", better, "%", most=5)
+            elif criterion is AUC:
+                target(f"{name}: clearly better", better, "%", least=80)
 
 
 def main():

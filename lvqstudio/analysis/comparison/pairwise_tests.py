@@ -19,6 +19,7 @@ from lvqstudio.analysis.comparison.criteria import (
 )
 from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults
 from lvqstudio.analysis.comparison.significance import PValues, holm
+from lvqstudio.analysis.scoring.verdict import goes_by_auc
 from lvqstudio.parallel.progress import Progress, no_progress
 
 BETTER, WORSE, UNCLEAR = "Clearly better", "Clearly worse", "No clear difference"
@@ -135,7 +136,7 @@ def _bases(candidates: tuple[Candidate, ...]) -> dict[int, int]:
 def ranking_criterion(comparison: Comparison) -> Criterion:
     """The one asked for, if every row has it. Accuracy is blunt between sets of columns, and with uneven classes."""
     tested = [each.evaluation for contest in comparison.contests for each in contest.results if each.evaluation]
-    is_blunt = _bases(comparison.candidates) or any(each.baseline > 0.65 for each in tested)
+    is_blunt = _bases(comparison.candidates) or any(map(goes_by_auc, tested))
     wanted = CRITERIA.get(comparison.ranked_by, AUC if is_blunt else ACCURACY)
     return wanted if all(map(wanted.can_rank, tested)) else ACCURACY
 

@@ -45,6 +45,8 @@ def sentences(tests: PairwiseTests, chosen: int | None = None) -> list[str]:
         return []
     if chosen not in tests.tested and (pairs := _column_pairs(tests)):
         said = [_column_sentence(tests, at, base) for at, base in pairs[:_MOST_NAMED]]
+        if _added(tests, *pairs[0]) and tests.verdict(*pairs[0]) == WORSE:
+            said.append("Columns that tell little can do that, since the model has more to learn from the same rows.")
         said += _other_methods(tests, pairs[0][1])
     elif len(tests.tested) == 2 and tests.majority is None:
         [other] = tests.tested.keys() - {reference}
