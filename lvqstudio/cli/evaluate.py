@@ -12,6 +12,7 @@ from lvqstudio.cli.options import (
     MATCH,
     PATH,
     PREVALENCE,
+    SUBGROUP,
     MethodOptions,
     ValidationOptions,
     check_output,
@@ -42,6 +43,7 @@ _PREDICTIONS = click.option(
 @role_options
 @method_options
 @PREVALENCE
+@SUBGROUP
 def evaluate(
     file: Path,
     testing: ValidationOptions,
@@ -51,6 +53,7 @@ def evaluate(
     roles: RoleOptions,
     method: MethodOptions,
     prevalence: float | None,
+    subgroup: str | None,
 ) -> None:
     """Test a method on rows that it has not seen."""
     from lvqstudio.analysis.validation.validation import Validation
@@ -61,6 +64,8 @@ def evaluate(
     table = read_with_roles(reading, roles, file, *testing.ignored)
     recipe = method.recipe(table)
     task = Task.of(table)
+    if subgroup is not None and testing.test is None:
+        task.table.column(subgroup)  # a slip should not wait for the folds
     validation = Validation(task, recipe, testing.plan(table, reading, file))
     with progress_bar("Testing") as progress:
         for done in validation:
@@ -71,7 +76,7 @@ def evaluate(
     elif remark := pooling_remark(Feature.of(column, task.measured_rows) for column in task.features):
         note(remark)  # a model of all rows would say this, but none is trained here
     _save_predictions(evaluation, predictions)
-    _print(evaluation, table, prevalence, as_json)
+    _print(evaluation, table, prevalence, subgroup, as_json)
 
 
 @click.command()
@@ -83,6 +88,7 @@ def evaluate(
 @table_options
 @click.option("--group", metavar="COL", help="The column of subjects, for the intervals. By default it is guessed.")
 @PREVALENCE
+@SUBGROUP
 def validate(
     model_file: Path,
     file: Path,
@@ -92,6 +98,7 @@ def validate(
     reading: TableOptions,
     group: str | None,
     prevalence: float | None,
+    subgroup: str | None,
 ) -> None:
     """Test a saved model, untouched, on another file."""
     from lvqstudio.analysis.validation.external import validate_file
@@ -103,7 +110,7 @@ def validate(
         validation = validate_file(model, file, reading, match, group, progress=progress)
     _save_predictions(validation.evaluation, predictions)
     cases = asdict(validation.flow) | {"analysed": validation.flow.analysed}
-    _print(validation.evaluation, validation.table, prevalence, as_json, cases=cases)
+    _print(validation.evaluation, validation.table, prevalence, subgroup, as_json, cases=cases)
 
 
 def _check_predictions(output: Path | None, *inputs: Path | None) -> None:
@@ -124,12 +131,14 @@ def _save_predictions(evaluation: "Evaluation", output: Path | None) -> None:
         note(f"Saved {output}.")
 
 
-def _print(evaluation: "Evaluation", table: "Table", prevalence: float | None, as_json: bool, **more: Any) -> None:
+def _print(
+    evaluation: "Evaluation", table: "Table", prevalence: float | None, subgroup: str | None, as_json: bool, **more: Any
+) -> None:
     from lvqstudio.cli.summaries import evaluation_document, print_evaluation
 
     for caution in evaluation.all_cautions:
         note(caution.text)
     if as_json:
-        say_json(evaluation_document(evaluation, table, prevalence) | more)
+        say_json(evaluation_document(evaluation, table, prevalence, subgroup) | more)
     else:
-        print_evaluation(evaluation, prevalence)
+        print_evaluation(evaluation, prevalence, subgroup)

@@ -33,8 +33,7 @@ PREVALENCE = click.option(
     metavar="PERCENT",
     help="Give the PPV and NPV where this percentage of the cases is positive.",
 )
-
-
+SUBGROUP = click.option("--subgroup", metavar="COL", help="Give the metrics for each value of this column too.")
 MATCH = click.option(
     "--match",
     metavar="THEIRS=OURS",

@@ -14,6 +14,7 @@ from lvqstudio.cli.console import note, progress_bar, say
 from lvqstudio.cli.options import (
     PATH,
     PREVALENCE,
+    SUBGROUP,
     MethodOptions,
     ReportTests,
     check_output,
@@ -33,7 +34,8 @@ if TYPE_CHECKING:
     from lvqstudio.report.document import Report
 
 _FILES = {"file", "output"}
-_FOR_A_TEST_FILE = {"test", "validate", "match", "group", "prevalence", *(each.name for each in fields(TableOptions))}
+_FOR_A_TEST_FILE = {"test", "validate", "match", "group", "prevalence", "subgroup"}
+_FOR_A_TEST_FILE |= {each.name for each in fields(TableOptions)}
 
 
 @click.command()
@@ -44,6 +46,7 @@ _FOR_A_TEST_FILE = {"test", "validate", "match", "group", "prevalence", *(each.n
 @role_options
 @method_options
 @PREVALENCE
+@SUBGROUP
 @click.option("--learning-curve", is_flag=True, help="Also train on shares of the rows, to see if more would help.")
 def report(
     file: Path,
@@ -53,6 +56,7 @@ def report(
     roles: RoleOptions,
     method: MethodOptions,
     prevalence: float | None,
+    subgroup: str | None,
     learning_curve: bool,
 ) -> None:
     """Train and test on a table, and write a report. Given a model file, describe it, and validate it on --test."""
@@ -74,7 +78,7 @@ def report(
     for text in filter(None, [*run.cautions, *of_validations, pooling_remark(run.model.encoding.inputs)]):
         note(text)
     with progress_bar("Preparing") as progress:
-        content = build_report(replace(run, prevalence=prevalence), progress)
+        content = build_report(replace(run, prevalence=prevalence), progress, subgroup=subgroup)
     write_bytes(output, _draw(content, suffix))
     say(f"Saved {output}: {run.headline}.")
     for validation in run.validations:

@@ -11,7 +11,6 @@ import pytest
 
 from lvqstudio import load_model
 from lvqstudio.analysis.runs.command import command
-from lvqstudio.analysis.scoring.operating_point import at_point
 from lvqstudio.analysis.validation.plans import CrossValidation
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.training.pipeline import train
@@ -79,11 +78,11 @@ def test_predict_asks_only_for_the_columns_that_automatic_kept(cli):
 )
 def test_the_copied_command_repeats_a_run(cli, name, settings):
     table = sample("iris")
-    run = at_point(run_of(table, recipe(name, seed=2, **settings), CrossValidation(3)), OperatingPoint(certainty=0.7))
+    run = run_of(table, recipe(name, seed=2, **settings), CrossValidation(3)).at(OperatingPoint(certainty=0.7))
     line = command(run, {run.table: IRIS}, None, float)
     again = json.loads(cli(*shlex.split(line)[1:], "--json").stdout)
     assert again["confusion"] == run.evaluation.confusion.tolist()
-    assert again["roc_area"] == pytest.approx(run.evaluation.roc_and_prc_areas[0])
+    assert again["roc_area"] == pytest.approx(run.evaluation.aucs)
 
 
 def test_a_start_alone_goes_on_by_its_own_method_or_by_gmlvq(cli):

@@ -37,7 +37,7 @@ class Outcome:
 
     def __post_init__(self) -> None:
         if self.evaluation:
-            _ = self.evaluation.context  # worked out now, on the thread that makes this, and not later by the window
+            _ = self.evaluation.headline, self.evaluation.context  # worked out now, and not later by the window
 
     def at(self, point: OperatingPoint) -> Self:
         """Under another operating point, which was chosen by looking at this test."""

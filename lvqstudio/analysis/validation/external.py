@@ -13,7 +13,7 @@ from lvqstudio.analysis.scoring.caution import Caution
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.validation import leakage
 from lvqstudio.analysis.validation.test_set import LabelledCases
-from lvqstudio.analysis.validation.validation import file_cautions, score_model, subject_groups
+from lvqstudio.analysis.validation.validation import file_cautions, ordered_like, score_model, subject_groups
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.matching.later_file import LaterFile
@@ -25,6 +25,7 @@ from lvqstudio.data.preparation.rows import KeepRows
 from lvqstudio.data.roles.subjects import with_stems
 from lvqstudio.data.table import Table
 from lvqstudio.errors import InputError
+from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
@@ -76,26 +77,24 @@ class ExternalValidation:
                 fixed = replace(fixed, positive=point.positive, threshold=point.threshold)
             if point.certainty != before.certainty:
                 fixed = replace(fixed, certainty=point.certainty)
-        evaluation = self.evaluation
-        if fixed != evaluation.fixed_point:
-            evaluation = replace(evaluation, fixed_point=fixed)
-        return replace(self, evaluation=retest(evaluation, model))
+        return replace(self, evaluation=retest(self.evaluation, model, fixed))
 
     def in_place_of(self, earlier: "ExternalValidation") -> "ExternalValidation":
         """Reading a file again does not undo having tuned the operating point to it."""
         return replace(self, evaluation=replace(self.evaluation, fixed_point=earlier.evaluation.fixed_point))
 
 
-def retest(evaluation: Evaluation, model: Model) -> Evaluation:
+def retest(evaluation: Evaluation, model: Model, fixed: OperatingPoint | None = None) -> Evaluation:
     """A test under the model's new operating point."""
     if evaluation.probabilities is not None:
-        return evaluation.at(model.rule.point)
+        return evaluation.at(model.rule.point, fixed)
     if evaluation.folds is not None:
         raise InputError(
             "The run's own test has too many rows and classes to keep their probabilities, so it cannot follow another "
             "operating point. Save the model, open it, and validate that."
         )
-    return replace(evaluation, predicted=model.classify(evaluation.table, evaluation.rows), rule=model.rule)
+    predicted = model.classify(evaluation.table, evaluation.rows)
+    return replace(evaluation, predicted=predicted, rule=model.rule, fixed_point=fixed)
 
 
 def require_classes(model: Model) -> None:
@@ -142,7 +141,7 @@ def validate(
         raise match_error(later.typed, [*later.problems, *unmatched], later.schema)
     task = None if training is None else Task.of(training)
     prepared, outside, _ = later.cases()
-    table = _with_roles(prepared, model, _subjects(prepared, model, task, group))
+    table = ordered_like(_with_roles(prepared, model, _subjects(prepared, model, task, group)), task)
     cases = model.encoding.cases(table)
     if cases.frames:
         outside = np.bincount(cases.frames.owners, outside) > 0

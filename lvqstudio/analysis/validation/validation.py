@@ -1,6 +1,7 @@
 """Testing a recipe on rows that its models have not seen."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -13,6 +14,7 @@ from lvqstudio.analysis.validation.folds import Fold, FoldResult, fit_and_predic
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
 from lvqstudio.analysis.validation.test_set import LabelledCases
 from lvqstudio.data.column import Column, Role
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.decision import DecisionRule, Decisions
 from lvqstudio.model.encoding.features import Feature, matching_columns
@@ -47,6 +49,7 @@ class Validation:
         self.second: LabelledCases | None = None  # the test file, without the cases that are trained on
         if isinstance(plan, WholeModel) and plan.table is not None:
             whole = LabelledCases.of(task.cases(plan.table), task.class_name, task.classes)
+            whole = replace(whole, table=ordered_like(whole.table, task))
             self.second = whole.unseen(Fingerprints.of(task, self._inputs, self._offered))
 
     @cached_property
@@ -138,6 +141,7 @@ def score_model(
         left_out=test.left_out,
         is_held_out=not test.is_training_data,
         plain=plain,
+        training_shares=model.class_shares,
     )
 
 
@@ -165,6 +169,12 @@ def file_cautions(test: LabelledCases, model: Model, task: Task | None) -> Itera
         yield Caution(f"There is no sensitivity or AUC for {listed(absent, 4)}: {name} has no such {kind} to test.")
     if unseen := test.classes[known:]:
         yield Caution(f"Training had no rows of {listed(unseen)}, so those can only be wrong.")
+
+
+def ordered_like(test: Table, task: Task | None) -> Table:
+    """If training's classes are grades, so are the test's. A test takes their order from the model."""
+    own, theirs = task and task.table.class_column, test.class_column
+    return test.with_columns([replace(theirs, is_ordered=True)]) if own and own.is_ordered and theirs else test
 
 
 def subject_groups(test: LabelledCases, inputs: Sequence[Feature], group: Column | None) -> Indices | None:

@@ -36,7 +36,7 @@ def test_shuffled_labels(name):
     evaluation = run_of(table.with_columns([shuffled]), recipe(name), CrossValidation(3)).evaluation
     # Folds of one table can fall below chance: what leans one way in the training rows leans the other in the rest.
     assert 0.4 < evaluation.accuracy < 0.57
-    assert 0.39 < evaluation.roc_and_prc_areas[0, 0] < 0.58
+    assert 0.39 < evaluation.aucs[0] < 0.58
 
 
 @pytest.mark.parametrize(

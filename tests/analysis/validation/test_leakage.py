@@ -143,8 +143,8 @@ def test_what_may_still_flatter_a_result_is_said():
     assert "300 rows were tested by a model that knew a copy" in caution(given_folds, FoldColumn("fold"))
 
 
-def test_the_headline_names_the_class():
-    assert run_of(sample("iris"), MEMORISER, Split()).headline.split("\N{NO-BREAK SPACE}")[1].startswith("% right on “")
+def test_the_result_names_the_class():
+    assert " correct on “" in run_of(sample("iris"), MEMORISER, Split()).context
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ NOISE = {
 def test_noise_scores_as_chance(shared, name):
     table = NOISE[name].applied(read_table(shared / "faults" / "inflated" / f"{name}.csv"))
     evaluation = run_of(table, recipe("auto"), CrossValidation()).evaluation
-    assert evaluation.lead_over_guessing.interval[0] <= 0
+    assert evaluation.lead_over_majority.interval[0] <= 0
     assert evaluation.accuracy < evaluation.baseline + 0.1
 
 
