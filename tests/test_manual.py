@@ -129,9 +129,9 @@ def test_the_json_keys_are_those_that_are_printed(among_files):
     compared = json.loads(run("lvqstudio compare iris.csv --algorithm glvq --no-baselines --folds 2 --json"))
     table = compared["tables"][0]
     printed = {*tested, *tested["positive"], *compared, *table, *table["rows"][0], *compared["summary"][0]}
-    run("lvqstudio train iris.csv --algorithm glvq -o iris.lvq.json")
-    validated = json.loads(run("lvqstudio validate iris.lvq.json iris.csv --json"))
-    printed |= {*validated, *validated["cases"]}
+    run("lvqstudio train patients.xlsx --algorithm glvq -o patients.lvq.json")
+    validated = json.loads(run("lvqstudio validate patients.lvq.json cohort2.xlsx --subgroup patient --json"))
+    printed |= {*validated, *validated["cases"], *validated["subgroups"]["P0"].keys() - {"n"}, "weighted_kappa"}
     named = set(re.findall(r"`([a-z]\w+)`", TEXTS[DOCS / "command-line.md"].partition("## JSON")[2]))
     assert {re.sub("_interval|_holm", "", key) for key in printed} | {
         "accuracy_interval",

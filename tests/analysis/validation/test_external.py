@@ -15,6 +15,8 @@ from lvqstudio.analysis.validation.external import CaseFlow, validate_file
 from lvqstudio.analysis.validation.plans import CrossValidation, Split, WholeModel
 from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.matching.second_file import read_test_file
+from lvqstudio.data.preparation.columns import OrderLabels
+from lvqstudio.data.preparation.replay import apply_step
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import MatchError
 from lvqstudio.model.decision import OperatingPoint
@@ -124,6 +126,18 @@ def test_new_absent_and_missing_classes(run, tmp_path):
         validated(run, saved(frame.drop(columns="state"), path))
     with pytest.raises(InputError, match="no classes"):
         validated(run, saved(frame.assign(state=None), path))
+
+
+def test_the_positive_class_and_the_order_are_those_of_training(tmp_path):
+    def graded(count, seed, shares):
+        frame = cohort(count, seed).drop(columns="state")
+        return frame.assign(grade=np.random.default_rng(seed).choice(["II", "I", "III"], count, p=shares))
+
+    table = apply_step(read_frame(graded(90, 0, [0.5, 0.4, 0.1])), OrderLabels("grade", ("I", "II", "III")))
+    run = run_of(table, recipe("lvq1", epochs=2), Split(50))
+    evaluation = validated(run, saved(graded(60, 1, [0.1, 0.3, 0.6]), tmp_path / "new.csv")).evaluation
+    assert evaluation.classes[evaluation.positive] == "III"
+    assert evaluation.is_ordered
 
 
 def test_repeated_subjects_widen_the_interval(run, tmp_path):
