@@ -133,15 +133,8 @@ def test_the_json_keys_are_those_that_are_printed(among_files):
     validated = json.loads(run("lvqstudio validate patients.lvq.json cohort2.xlsx --subgroup patient --json"))
     printed |= {*validated, *validated["cases"], *validated["subgroups"]["P0"].keys() - {"n"}, "weighted_kappa"}
     named = set(re.findall(r"`([a-z]\w+)`", TEXTS[DOCS / "command-line.md"].partition("## JSON")[2]))
-    assert {re.sub("_interval|_holm", "", key) for key in printed} | {
-        "accuracy_interval",
-        "difference_interval",
-    } == named - {
-        "null",
-        "evaluate",
-        "validate",
-        "compare",
-    }
+    keys, documented = ({re.sub("_interval|_holm", "", key) for key in each} for each in (printed, named))
+    assert keys == documented - {"null", "evaluate", "validate", "compare"}
 
 
 def test_the_modules_that_the_manual_names_exist():
