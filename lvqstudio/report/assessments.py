@@ -24,11 +24,19 @@ class Assessment(NamedTuple):
 
 
 def assessments(run: Run) -> list[Assessment]:
-    own = [Assessment(_title(run, run.evaluation), run.evaluation)] if run.evaluation else []
-    return own + [
-        Assessment(f"{'External' if each.evaluation.is_held_out else 'Training data'}: {each.name}", each.evaluation)
-        for each in run.validations
-    ]
+    tests = [Assessment(_title(run, run.evaluation), run.evaluation)] if run.evaluation else []
+    for each in run.validations:
+        title = f"{'External' if each.evaluation.is_held_out else 'Training data'}: {each.name}"
+        tests.append(Assessment(title, _like(tests[0].evaluation, each.evaluation) if tests else each.evaluation))
+    return tests
+
+
+def _like(first: Evaluation, evaluation: Evaluation) -> Evaluation:
+    """With the first test's positive class, since another file may have the classes in other proportions."""
+    if not first.is_binary or evaluation.positive == first.positive:
+        return evaluation
+    rule = evaluation.rule
+    return replace(evaluation, rule=replace(rule, point=replace(rule.point, positive=first.positive)))
 
 
 def leading_cautions(tests: list[Assessment]) -> list[tuple[str, str]]:

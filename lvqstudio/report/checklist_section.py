@@ -73,4 +73,4 @@ def checklist_section(report: Sequence[Element], cite: Citations) -> Iterator[El
     yield Paragraph(cite(purpose), leads=True)
     header = "Item", "Topic", "In this report", "The authors must add"
     yield Listing("Items to which this report contributes", header, tuple(rows))
-    yield Paragraph(f"{'; '.join(left)}.", "small", label="Left to the authors, where they apply")
+    yield Paragraph(f"Only the authors can supply these, where they apply: {'; '.join(left)}.")

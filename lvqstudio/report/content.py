@@ -10,6 +10,7 @@ from lvqstudio.analysis.runs.run import Run
 from lvqstudio.model.task import Task
 from lvqstudio.parallel.progress import Progress, no_progress
 from lvqstudio.report.checklist_section import checklist_section
+from lvqstudio.report.comparison_section import comparison_section
 from lvqstudio.report.data_section import data_section
 from lvqstudio.report.document import Element, Heading, PageBreak, Paragraph, Report, number_captions
 from lvqstudio.report.literature import Citations
@@ -38,6 +39,7 @@ def build_report(
     elements += [Heading("Methods")]
     elements += [Paragraph(text, label=part) for part, text in methods_paragraphs(run, cite).items()]
     elements += results_section(run, subgroup, lambda share: progress(0.4 + 0.2 * share))
+    elements += comparison_section(comparison, run, cite)
     elements += model_section(run, summaries, lambda share: progress(0.6 + 0.3 * share))
     progress(0.95)
     elements += provenance_section(run)

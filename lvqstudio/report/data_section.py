@@ -15,6 +15,7 @@ from lvqstudio.data.summary.wild_values import wild_value_notes
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.model.encoding.features import Feature
+from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import amount
 from lvqstudio.report.assessments import assessments
@@ -26,6 +27,7 @@ from lvqstudio.report.privacy import redact_cases
 
 _MOST_COLUMNS, _OF_A_WIDE_MODEL, _MOST_LEVELS = 30, 15, 8
 _ACROSS, _MOST_CLASSES = 4, 8
+_AS_MEASURED = "Bands are as measured, before the spectra were corrected. "
 _FEWEST_ROWS = 5  # the quartiles of fewer are the cases' own values
 
 
@@ -52,17 +54,19 @@ def data_section(run: Run, task: Task | None) -> Iterator[Element]:
     if len(shown) < len(features):
         which = f"Only {len(shown)} of the model's {len(features):,} columns are listed. "
     if task is None:
-        yield Paragraph("A model file holds no rows, so the data that it was trained on cannot be summarised here.")
+        yield Paragraph("The model was opened from a file, so the data that it was trained on cannot be summarised.")
         rows = tuple((each.title, KIND_NAMES[each.kind]) for each in shown)
-        yield Listing("The columns that the model needs", ("Column", "Kind"), rows, which)
+        if not (run.validations and run.model.encoding.kind.has_columns):  # or else they are listed below
+            yield Listing("The columns that the model needs", ("Column", "Kind"), rows, which)
     else:
         yield from _warnings(run, task)
     if run.model.encoding.kind.has_columns:
-        own = None if task is None else _Columns.of(task.table, shown)
-        if own:
+        if task:
             yield Heading(Part.CHARACTERISTICS, 3)
-            yield from _by_class(own, which)
-        yield from _by_file(run, own, shown)
+            yield from _by_class(
+                _Columns.of(task.table, shown), which + _AS_MEASURED * bool(run.model.encoding.find(SpectrumBlock))
+            )
+        yield from _by_file(run, task, [Feature(run.model.class_name, Kind.NOMINAL), *shown], which)
     yield from flow_section(run, task)
 
 
@@ -128,7 +132,7 @@ def _characteristics(columns: _Columns, title: str, parts: Sequence[int], captio
     return Listing(title, header, tuple(rows), caption, tuple(range(1, len(header) - ("The AUC is of" in further))))
 
 
-def _by_file(run: Run, own: _Columns | None, features: Sequence[Feature]) -> Iterator[Element]:
+def _by_file(run: Run, task: Task | None, features: Sequence[Feature], which: str) -> Iterator[Element]:
     tested = [each.evaluation for each in assessments(run)]
     files = [
         (each.table.name, _Columns.of(each.table.take(each.rows), features))
@@ -137,12 +141,19 @@ def _by_file(run: Run, own: _Columns | None, features: Sequence[Feature]) -> Ite
     ]
     if not files:
         return
+    own = task and _Columns.of(task.table, features)
     yield Heading(Part.BETWEEN_FILES if own else "Validation data", 3)
     for batch in in_batches(files, _ACROSS - 1):
         shown = [("Development", own), *batch] if own else list(batch)
         header = "Column", *(f"{title} (n = {amount(each.statistics.sizes[0])})" for title, each in shown)
         rows = tuple(row for feature in features for row in _across_files(feature, [each for _, each in shown]))
-        yield Listing("The model's columns in each file", header, rows, SUMMARY_HELP, tuple(range(1, len(header))))
+        yield Listing(
+            "The class and the model's columns in each file",
+            header,
+            rows,
+            which + SUMMARY_HELP,
+            tuple(range(1, len(header))),
+        )
 
 
 def _across_files(feature: Feature, files: list[_Columns]) -> Iterator[tuple[str, ...]]:
@@ -153,6 +164,6 @@ def _across_files(feature: Feature, files: list[_Columns]) -> Iterator[tuple[str
         missing.append(statistics.sizes[0] if at is None else statistics.missing[at, 0])
     levels = list(dict.fromkeys(level for each in lines for level in each))
     for level, label in _labelled(feature.title, levels).items():
-        yield label, *(each[level][0] if level in each else "–" for each in lines)
+        yield label, *(each[level][0] if level in each else "0" if level and each else "–" for each in lines)
     if any(missing):
         yield f"{feature.title}, missing", *map(amount, missing)

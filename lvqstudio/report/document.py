@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 WIDTH = 660  # of the text, in the pixels of a style sheet: 96 to the inch
+_BRACKETED, _MINUS = re.compile(r"\([^()]{1,24}\)$"), re.compile(r"(?<!\w)-(?=\d)")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -115,11 +116,24 @@ def single_figure(figure: Figure) -> Figures:
     return Figures((figure,))
 
 
+def _typeset(listing: Listing) -> Listing:
+    """Numbers get a true minus sign, and a line may break before a bracket, but not within it."""
+
+    def whole(text: str) -> str:
+        return _BRACKETED.sub(lambda match: match[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
+
+    def cells(texts: tuple[str, ...], style: Callable[[str], str]) -> tuple[str, ...]:
+        return tuple(style(text) if at in listing.numeric else text for at, text in enumerate(texts))
+
+    rows = tuple(cells(row, lambda text: whole(_MINUS.sub("−", text))) for row in listing.rows)
+    return replace(listing, header=cells(listing.header, whole), rows=rows)
+
+
 def number_captions(elements: Iterable[Element]) -> Iterator[Element]:
     tables, figures = count(1), count(1)
     for element in elements:
         if isinstance(element, Listing):
-            yield replace(element, number=next(tables))
+            yield replace(_typeset(element), number=next(tables))
         elif isinstance(element, Figures):
             yield Figures(tuple(replace(each, number=next(figures)) for each in element.figures))
         else:

@@ -28,7 +28,8 @@ def flow_section(run: Run, task: Task | None) -> Iterator[Element]:
         yield Heading(Part.FLOW, 3)
         caption = "" if any(left_out for _, left_out, _ in lines) else "No case was left out."
         header = "Step", "Left out", run.model.encoding.kind.name.capitalize()
-        yield Listing("From each file to the analysis", header, tuple(lines), caption, (1, 2))
+        rows = tuple((step, left_out or "–", remaining) for step, left_out, remaining in lines)
+        yield Listing("From each file to the analysis", header, rows, caption, (1, 2))
 
 
 def class_counts(classes: Sequence[str], y: Indices) -> str:

@@ -25,16 +25,19 @@ def grid_section(run: Run, summaries: PrototypeSummaries) -> Iterator[Element]:
     if grids.quality and not quality_is_in_summary:
         said += f" {grids.quality}"
     yield Paragraph(said, leads=True)
-    yield _figure("Distances (U-matrix)", grids.distances())
     if summaries.known:
-        yield _figure("Where cases land (hits)", grids.hits())
-    yield _figure("Columns (component planes)", grids.columns())
+        yield single_figure(_figure("Where cases land (hits)", grids.hits()))
+    yield single_figure(_figure("Columns (component planes)", grids.columns()))
 
 
-def _figure(title: str, picture: GridPicture) -> Element:
+def distances_figure(run: Run, summaries: PrototypeSummaries) -> Figure:
+    return _figure("Distances (U-matrix)", SomGrids.of(run, summaries).distances(), 260)
+
+
+def _figure(title: str, picture: GridPicture, tallest: float = 330) -> Figure:
     count = len(picture.planes) or 1
     across = min(count, _PLANES_ACROSS)
     wide, tall = np.ptp(picture.lattice.places, axis=0) + 1
-    plane_height = min(WIDTH / across * tall / wide, 330 if count == 1 else 150)
+    plane_height = min(WIDTH / across * tall / wide, tallest if count == 1 else 150)
     view = view_factory(LatticePlot, LatticePlot.show_grid, picture)
-    return single_figure(Figure(title, picture.caption, view, ceil(count / across) * (plane_height + _LABEL_HEIGHT)))
+    return Figure(title, picture.caption, view, ceil(count / across) * (plane_height + _LABEL_HEIGHT))

@@ -54,6 +54,8 @@ WORKS = {
     "Neural Processing Letters, doi:10.1007/s11063-004-3255-2.",
     "hanley": "Hanley JA, McNeil BJ (1982). The meaning and use of the area under a receiver operating "
     "characteristic (ROC) curve. Radiology 143(1), 29–36.",
+    "hsieh": "Hsieh F, Turnbull BW (1996). Nonparametric and semiparametric estimation of the receiver operating "
+    "characteristic curve. Annals of Statistics 24, 25–40.",
     "kohonen1990": "Kohonen T (1990). The self-organizing map. Proceedings of the IEEE 78(9), 1464–1480.",
     "kohonen1995": "Kohonen T (1995). Self-Organizing Maps. Series in Information Sciences 30. Springer.",
     "newcombe": "Newcombe RG (2006). Confidence intervals for an effect size measure based on the Mann-Whitney "

@@ -8,7 +8,7 @@ import numpy as np
 from lvqstudio.analysis.scoring import metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.scoring.metrics import Metric
-from lvqstudio.phrases import amount
+from lvqstudio.phrases import amount, joined
 from lvqstudio.report.assessments import Assessment
 from lvqstudio.report.document import Listing, in_batches
 
@@ -23,7 +23,7 @@ def brief_results(tests: Sequence[Assessment], count: int) -> Listing:
     own = [metrics.SENSITIVITY, metrics.SPECIFICITY] if lead.is_binary else [metrics.BALANCED_ACCURACY]
     shown = [metrics.auc_metric(lead), metrics.ACCURACY, *own]
     rows = tuple(
-        (title, amount(evaluation.sizes.sum()), *(_cell(metric, evaluation, lead) for metric in shown))
+        (title, amount(evaluation.sizes.sum()), *(_cell(metric, evaluation) for metric in shown))
         for title, evaluation in tests
     )
     header = "Test", "n", *(metric.name for metric in shown)
@@ -39,7 +39,7 @@ def metric_tables(tests: Sequence[Assessment]) -> Iterator[Listing]:
         rows = [("Cases", *(amount(each.sizes.sum()) for each in evaluations))]
         if lead.is_binary:
             rows.append(("Of the positive class", *(amount(each.sizes[lead.positive]) for each in evaluations)))
-        rows += [(metric.name, *(_cell(metric, each, lead) for each in evaluations)) for metric in shown]
+        rows += [(metric.name, *(_cell(metric, each) for each in evaluations)) for metric in shown]
         header = "Metric", *(each.title for each in batch)
         if len(tests) == 1:  # there is room to explain
             meanings = [""] * (len(rows) - len(shown)) + [metric.help for metric in shown]
@@ -57,10 +57,27 @@ def _metrics(lead: Evaluation, has_undecided: bool) -> list[Metric]:
     return [*first, *(each for each in rest if has_undecided or each is not metrics.COVERAGE)]
 
 
-def _cell(metric: Metric, evaluation: Evaluation, lead: Evaluation) -> str:
-    """The positive class is that of the first test, since another file may have the classes in other proportions."""
-    text = metric.texts(evaluation)[lead.positive if metric in metrics.BY_CLASS else 0]
-    return text.replace(" to ", "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}")
+def _cell(metric: Metric, evaluation: Evaluation) -> str:
+    return metric.texts(evaluation)[evaluation.positive if metric in metrics.BY_CLASS else 0]
+
+
+def miscalibrations(tests: Sequence[Assessment]) -> Iterator[str]:
+    """A good AUC does not show it, so the first page says where a CI excludes the ideal value."""
+    checks = (
+        (metrics.CALIBRATION_INTERCEPT, 0, "too high on the whole", "too low on the whole"),
+        (metrics.CALIBRATION_SLOPE, 1, "too extreme", "too cautious"),
+    )
+    for _, evaluation in tests:
+        faults, at = [], evaluation.positive
+        for metric, ideal, below, above in checks if evaluation.is_binary and evaluation.is_held_out else ():
+            assert metric.ends
+            low, high = metric.ends(evaluation)[:, at]
+            if high < ideal or low > ideal:
+                value = metric.number(np.asarray(metric.value(evaluation))[at])
+                faults.append(f"{below if high < ideal else above} ({metric.name.lower()} {value})")
+        if faults:
+            name = evaluation.classes[at]
+            yield f"With {evaluation.method}, the predicted probabilities of “{name}” were {joined(faults)}."
 
 
 def _key(lead: Evaluation) -> str:

@@ -27,7 +27,7 @@ from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
 from lvqstudio.plots.prototypes.grid_plots import Gallery, HeatMap
 from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 from lvqstudio.report.document import Card, Element, Figure, Heading, Listing, Paragraph, single_figure
-from lvqstudio.report.grid_section import grid_section
+from lvqstudio.report.grid_section import distances_figure, grid_section
 from lvqstudio.report.parts import Part
 from lvqstudio.report.views import show_features, view_factory
 
@@ -109,14 +109,19 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
     if model.encoding.kind.is_text:
         said.append("Bars show how much more a term weighs in a prototype than in its rivals.")
     yield Paragraph(" ".join(said), leads=True)
-    if curves := summaries.overview(None):
-        yield single_figure(_curves("The prototypes as curves", curves, "Colours are those of the cards."))
+    if summaries.overview(None):
         key = "On each card the thick line is the prototype."
         if summaries.known:
             key += " Thin lines are a sample of its class's sequences, and grey ones of the others."
         yield Paragraph(key, "small", leads=True)
-    elif model.encoding.kind.has_columns:
-        yield from _profiles(run, summaries, shape, shown)
+    elif model.encoding.kind.has_columns and shape is not Shape.IMAGES:
+        if shape is not Shape.CURVES:
+            yield single_figure(_profiles(run, summaries, shape))
+        key = "Each card shows the most telling columns. The upright line is the prototype."
+        if summaries.known:
+            key += " Coloured bars are the rows for which it stands, and grey bars those of its rivals:"
+            key += " the middle half, and nine in ten. Categories and codes are shown as shares."
+        yield Paragraph(key, "small", leads=True)
     features = _FEATURES_OF_FEW if len(shown) <= _FEW_CARDS else _FEATURES_OF_MANY
     for done, prototype in enumerate(shown.tolist()):
         progress(done / len(shown))
@@ -126,24 +131,32 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
 def _curves(title: str, curves: ChannelCurves, caption: str = "") -> Figure:
     height = 20 + 76 * ceil(len(curves.names) / 4) + (60 if len(curves.names) < 4 else 0)
     return Figure(
-        title, f"{caption}{curves.caption}", view_factory(ChannelPlot, ChannelPlot.show_curves, curves), height
+        title, f"{caption} {curves.caption}".strip(), view_factory(ChannelPlot, ChannelPlot.show_curves, curves), height
     )
 
 
-def _profiles(run: Run, summaries: PrototypeSummaries, shape: Shape, shown: Indices) -> Iterator[Element]:
+def prototypes_picture(run: Run, summaries: PrototypeSummaries) -> Figure | None:
+    """For the first page, if the prototypes are better seen whole than as numbers."""
+    model = summaries.model
+    if model.kind.has_grid:
+        return distances_figure(run, summaries)
+    if curves := summaries.overview(None):
+        return _curves("The prototypes as curves", curves, "Each class has the colour of its cards.")
+    if not model.encoding.kind.has_columns or (shape := natural_shape(summaries)) not in (Shape.CURVES, Shape.IMAGES):
+        return None
+    if shape is Shape.CURVES:
+        return _profiles(run, summaries, shape)
+    drawn, shown = profiles(summaries, shape, run), busiest(summaries, MOST_CARDS)
+    view = view_factory(Gallery, Gallery.show_images, drawn.values[shown], [model.names[at] for at in shown])
+    which = f" These are {len(shown)} of the {len(model.codebook):,}." if len(shown) < len(model.codebook) else ""
+    return Figure("The prototypes as images", drawn.caption + which, view, 84 * ceil(len(shown) / 10))
+
+
+def _profiles(run: Run, summaries: PrototypeSummaries, shape: Shape) -> Figure:
     model, drawn = summaries.model, profiles(summaries, shape, run)
-    if shape is Shape.IMAGES:
-        view = view_factory(Gallery, Gallery.show_images, drawn.values[shown], [model.names[at] for at in shown])
-        yield single_figure(Figure("The prototypes as images", drawn.caption, view, 84 * ceil(len(shown) / 10)))
-    else:
-        lines = view_factory(ProfilePlot, ProfilePlot.show_profiles, drawn, model.codebook.labels, model.classes, None)
-        height = 380 if shape is Shape.CURVES else 110 + 20 * len(drawn.places)
-        yield single_figure(Figure("Profiles", f"One line for each prototype. {drawn.caption}", lines, height))
-        key = "Each card shows the most telling columns. The upright line is the prototype."
-        if summaries.known:
-            key += " Coloured bars are the rows for which it stands, and grey bars those of its rivals:"
-            key += " the middle half, and nine in ten. Categories and codes are shown as shares."
-        yield Paragraph(key, "small", leads=True)
+    lines = view_factory(ProfilePlot, ProfilePlot.show_profiles, drawn, model.codebook.labels, model.classes, None)
+    height = 300 if shape is Shape.CURVES else 110 + 20 * len(drawn.places)
+    return Figure("Profiles", f"One line for each prototype. {drawn.caption}", lines, height)
 
 
 def busiest(summaries: PrototypeSummaries, most: int) -> Indices:

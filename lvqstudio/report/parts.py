@@ -22,6 +22,7 @@ class Part(StrEnum):
     INTERNAL = "Internal validation"
     EXTERNAL = "External validation"
     METRICS = "Metrics"
+    INTERVALS = "Confidence intervals"
     SOFTWARE = "Software"
     PERFORMANCE = "Performance"
     SUBGROUPS = "Subgroups"

@@ -7,6 +7,7 @@ import numpy as np
 
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.scoring import charts
+from lvqstudio.analysis.scoring.decision_curve import decision_chart
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.scoring.operating_point import OperatingCharacteristics
 from lvqstudio.parallel.progress import Progress
@@ -18,6 +19,7 @@ from lvqstudio.report.document import WIDTH, Element, Figure, Figures, Heading, 
 from lvqstudio.report.methods.testing import is_repeated
 from lvqstudio.report.metric_tables import class_tables, metric_tables
 from lvqstudio.report.parts import Part
+from lvqstudio.report.subgroup_section import subgroup_section
 from lvqstudio.report.views import view_factory
 
 _FEW_CLASSES, _MANY_CLASSES, _MOST_MISTAKES = 4, 12, 10
@@ -38,21 +40,23 @@ def results_section(run: Run, subgroup: str | None, progress: Progress) -> Itera
             yield Paragraph(test.evaluation.context, leads=True)
         notes = [caution.text for caution in test.cautions if (test.title, caution.text) not in told]
         yield from (Paragraph(text, "caution") for text in notes)
-        yield from _details(run, test.evaluation, [lead.positive] if lead.is_binary else None, is_first=not done)
+        yield from _details(run, test.evaluation, is_first=not done)
+    yield from subgroup_section(tests, subgroup)
     if run.prevalence is not None or lead.rule.point.positive is not None or not lead.rule.is_plain:
         yield from _operating(OperatingCharacteristics(lead), run.prevalence)
 
 
-def _details(run: Run, evaluation: Evaluation, labels: list[int] | None, is_first: bool) -> Iterator[Element]:
+def _details(run: Run, evaluation: Evaluation, is_first: bool) -> Iterator[Element]:
     drawn, count = [], len(evaluation.classes)
     if not evaluation.is_binary:
         yield from class_tables(evaluation)
     if evaluation.probabilities is None:
         yield Paragraph("This test kept no probabilities, so it has no ROC, precision-recall or calibration curves.")
     else:
-        labels = labels or charts.usual_labels(evaluation)
+        labels = charts.usual_labels(evaluation)
         roc, recall = charts.roc_and_prc_charts(evaluation, labels)
         drawn = [roc, charts.calibration_chart(evaluation, labels)]
+        drawn += [decision_chart(evaluation, labels[0], run.prevalence)] if evaluation.is_binary else []
         drawn += [recall] if is_first else []
         if 1 < len(labels) < count:
             yield Paragraph(f"Curves are drawn for the {len(labels)} largest of the {count:,} classes.", leads=True)

@@ -6,7 +6,6 @@ from textwrap import shorten
 import numpy as np
 
 from lvqstudio.analysis.prototypes.card_lines import CardLines
-from lvqstudio.analysis.prototypes.profiles import Shape, natural_shape
 from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, has_ranking
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
@@ -16,8 +15,14 @@ from lvqstudio.phrases import amount, counted, listed, percent
 from lvqstudio.report.assessments import assessments, leading_cautions
 from lvqstudio.report.document import Element, Heading, Listing, Paragraph, single_figure
 from lvqstudio.report.flow_section import class_counts
-from lvqstudio.report.metric_tables import brief_results
-from lvqstudio.report.model_section import LEADING_PARTS, busiest, importance_figure, leading_features
+from lvqstudio.report.metric_tables import brief_results, miscalibrations
+from lvqstudio.report.model_section import (
+    LEADING_PARTS,
+    busiest,
+    importance_figure,
+    leading_features,
+    prototypes_picture,
+)
 from lvqstudio.report.parts import Part
 
 _MOST_TESTS, _MOST_PROTOTYPES, _MOST_SENTENCES = 4, 5, 4
@@ -69,6 +74,8 @@ def _result(run: Run) -> Iterator[Element]:
         yield Paragraph(" ".join([tests[0].evaluation.context, *run.rule_sentences]))
     if len(tests) > 1:
         yield brief_results(tests[:_MOST_TESTS], len(tests))
+    if faults := list(miscalibrations(tests[:_MOST_TESTS])):
+        yield Paragraph(" ".join(faults))
     yield from (Paragraph(text, "caution") for text in run.cautions[: run.model.stopped or run.stopped])
     leading = leading_cautions(tests)
     yield from (Paragraph(text, "caution", label=title if len(tests) > 1 else "") for title, text in leading)
@@ -78,27 +85,26 @@ def _result(run: Run) -> Iterator[Element]:
 
 def _prototypes(run: Run, summaries: PrototypeSummaries) -> Iterator[Element]:
     model, kind = run.model, run.model.encoding.kind
-    yield Heading("Prototypes" if not model.kind.has_grid else "Units", 3)
+    yield Heading("The map" if model.kind.has_grid else "Prototypes", 3)
     if not model.kind.condenses:
         kept = kind.count(len(model.codebook))
         yield Paragraph(f"This method condenses nothing: it keeps its {kept}. They are real cases, so none is shown.")
         return
-    in_columns = kind.has_columns and natural_shape(summaries) is not Shape.IMAGES
-    shown = busiest(summaries, _MOST_PROTOTYPES if in_columns else _MOST_SENTENCES).tolist()
+    if picture := prototypes_picture(run, summaries):
+        yield single_figure(picture)
+        return
+    shown = busiest(summaries, _MOST_PROTOTYPES if kind.has_columns else _MOST_SENTENCES).tolist()
     caption = "A prototype is a typical case of its class; a new case is classified by those that it is most like."
     if summaries.known:
-        caption += f" Purity is the share of its {kind} that are of its class."
-    if not model.has_classes:
-        caption = "Each unit stands for the cases that are most like it."
+        caption += f" Purity is the share of its training {kind} that are of its class, so it is no test."
     if len(shown) < len(model.codebook):
         caption += f" These are {len(shown)} of the {len(model.codebook):,}."
     facts = {}
     if summaries.known:
-        facts[f"Training {kind} assigned to it"] = [amount(summaries.won[at]) for at in shown]
-    if summaries.known and model.has_classes:
+        facts[f"Training {kind} that it wins"] = [amount(summaries.won[at]) for at in shown]
         facts["Purity"] = [percent(summaries.purity[at], 0) for at in shown]
     names = [model.names[at] for at in shown]
-    if in_columns:
+    if kind.has_columns:
         rows = (*_values(run, summaries, shown), *((label, *cells) for label, cells in facts.items()))
         yield Listing(
             "Values in the leading columns", ("Column", *names), rows, caption, tuple(range(1, len(names) + 1))

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from lvqstudio.analysis.runs.run import Experiment, Run
-from lvqstudio.analysis.scoring.operating_point import at_point
 from lvqstudio.analysis.validation import plans
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.checksum import checksum
@@ -122,7 +121,7 @@ def test_methods_give_each_models_own_rule_for_probabilities(run_of):
     weighted = run_of(table_of(*blobs(gap=1)), "mrslvq", class_weights={"0": 5})
     for said in ("exp(−βD + b)", "offset included", "not always the likeliest"):
         assert said in methods(weighted)
-    assert "not always the likeliest" not in methods(at_point(weighted, OperatingPoint(1, 0.2)))
+    assert "not always the likeliest" not in methods(weighted.at(OperatingPoint(1, 0.2)))
     assert "exp(β ln V" in methods(run_of(table_of(*blobs()), "knn"))
     old = methods(Run(load_model(Path(__file__).parents[1] / "storage/released/1-automatic.lvq.json")))
     for said in ("exp(−β ln D)", "standardised", "0.2.0 or earlier"):
@@ -136,7 +135,7 @@ def test_methods_name_the_columns_that_were_kept(run_of):
     kept = [feature.name for feature in run.model.encoding.features]
     for text in (methods(run), methods(Run(run.model))):
         assert "30 candidate predictors" in text
-        assert f"Automatic kept {len(kept)} of the 30 predictors: {listed(kept, 30)}." in text
+        assert f"It kept {listed(kept, 30)}." in text
     assert "Each fold thus chose its own method and predictors" in methods(run)
     continued = methods(run_of(run.table, "auto", start=run.model))
     assert f"training used {len(kept)} of the 30" in continued
@@ -162,8 +161,8 @@ def test_operating_point_and_checksums(run_of):
     table, second = table_of(*blobs(gap=1)), table_of(*blobs(seed=1))
     run = run_of(table, plan=plans.WholeModel(second))
     assert "Operating point" not in words(run)
-    text = words(replace(at_point(run, OperatingPoint(1, 0.2)), prevalence=0.02))
-    for said in ("from a probability of 0.2", "% of cases are “1”", checksum(table), checksum(second, by_role=False)):
+    text = words(replace(run.at(OperatingPoint(1, 0.2)), prevalence=0.02))
+    for said in ("from a probability of 0.2", "prevalence of 2", checksum(table), checksum(second, by_role=False)):
         assert said in text
     assert "Drag" not in text
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lvqstudio.analysis.comparison.results import Comparison
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.gui.services import Services
 from lvqstudio.report.content import build_report
@@ -9,7 +10,9 @@ from lvqstudio.report.formats import FORMATS, render_report
 from lvqstudio.storage.files import write_bytes
 
 
-def make_report(services: Services, run: Run) -> None:
+def make_report(
+    services: Services, run: Run, comparison: Comparison | None = None, subgroup: str | None = None
+) -> None:
     """Ask for a file, and write the run's report to it."""
     stem = Path(run.table.name).stem if run.table is not None else run.model.class_name
     if not (path := services.dialogs.save("Save report", f"{stem} report", FORMATS)):
@@ -21,7 +24,7 @@ def make_report(services: Services, run: Run) -> None:
     jobs, key = services.jobs, f"report {path}"
     jobs.start(
         key,
-        lambda progress: build_report(run, progress),
+        lambda progress: build_report(run, progress, comparison, subgroup),
         lambda report: jobs.in_turns(key, render_report(report, path.suffix.lower()), save, "Drawing the report"),
         "Preparing the report",
     )

@@ -20,7 +20,7 @@ _BIRTH = re.compile(r"birth|born|\bd\.?o\.?b\b|geb|naiss|nacim", re.IGNORECASE)
 def source_sentences(model: Model, task: Task | None) -> Iterator[str]:
     kind = model.encoding.kind
     if task is None:
-        yield f"The model is for {kind}, and was opened from a file."
+        yield "The model was opened from a file, which does not name its development data."
     else:
         frames = task.table.frames
         lengths = f" of {range_text((frames.stops - frames.starts)[task.rows])} time points" if frames else ""
@@ -51,7 +51,7 @@ def change_sentences(model: Model, table: Table | None) -> Iterator[str]:
     """The steps of the preparation, numbered where they are too many to follow otherwise."""
     changes = () if table is None else table.changes
     if table is None and model.schema and model.schema.steps:  # a model's file has the steps, but not their counts
-        titles = [step.title for step in model.schema.steps]
+        titles = list(dict.fromkeys(step.title for step in model.schema.steps))
         more = f"; and {len(titles) - _MOST_STEPS:,} more" if len(titles) > _MOST_STEPS else ""
         yield f"The model records these steps of preparation: {'; '.join(titles[:_MOST_STEPS])}{more}."
     elif len(changes) > _FEW_CHANGES:
@@ -59,6 +59,8 @@ def change_sentences(model: Model, table: Table | None) -> Iterator[str]:
         yield f"Before the analysis, in this order: {'; '.join(numbered)}."
     elif changes:
         yield f"Before the analysis, {'; '.join(changes)}."
+    elif table is not None and not table.steps:
+        yield "The file was analysed as it was read."
 
 
 def size_sentences(model: Model, task: Task | None) -> Iterator[str]:

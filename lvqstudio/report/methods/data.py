@@ -87,7 +87,7 @@ def missing_sentences(model: Model, task: Task | None) -> Iterator[str]:
         incomplete = np.count_nonzero(reduce(np.logical_or, (each.is_missing() for each in task.features))[task.rows])
         share = percent(incomplete / len(task.rows))
         if incomplete:
-            yield f"A predictor was missing in {kind.count(incomplete)} ({share}); none was left out for that."
+            yield f"A predictor was missing in {kind.count(int(incomplete))} ({share}); none was left out for that."
         else:
             yield "No value of a candidate predictor was missing in the development data."
     raw = [each for each in compress(encoding.features, encoding.raw_features) if each.kind is not Kind.NOMINAL]

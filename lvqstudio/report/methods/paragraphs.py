@@ -34,6 +34,7 @@ def methods_paragraphs(run: Run, cite: Citations) -> dict[Part, str]:
         Part.INTERNAL: () if is_external else own,
         Part.EXTERNAL: [*(own if is_external else ()), *testing.external_sentences(run)],
         Part.METRICS: testing.metric_sentences(run, evaluations, cite) if evaluations else (),
+        Part.INTERVALS: testing.interval_sentences(evaluations, cite) if evaluations else (),
         Part.SOFTWARE: [f"{_program(run)}, with the random seed {model.seed}.", *untested],
     }
     return {part: text for part, each in sentences.items() if (text := " ".join(filter(None, each)))}

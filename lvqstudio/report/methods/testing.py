@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from lvqstudio.analysis.runs.run import Run
-from lvqstudio.analysis.scoring import metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.validation import plans
 from lvqstudio.analysis.validation.external import ExternalValidation
@@ -127,12 +126,11 @@ def _matches(validation: ExternalValidation) -> Iterator[str]:
 
 def metric_sentences(run: Run, evaluations: list[Evaluation], cite: Citations) -> Iterator[str]:
     lead = evaluations[0]
-    has_probabilities = any(each.probabilities is not None for each in evaluations)
     if lead.is_binary:
         yield f"The positive class was “{lead.classes[lead.positive]}”."
     else:
         yield "Each class was scored against all the others."
-    if has_probabilities:
+    if any(each.probabilities is not None for each in evaluations):
         mean = "" if lead.is_binary else ", averaged over the classes"
         yield cite(
             f"Discrimination was measured by the area under the ROC curve (AUC){mean}; calibration by a plot and by "
@@ -141,19 +139,31 @@ def metric_sentences(run: Run, evaluations: list[Evaluation], cite: Citations) -
         )
         if lead.is_binary:
             yield cite("Net benefit was assessed by a decision curve [vickers].")
-    if any("weighted_kappa" in metric.key for metric in metrics.overall(lead)):
-        yield cite("Since the classes are ordered, agreement was also measured by weighted kappa [cohen].")
+    if lead.is_ordered:
+        yield cite(
+            "Since the classes are ordered, agreement was also measured by quadratically weighted kappa [cohen]."
+        )
     if run.prevalence is not None:
         yield f"Predictive values at a prevalence of {100 * run.prevalence:.4g} % follow from Bayes's rule."
+
+
+def interval_sentences(evaluations: list[Evaluation], cite: Citations) -> Iterator[str]:
+    lead = evaluations[0]
+    has_probabilities = any(each.probabilities is not None for each in evaluations)
     kinds = ["Wilson's [wilson] for proportions", "Zou and Donner's [zou] for the balanced accuracy"]
     kinds.append("Tango's [tango], with a continuity correction, for the difference from the no-information rate")
     if has_probabilities:
         kinds.append("Newcombe's [newcombe], with Hanley and McNeil's variance [hanley], for a class's AUC")
         kinds.append("Wald's for the calibration slope and intercept")
-        kinds.append(f"a score interval for the Brier score{'' if lead.is_binary else ' and the mean AUC'}")
+        mean = "" if lead.is_binary else " and, with DeLong's variance [delong], for the mean AUC"
+        kinds.append(f"a score interval for the Brier score{mean}")
+    if lead.is_ordered:
+        kinds.append("by the delta method for weighted kappa")
     yield cite(f"The 95\N{NO-BREAK SPACE}% confidence intervals (CI) are {'; '.join(kinds[:-1])}; and {kinds[-1]}.")
-    if lead.folds is not None:
-        yield "They take the held-out predictions as given, and do not allow for the variation of training itself."
+    if has_probabilities and lead.is_binary:
+        yield cite("The band of the ROC curve is pointwise, with Hsieh and Turnbull's variance [hsieh].")
+    if lead.folds is not None and np.ptp(lead.folds):
+        yield "The intervals do not allow for the training rows that folds share, so they may be a little narrow."
     if any(each.groups is not None for each in evaluations):
         yield "Where cases came in groups, the intervals were widened by the design effect."
     if is_repeated(lead):

@@ -48,9 +48,11 @@ def selection_sentences(model: Model) -> Iterator[str]:
     if eliminates_columns(model) and not model.unused:
         yield "All predictors were kept."
     if model.unused:
-        how = "Automatic kept" if model.chosen else "Like the model that it started from, training used"
         names = listed((each.name for each in model.encoding.inputs), MOST_NAMED)
-        yield f"{how} {len(model.encoding.inputs):,} of the {len(model.offered):,} predictors: {names}."
+        if not model.chosen:
+            used = f"{len(model.encoding.inputs):,} of the {len(model.offered):,}"
+            yield f"Like the model that it started from, training used {used} predictors."
+        yield f"It kept {names}."
 
 
 def model_sentences(run: Run, cite: Citations) -> Iterator[str]:

@@ -25,7 +25,7 @@ from lvqstudio.report.writers.word_styles import TABLE_STYLE, element, empty_doc
 
 _STYLES = {"plain": "Normal", "headline": "Headline", "caution": "Caution", "item": "List Bullet", "small": "Note"}
 _MOST_UNDIVIDED_ROWS = 20
-_CHARACTER, _PADDING = 6.2, 16  # of a table's cells, in pixels
+_LETTER, _DIGIT, _PADDING = 5.9, 5.3, 16  # mean widths in a table's cells, in pixels
 
 
 def word_document(report: Report, pictures: Mapping[Figure, bytes]) -> bytes:
@@ -121,9 +121,10 @@ def _column_widths(listing: Listing) -> list[float]:
     """As a browser would: each column has room for its longest word, and those with longer texts share the rest."""
     columns = list(zip(listing.header, *listing.rows, strict=True))
     words = [max(len(word) for text in column for word in text.split(" ")) for column in columns]
-    texts = [max(map(len, column[1:]), default=0) for column in columns]
-    least = np.minimum(words, 30) * _CHARACTER + _PADDING
-    wanted = np.maximum(np.multiply(texts, _CHARACTER) + _PADDING, least)
+    texts = [max(map(len, column)) for column in columns]
+    character = np.where(np.isin(range(len(columns)), listing.numeric), _DIGIT, _LETTER)
+    least = np.minimum(words, 32) * character + _PADDING + _LETTER
+    wanted = np.maximum(np.array(texts) * character + _PADDING, least)
     widths = least + (wanted - least) * np.clip((WIDTH - least.sum()) / max((wanted - least).sum(), 1), 0, 1)
     return list(widths * WIDTH / widths.sum())
 
