@@ -34,7 +34,7 @@ from lvqstudio.report.views import show_features, view_factory
 MOST_CARDS = 30
 LEADING_PARTS = 8  # on the first page
 _FEW_CARDS, _FEATURES_OF_FEW, _FEATURES_OF_MANY = 6, 10, 5
-_MOST_BARS, _MOST_UNITS = 20, 15
+_MOST_BARS, _MOST_UNITS, _MOST_PROFILES = 20, 15, 60
 
 
 def model_section(run: Run, summaries: PrototypeSummaries, progress: Progress) -> Iterator[Element]:
@@ -115,7 +115,7 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
             key += " Thin lines are a sample of its class's sequences, and grey ones of the others."
         yield Paragraph(key, "small", leads=True)
     elif model.encoding.kind.has_columns and shape is not Shape.IMAGES:
-        if shape is not Shape.CURVES:
+        if shape is not Shape.CURVES and len(model.codebook) <= _MOST_PROFILES:
             yield single_figure(_profiles(run, summaries, shape))
         key = "Each card shows the most telling columns. The upright line is the prototype."
         if summaries.known:
@@ -155,7 +155,7 @@ def prototypes_picture(run: Run, summaries: PrototypeSummaries) -> Figure | None
 def _profiles(run: Run, summaries: PrototypeSummaries, shape: Shape) -> Figure:
     model, drawn = summaries.model, profiles(summaries, shape, run)
     lines = view_factory(ProfilePlot, ProfilePlot.show_profiles, drawn, model.codebook.labels, model.classes, None)
-    height = 300 if shape is Shape.CURVES else 110 + 20 * len(drawn.places)
+    height = 345 if shape is Shape.CURVES else 110 + 20 * len(drawn.places)
     return Figure("Profiles", f"One line for each prototype. {drawn.caption}", lines, height)
 
 

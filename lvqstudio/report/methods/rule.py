@@ -20,6 +20,8 @@ def rule_sentences(model: Model) -> Iterator[str]:
         yield from _probabilities(model, has_offsets)
         yield from _answer(model)
     yield from model.rule.sentences(model.classes)
+    if model.rule.point.threshold is not None or model.rule.point.certainty is not None:
+        yield "This operating point was set by the analyst after training."
 
 
 def _answer(model: Model) -> Iterator[str]:
