@@ -28,6 +28,7 @@ from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import run_to_end
+from lvqstudio.phrases import listed
 
 if TYPE_CHECKING:
     from lvqstudio.analysis.runs.run import Run
@@ -74,6 +75,8 @@ def report(
     else:
         run = _train_and_test(file, testing, reading, roles, method, learning_curve)
         run = _validated(run, testing.validate, TableOptions(), testing.match, None)
+    if subgroup is not None:
+        _check_subgroup(run, subgroup)
     of_validations = [caution.text for each in run.validations for caution in each.evaluation.all_cautions]
     for text in filter(None, [*run.cautions, *of_validations, pooling_remark(run.model.encoding.inputs)]):
         note(text)
@@ -113,6 +116,17 @@ def _validated(
         with progress_bar("Validating") as progress:
             run = run.with_validation(validate_file(run.model, path, reading, match, group, run.table, progress))
     return run
+
+
+def _check_subgroup(run: "Run", name: str) -> None:
+    """The report itself would pass over such a column in silence."""
+    from lvqstudio.analysis.scoring.subgroups import subgroup_columns
+
+    tests = filter(None, [run.evaluation, *(each.evaluation for each in run.validations)])
+    names = list(dict.fromkeys(each for test in tests for each in subgroup_columns(test)))
+    if name not in names:
+        others = f" These can: {listed(names)}." if names else ""
+        raise InputError(f"“{name}” cannot divide a report's cases into a few subgroups.{others}")
 
 
 def _train_and_test(

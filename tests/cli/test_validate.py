@@ -69,4 +69,5 @@ def test_reports_take_validations(cli, trained, qapp, monkeypatch):
     assert "On second.csv" in cli("report", "m.lvq.json", "--test", "second.csv", "-o", "m.html").stdout
     both = "first.csv", "--folds", 2, *trained, "--validate", "second.csv"
     assert "On second.csv" in cli("report", *both, "-o", "both.html").stdout
+    assert "subgroups" in cli("report", *both, "--subgroup", "site", "-o", "both.html", code=2).stderr
     assert "needs --test" in cli("report", "m.lvq.json", "--keep", "b>0", "-o", "m.html", code=2).stderr

@@ -83,7 +83,7 @@ def validation_command(view: ValidationView, model_file: Path, saved: Model, pro
         raise InputError(f"A command needs a file that holds {validation.name}.")
     file, *joined = validation.files
     asked, match = TableOptions(join=tuple(str(path.resolve()) for path in joined)), [*validation.matching.options()]
-    group = validation.group and validation.group.name
+    group = validation.group.name if validation.group else None
     again = validate_file(saved, file, asked, match, group, progress=progress)
     if again.flow.trained_on is None and validation.flow.trained_on:
         raise InputError(

@@ -25,8 +25,9 @@ from lvqstudio.storage.model_file import load_model, save_model
 class Outputs:
     """The actions behind the Results page's buttons."""
 
-    def __init__(self, services: Services, session: Session) -> None:
+    def __init__(self, services: Services, session: Session, subgroup: Callable[[], str | None]) -> None:
         self._services, self._session = services, session
+        self._subgroup = subgroup  # the column that the page shows the metrics by
 
     @property
     def _source(self) -> Path | None:
@@ -62,7 +63,8 @@ class Outputs:
 
     def report(self) -> None:
         if run := self._session.run:
-            make_report(self._services, run)
+            compared = self._session.compared
+            make_report(self._services, run, compared.comparison if compared else None, self._subgroup())
 
     def _ask(self, title: str, stem: str, formats: dict[str, str]) -> Path | None:
         return self._services.dialogs.save(title, f"{self._source.stem if self._source else ''} {stem}", formats)

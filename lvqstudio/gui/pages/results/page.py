@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QTabWidget, QWidget
 
 from lvqstudio.analysis.projection.som_grids import U_MATRIX_HELP, overview
@@ -40,7 +41,8 @@ class ResultsPage(RunPage):
 
     def build(self) -> Iterator[None]:
         services, session = self._services, self._session
-        self.outputs, self.cautions, self.tabs = Outputs(services, session), Banner(), QTabWidget()
+        self.outputs = Outputs(services, session, lambda: self.subgroups.chosen)
+        self.cautions, self.tabs = Banner(), QTabWidget()
         self.rule = Banner()  # at the foot, or it would move the controls away while they are used
         self.grid = LatticePlot()
         self._grid = PlotCard(services, self.grid, "Grid (the Prototypes page has more)", U_MATRIX_HELP)
@@ -68,6 +70,7 @@ class ResultsPage(RunPage):
 
     def _heading(self) -> QWidget:
         self.headline, self.context = ElidedLabel(scale=1.45, bold=True), label(muted=True, wrap=True)
+        self.context.setAlignment(Qt.AlignmentFlag.AlignTop)
         outputs, self._more = self.outputs, button("More", help=_MORE_HELP, style="menu")
         self._more.setMenu(menu := QMenu(self._more))
         menu.aboutToShow.connect(self._fill_menu)
@@ -120,7 +123,7 @@ class ResultsPage(RunPage):
             each.setVisible(self.run is not None)
         self.chooser.show_outcome(outcome)
         self.headline.setText(outcome.headline)
-        self.context.setText(outcome.context)
+        self._show_context(outcome)
         self.cautions.say(" ".join(outcome.test_cautions), "warning")
         about_rule = " ".join([*outcome.rule_sentences, *outcome.rule_cautions])
         evaluation, remedies = outcome.evaluation, []
@@ -130,6 +133,12 @@ class ResultsPage(RunPage):
         self._show_grid(self.run)
         self._present()
         return True
+
+    def _show_context(self, outcome: Outcome) -> None:
+        """While a threshold is dragged it keeps its height, or the plot would jump under the pointer."""
+        is_dragged = self.tabs.currentWidget() is self.operating and self.operating.outcome is outcome
+        self.context.setMinimumHeight(self.context.height() if is_dragged else 0)
+        self.context.setText(outcome.context)
 
     def _restore(self, outcome: Outcome, point: OperatingPoint) -> None:
         def keep(restored: Outcome) -> None:
