@@ -144,7 +144,8 @@ OF_ANSWERS = (SENSITIVITY, SPECIFICITY, PRECISION, NPV)
 OF_PROBABILITIES = (CLASS_AUC, AVERAGE_PRECISION, CALIBRATION_SLOPE, CALIBRATION_INTERCEPT)
 FURTHER = (F1, CLASS_MCC, FALSE_POSITIVE_RATE)
 BRIEF = (SENSITIVITY, PRECISION, F1)
-BY_CLASS = (*OF_ANSWERS, *OF_PROBABILITIES, *FURTHER)
+_LEADING = (SENSITIVITY, SPECIFICITY, PRECISION, CLASS_AUC, CALIBRATION_SLOPE, CALIBRATION_INTERCEPT)
+BY_CLASS = (*_LEADING, NPV, AVERAGE_PRECISION, *FURTHER)  # the leading ones are in view without scrolling
 
 ACCURACY = Metric(
     "accuracy",
@@ -175,7 +176,7 @@ AUC = replace(MEAN_AUC, name="AUC", help="The area under the ROC curve. Chance g
 SUMMED_BRIER = Metric(
     "brier",
     "Brier score (summed over classes)",
-    "The mean squared error of the predicted probabilities, summed over the classes: from 0, the best, to 2.",
+    "The mean squared error of the probabilities, from 0 (best) to 2.",
     lambda e: e.brier,
     lambda e: e.brier_interval,
     is_share=False,
@@ -183,7 +184,7 @@ SUMMED_BRIER = Metric(
 BINARY_BRIER = Metric(
     "binary_brier",
     "Brier score",
-    "The mean squared error of one class's predicted probability, (p − y)²: from 0, the best, to 1.",
+    "The mean of (p − y)²: the squared error of a probability. 0 is best.",
     lambda e: e.brier / 2,
     lambda e: e.brier_interval / 2,
     is_share=False,

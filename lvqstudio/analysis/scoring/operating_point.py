@@ -145,8 +145,7 @@ class OperatingCharacteristics:
         return [
             f"Sensitivity {SENSITIVITY.texts(evaluation)[at]}: {amount(found)} of {amount(own)} {name} rows.",
             f"Specificity {SPECIFICITY.texts(evaluation)[at]}: {amount(cleared)} of {amount(others)} other rows.",
-            f"{setting}, the PPV is {positive} and the NPV {negative}: so often is a positive answer right, and a "
-            "negative one.",
+            f"{setting}, {positive} of positive answers are correct (PPV), and {negative} of negative ones (NPV).",
             *self._tried_on_other_folds(),
         ]
 

@@ -42,7 +42,7 @@ def subgroup_columns(evaluation: Evaluation, with_personal: bool = False) -> lis
 
     One whose values may name a person, such as the groups, must stay out of a report.
     """
-    table, rows = evaluation.table, np.unique(evaluation.rows)
+    table, rows = evaluation.table, np.flatnonzero(np.bincount(evaluation.rows))
     names = []
     for column in sorted(table.columns, key=lambda column: column.kind is not Kind.NOMINAL):
         check()

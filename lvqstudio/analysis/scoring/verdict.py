@@ -51,51 +51,55 @@ def goes_by_auc(evaluation: "Evaluation") -> bool:
 
 def beats_chance(evaluation: "Evaluation") -> bool:
     """The verdict on rows that were held out."""
-    if goes_by_auc(evaluation):
-        return bool(evaluation.auc_interval[0] > 0.5)
-    return evaluation.lead_over_majority.interval[0] > 0
+    if not goes_by_auc(evaluation):
+        return evaluation.lead_over_majority.interval[0] > 0
+    auc, reach = evaluation.auc, float(evaluation.auc - evaluation.auc_interval[0])
+    if evaluation.folds is not None and np.ptp(evaluation.folds):
+        # Each row also trains the other folds' models, which on noise doubles the variance. Compare allows as much.
+        reach *= (1 + 2 * (1 - auc)) ** 0.5
+    return bool(auc - reach > 0.5)
 
 
 def _verdict(evaluation: "Evaluation") -> Iterator[str]:
-    majority = f"no-information rate of {percent(evaluation.baseline)}"
-    majority += f" (always “{evaluation.classes[evaluation.commonest]}”)"
+    majority = f"the no-information rate of {percent(evaluation.baseline)}"
     if not evaluation.is_held_out:
-        yield f"Only new rows can show whether the model beats the {majority}."
+        yield f"Only new rows can show whether the model beats {majority}."
         return
-    accuracy = f"accuracy ({CI} {' to '.join(map(percent, evaluation.interval))})"
+    least, most = evaluation.interval
+    accuracy = f"accuracy ({CI} {100 * least:.1f}–{percent(most)})"
     if np.count_nonzero(evaluation.sizes) < 2:
         yield f"All are of one class, so the {accuracy} says nothing of how well classes are told apart."
         return
     lead, is_better = evaluation.lead_over_majority, beats_chance(evaluation)
     low, high = lead.interval
-    difference = f"{points(lead.lead)} points ({points(low)} to {points(high)})"
     if not goes_by_auc(evaluation):
+        difference = f"{points(lead.lead)} points ({points(low)} to {points(high)})"
         verdict = "clearly better than" if is_better else "no better than" if high < 0 else "not shown to beat"
-        yield f"The {accuracy} differs from the {majority} by {difference}, so the model is {verdict} chance."
+        yield f"The {accuracy} differs from {majority} by {difference}, so the model is {verdict} chance."
         return
     yield _discrimination(evaluation)
-    if low > 0:
-        yield f"The {accuracy} is above the {majority} by {difference}."
-    elif is_better:
-        standing = "below" if high < 0 else "not clearly above"
-        yield f"At the present threshold, the {accuracy} is {standing} the {majority}."
-        if not evaluation.rule.uses_probabilities:
-            yield "That is common with uneven classes: choose the threshold (the operating point) that suits your use."
+    standing = f"{accuracy} is {'above' if low > 0 else 'below' if high < 0 else 'not clearly above'} {majority}"
+    if low > 0 or not is_better:
+        yield f"The {standing}."
+    elif evaluation.rule.uses_probabilities:
+        yield f"At this operating point the {standing}."
     else:
-        yield f"The {accuracy} is {'below' if high < 0 else 'not clearly above'} the {majority}."
+        yield f"At the present threshold the {standing}: choose the operating point that suits your use."
 
 
 def _discrimination(evaluation: "Evaluation") -> str:
     low, high = evaluation.auc_interval
-    auc = f"The {_auc_name(evaluation)} ({CI} {low:.3f} to {high:.3f})"
+    auc = f"The {_auc_name(evaluation)} ({CI} {low:.3f}–{high:.3f})"
+    if beats_chance(evaluation):
+        return f"{auc} is clearly better than chance."
     if low > 0.5:
-        return f"{auc} shows that the model tells the classes apart clearly better than chance."
+        return f"{auc} is only narrowly above chance, by a margin that cross-validation can give on noise."
     if high >= 0.5:
-        return f"{auc} does not show that the model tells the classes apart better than chance."
-    if evaluation.folds is not None and np.ptp(evaluation.folds):
-        # What leans one way in a fold's training rows leans the other in its held-out ones.
-        return f"{auc} is no better than chance. Where there is nothing to learn, pooled folds tend to fall below 0.5."
-    return f"{auc} is worse than chance. Check that the classes mean the same as in training."
+        return f"{auc} may be no better than chance."
+    if evaluation.folds is not None:
+        # What leans one way in the training rows leans the other in those that were held out from them.
+        return f"{auc} is no better than chance; with nothing to learn, such a test often falls below 0.5."
+    return f"{auc} is worse than chance: check that the classes mean the same as in training."
 
 
 def _auc_name(evaluation: "Evaluation") -> str:
