@@ -16,6 +16,7 @@ class CaseKind:
     sizes: tuple[int, ...]  # and the numbers of prototypes per class
     cost_per_cell: int = 1  # how much more work a cell is than a number in a row
     has_columns: bool = False  # a prototype is a row of the table's own columns
+    has_features: bool = False  # a prototype is a row of named values: those columns, or summary features
     is_vector: bool = True  # a case is a vector of fixed length, so a distance can be learned
     is_text: bool = False  # a case can be typed as text or kept as a file, and consists of the terms that it holds
     # How training is adapted to such cases.
@@ -25,6 +26,9 @@ class CaseKind:
     class_weight_power: float = 0  # cost functions weight a case by its class's size to minus this power
     most_cells: int | None = None  # Automatic tries no codebook of more numbers; None limits the prototypes instead
 
+    fewest_parts: int = 1  # that Automatic keeps
+    summarised: "CaseKind | None" = None  # what such cases are once each is a row of summary features
+
     def __str__(self) -> str:
         return self.name
 
@@ -33,19 +37,22 @@ class CaseKind:
 
 
 _FOR_COLUMNS = frozenset({"spectrum", "top_columns", "same_unit", "distance", "decorrelation"})
+_FOR_WARPING = frozenset({"frames", "band", "resolution"})
+_FOR_SEQUENCES = _FOR_WARPING | {"representation"}
 
 ROWS = CaseKind(
     "rows",
     "column",
-    unused_settings=frozenset({"terms", "frames"}),
+    unused_settings=_FOR_SEQUENCES | {"terms"},
     candidates=("gmlvq", "lgmlvq"),
     sizes=(1, 3, 8, 20, 50),
     has_columns=True,
+    has_features=True,
 )
 DOCUMENTS = CaseKind(
     "documents",
     "term",
-    unused_settings=_FOR_COLUMNS | {"frames", "scaling"},
+    unused_settings=_FOR_COLUMNS | _FOR_SEQUENCES | {"scaling"},
     candidates=("grlvq",),
     sizes=(1, 3),
     cost_per_cell=50,
@@ -57,6 +64,15 @@ DOCUMENTS = CaseKind(
     class_weight_power=0.5,  # the prototype of a rare class has few terms, and would hardly ever win
     most_cells=1_000_000,  # documents are sparse, but their prototypes are not
 )
+SUMMARIES = CaseKind(
+    "sequences",
+    "feature",
+    unused_settings=_FOR_COLUMNS | _FOR_WARPING | {"terms"},
+    candidates=ROWS.candidates,
+    sizes=(1, 3, 5),
+    has_features=True,
+    fewest_parts=12,  # a further one costs no measuring, and a model that rests on one or two is brittle
+)
 SEQUENCES = CaseKind(
     "sequences",
     "channel",
@@ -65,6 +81,7 @@ SEQUENCES = CaseKind(
     sizes=(1, 3, 5),
     cost_per_cell=10,
     is_vector=False,
+    summarised=SUMMARIES,
 )
 CASE_KINDS = (ROWS, DOCUMENTS, SEQUENCES)
 

@@ -64,6 +64,14 @@ SPECTRA = {
     "second_derivative": "2nd derivative",
     "snv_derivative": "SNV, 1st derivative",
 }
+FEATURES = "features"
+REPRESENTATIONS = {
+    "values": "Values",
+    "normalised": "Normalised values",
+    "slopes": "Slopes",
+    "values_and_slopes": "Values and slopes",
+    FEATURES: "Summary features",
+}
 
 
 @dataclass(frozen=True)
@@ -135,11 +143,37 @@ class Settings:
         "characters. Runs of three and four letters suit misspelt text and long compound words.",
         advanced=False,
     )
+    representation: str | None = declare(
+        None,
+        "Learn from",
+        OneOf(REPRESENTATIONS),
+        "What is compared of a sequence: its course in time, by time warping, or summary features such as its spread "
+        "and its energy by frequency. Normalising removes each sequence's own level and spread. With auto, Automatic "
+        "tries them all, a method that learns a distance takes the features, and any other the values.",
+        unset="auto",
+        advanced=False,
+    )
+    band: float | None = declare(
+        None,
+        "Warping band",
+        NumberRange(0, 1),
+        "How far time warping may shift a time point, as a share of the sequence's length. With auto, Automatic tries "
+        "several bands, and other methods have no limit.",
+        unset="auto",
+    )
+    resolution: int | None = declare(
+        None,
+        "Most time points",
+        NumberRange(2, MOST_FRAMES, whole=True),
+        "Before time warping, a longer sequence is averaged down to this many time points. With auto, that is 128 for "
+        "Automatic and 2,000 for other methods. Summary features use every time point.",
+        unset="auto",
+    )
     frames: int | None = declare(
         None,
         "Prototype length",
         NumberRange(1, MOST_FRAMES, whole=True),
-        "The number of frames in a prototype. With auto, that of the median sequence, up to 200.",
+        "The number of time points in a prototype. With auto, that of the median sequence, up to 200.",
         unset="auto",
     )
     epochs: int | None = declare(

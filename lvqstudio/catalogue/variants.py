@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from lvqstudio.catalogue.kinds import CODEBOOK, HIERARCHY, MAP, NEIGHBOURS, CaseKind, ModelKind
-from lvqstudio.catalogue.settings import SETTINGS, Settings
+from lvqstudio.catalogue.settings import FEATURES, SETTINGS, Settings
 from lvqstudio.errors import InputError
 
 
@@ -47,7 +47,10 @@ class Variant:
         return self.uses - kind.unused_settings
 
     def takes(self, kind: CaseKind) -> bool:
-        return kind.has_columns or (not self.needs_columns and (kind.is_vector or self.distance is None))
+        return self.takes_as_it_is(kind.summarised or kind)
+
+    def takes_as_it_is(self, kind: CaseKind) -> bool:
+        return kind.has_features or (not self.needs_columns and (kind.is_vector or self.distance is None))
 
     def adapted(self, settings: Settings, kind: CaseKind) -> Settings:
         """With those that do not apply to this kind of case back at their defaults."""
@@ -55,7 +58,15 @@ class Variant:
             raise InputError(
                 f"{self.title} cannot learn from {kind}. Choose Automatic, GLVQ or one of Kohonen's rules."
             )
-        return replace(self.settings({}), **self.values(settings, kind))
+        settings = replace(self.settings({}), **self.values(settings, kind))
+        if self.takes_as_it_is(kind):
+            return settings
+        if settings.representation not in (None, FEATURES):
+            raise InputError(
+                f"{self.title} learns from the summary features of {kind}, and cannot warp time. Set representation "
+                "to features, or choose Automatic, GLVQ or one of Kohonen's rules."
+            )
+        return replace(settings, representation=FEATURES)
 
     def effective(self, settings: Settings, kind: CaseKind) -> Settings:
         """The settings as the engine gets them for this kind of case."""
@@ -92,7 +103,7 @@ class Variant:
         return {name: getattr(settings, name) for name in SETTINGS if name in used}
 
 
-_ALL = frozenset({"costs", "scaling", "spectrum", "terms"})
+_ALL = frozenset({"costs", "scaling", "spectrum", "terms", "representation", "band", "resolution"})
 _TRAINED = _ALL | {"class_weights", "epochs", "keep_in_range", "frames"}
 _ANY = _TRAINED | {"prototypes_per_class"}
 _MANUAL = _ANY | {"start", "patience", "balance", "relabel", "drop_unused"}

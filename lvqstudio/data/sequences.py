@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from lvqstudio.catalogue.settings import MOST_FRAMES
 from lvqstudio.data.column import Column, Indices, Kind, Role
 from lvqstudio.data.table import Frames, SequenceLayout, Table, distinct_names
 from lvqstudio.data.values.convert import coded, convert
@@ -86,11 +85,6 @@ def _sequence_table(
     lengths: Indices,
     owners: Indices,
 ) -> Table:
-    if lengths.max() > MOST_FRAMES:
-        raise InputError(
-            f"A sequence of {source.name} has {lengths.max():,} frames, and the limit is {MOST_FRAMES:,}. "
-            "Cut it into parts, or keep every second frame."
-        )
     stops, own = np.cumsum(lengths), np.repeat(np.arange(len(lengths)), lengths)
     table = Table(source.name, tuple(_interpolate(column, own) for column in frames))
     count = Column(

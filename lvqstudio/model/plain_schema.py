@@ -8,13 +8,15 @@ from lvqstudio.data.options import DetectionLimit
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.encoding.sequences import SequenceBlock
+from lvqstudio.model.encoding.summaries import SummaryBlock
 
 
 def schema_of_features(
     encoding: Encoding, offered: Sequence[Feature], class_name: str, detection_limit: DetectionLimit
 ) -> Schema:
     block = encoding.find(SequenceBlock)
-    inputs = {feature.name for feature in encoding.inputs} if not (block and block.layout.series) else set()
+    gathering = block or encoding.find(SummaryBlock)
+    inputs = {feature.name for feature in encoding.inputs} if not (gathering and gathering.layout.series) else set()
     columns, lowest = block.frame if block else encoding, encoding.lowest()
     highs = dict(zip(columns.dimension_names, columns.scaling.high.tolist(), strict=True)) if lowest else {}
     sources = [

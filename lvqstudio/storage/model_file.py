@@ -310,7 +310,7 @@ def _metric_entry(metric: Distance) -> dict[str, Any]:
 def _read_metric(entry: dict[str, Any], count: int, encoding: Encoding) -> Distance:
     if block := encoding.find(SequenceBlock):
         lengths = indices(entry["lengths"], count, range(1, block.length + 1)) if "lengths" in entry else None
-        return Warping(block.frame.width, lengths)
+        return Warping(block.frame.width, lengths, block.band)
     if entry["kind"] in ("euclidean", "manhattan", "cosine"):
         return FixedDistance(entry["kind"])
     leading = np.shape(entry["omegas"])[:-1]

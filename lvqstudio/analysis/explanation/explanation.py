@@ -13,11 +13,11 @@ from lvqstudio.analysis.explanation.passages import Passage, marked
 from lvqstudio.analysis.explanation.prediction import Predictions
 from lvqstudio.analysis.explanation.pushes import Pushes, dimension_pushes, lead, vote_pushes
 from lvqstudio.analysis.explanation.waterfall import Waterfall, probability_text
-from lvqstudio.analysis.prototypes import sequences
+from lvqstudio.analysis.prototypes import sequences, summarised
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.channels import ChannelCurves
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
-from lvqstudio.catalogue.kinds import DOCUMENTS, ROWS, SEQUENCES
+from lvqstudio.catalogue.kinds import DOCUMENTS, ROWS, SEQUENCES, SUMMARIES
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points, sparse
@@ -167,7 +167,19 @@ def _of_sequence(decision: _Decision) -> _Details:
     return _Details(lambda at: encoding.parts[at].name, encoding.by_part(decision.support), alignment=alignment)
 
 
-_DETAILS = {ROWS: _of_row, DOCUMENTS: _of_document, SEQUENCES: _of_sequence}
+def _of_summaries(decision: _Decision) -> _Details:
+    model, table, row, support = decision.model, decision.table, decision.row, decision.support
+    [(_, [values])] = model.encoding.dimension_values(table, np.array([row]))
+    features = model.encoding.features
+    return _Details(
+        lambda at: f"{features[at].name}\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{features[at].text(values[at])}",
+        support,
+        tuple(np.flatnonzero(np.isnan(values)).tolist()),
+        alignment=summarised.beside_nearest(model, table, row, decision.x, decision.own, decision.known, support),
+    )
+
+
+_DETAILS = {ROWS: _of_row, DOCUMENTS: _of_document, SEQUENCES: _of_sequence, SUMMARIES: _of_summaries}
 
 
 def _waterfall(decision: _Decision, details: _Details) -> Waterfall:

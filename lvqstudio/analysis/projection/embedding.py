@@ -94,7 +94,7 @@ def _along(known: TrainingRows, drawn: Indices, codebook: Codebook, at: int) -> 
         ends = np.array([-0.25, stop - start - 0.75])
         return Axis(feature.name, tuple(enumerate(feature.categories)), True), places, ends
     scaling, prototypes = encoding.scaling, known.model.codebook.prototypes[: len(codebook), start]
-    if encoding.kind.has_columns:  # a spline cannot be undone exactly, least of all for a wild value
+    if encoding.kind.has_features:  # a spline cannot be undone exactly, least of all for a wild value
         values = np.append(known.values[drawn, start], prototypes)
         values[np.isnan(values)] = np.nan_to_num(scaling.fill[start])
     else:

@@ -33,7 +33,7 @@ class CardLines(Sequence[FeatureSummary]):
         self[:_PREPARED]  # now, and not on the GUI thread
 
     def __len__(self) -> int:
-        return len(self._model.offered)
+        return len(self._order) + (len(self._model.unused.features) if self._model.unused else 0)
 
     @overload
     def __getitem__(self, line: int) -> FeatureSummary: ...

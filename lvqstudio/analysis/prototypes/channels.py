@@ -1,17 +1,21 @@
 """Sequences as curves, in one small plot for each channel."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points, Sequences
+from lvqstudio.engine.quantiles import quantiles
 from lvqstudio.engine.warping import Warping
+from lvqstudio.model.encoding.courses import SLOPES, VALUES_AND_SLOPES
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.model import Model
 
-_MOST_CHANNELS = 12
+FEWEST_IN_A_BAND = 5  # sequences; the quartiles of fewer would be the sequences themselves
+_MOST_CHANNELS, _MOST_POINTS, _BAND_POINTS = 12, 600, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,25 @@ class SequenceCurve:
     frames: Floats  # in the table's units, a column for each channel shown; it is drawn across the whole width
     label: int | None  # the class whose colour it takes
     bold: bool
+    band: Floats | None = None  # the lower and upper limits of a shaded area, each shaped as `frames` but of any length
+    is_case: bool = False  # the sequence that is being explained
+
+    @classmethod
+    def of(cls, frames: Floats, label: int | None) -> "SequenceCurve":
+        """A long one keeps the least and the greatest value of each short span, so that no spike is lost."""
+        if len(frames) > _MOST_POINTS:
+            starts = np.arange(_MOST_POINTS // 2) * len(frames) // (_MOST_POINTS // 2)
+            extremes = np.stack([each.reduceat(frames, starts) for each in (np.minimum, np.maximum)], axis=1)
+            frames = extremes.reshape(_MOST_POINTS, -1)
+        return cls(frames, label, bold=False)
+
+
+def middle_half(sequences: Sequence[Floats], label: int) -> SequenceCurve:
+    """The median of some sequences at each share of their length, with the band between their quartiles."""
+    shares = np.linspace(0, 1, min(max(map(len, sequences)), _BAND_POINTS))
+    values = np.stack([each[(shares * (len(each) - 1)).round().astype(np.intp)] for each in sequences], axis=-1)
+    low, median, high = quantiles(values.reshape(-1, len(sequences)), (0.25, 0.5, 0.75)).reshape(3, len(shares), -1)
+    return SequenceCurve(median, label, False, np.stack([low, high]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +84,14 @@ class Channels:
         names = [
             name for each in frame.features for name in (each.dimension_names if each.categories else [each.title])
         ]
+        course = self.model.encoding.block(SequenceBlock).course
+        if course.name in (SLOPES, VALUES_AND_SLOPES):
+            caption += " A slope is the change in 1\N{NO-BREAK SPACE}% of the length."
         if len(self.shown) < len(names):
             caption += f" These are the {len(self.shown)} most telling of {len(names)} channels."
-        return ChannelCurves([names[at] for at in self.shown], tuple(curves), self.model.classes, caption, pairs)
+        return ChannelCurves(
+            [names[at] for at in self.shown], tuple(curves), self.model.classes, caption.strip(), pairs
+        )
 
 
 def by_channel(model: Model, by_dimension: Floats) -> Floats:

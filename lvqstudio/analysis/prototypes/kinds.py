@@ -4,11 +4,17 @@ from lvqstudio.analysis.prototypes.documents import DocumentSummaries
 from lvqstudio.analysis.prototypes.rows import RowSummaries
 from lvqstudio.analysis.prototypes.sequences import SequenceSummaries
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
+from lvqstudio.analysis.prototypes.summarised import SummaryFeatureSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
-from lvqstudio.catalogue.kinds import DOCUMENTS, ROWS, SEQUENCES
+from lvqstudio.catalogue.kinds import DOCUMENTS, ROWS, SEQUENCES, SUMMARIES
 from lvqstudio.model.model import Model
 
-_SUMMARIES = {ROWS: RowSummaries, DOCUMENTS: DocumentSummaries, SEQUENCES: SequenceSummaries}
+_SUMMARIES = {
+    ROWS: RowSummaries,
+    DOCUMENTS: DocumentSummaries,
+    SEQUENCES: SequenceSummaries,
+    SUMMARIES: SummaryFeatureSummaries,
+}
 
 
 def summarise_prototypes(model: Model, known: TrainingRows | None) -> PrototypeSummaries:

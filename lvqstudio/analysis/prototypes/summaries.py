@@ -65,7 +65,8 @@ class PrototypeCard:
     features: Sequence[FeatureSummary] = ()  # the most telling first, and the unused last
     words: Bars | None = None  # instead, for documents
     passages: tuple[Passage, ...] = ()
-    curves: ChannelCurves | None = None  # instead, for sequences
+    curves: ChannelCurves | None = None  # for sequences; none of them is a real case
+    cases: ChannelCurves | None = None  # in their place in the window, with real sequences
 
     @property
     def others(self) -> str:
@@ -108,7 +109,7 @@ class PrototypeSummaries:
         """Made-up rows that span the training rows. A spline knows where most of those lay, and a range does not."""
         encoding = self.model.encoding
         scaling = encoding.scaling
-        if encoding.is_affine or not encoding.kind.has_columns:
+        if encoding.is_affine or not encoding.kind.has_features:
             return np.stack([scaling.low, scaling.high])
         return encoding.unscale(np.where(encoding.is_share, scaling.fill, _SCORES[:, None]), keep_in_range=True)
 

@@ -130,7 +130,7 @@ class TrainingRows:
         """The rows nearest to an encoded point, by this prototype's distance; those with the `label` first."""
         metric = self.model.codebook.metric.take(np.array([prototype]))
         if isinstance(x, Sequences):
-            metric, x = Warping(x.frames.shape[1]), x.frames[x.starts[0] : x.stops[0]].reshape(1, -1)
+            metric, x = Warping.of(x), x.frames[x.starts[0] : x.stops[0]].reshape(1, -1)
         if self.task.kind.is_text:  # by the terms that they share, or the emptiest documents would be near to all
             distances = -(sparse(self.x) @ self.model.codebook.apply_relevances(prototype, dense(x)[0]))
         else:

@@ -156,7 +156,7 @@ class TrainingMonitor:
             return None, ""
         if training.found_nothing:
             return None, FOUND_NOTHING
-        if not training.task.kind.is_vector:  # aligning the sequences for each picture would take too long
+        if not training.encoding.kind.is_vector:  # aligning the sequences for each picture would take too long
             return None, _NOT_YET
         self._measured = rows = self._measured or MeasuredRows.of(training.task, training.encoding)
         work, (round_, progress) = len(rows.y) * cells_per_row(rows.x) * len(codebook), training.position

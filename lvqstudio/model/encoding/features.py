@@ -95,6 +95,11 @@ class Feature:
         """The name without a unit in brackets, which `text` puts after the number."""
         return self._name_and_unit[0]
 
+    @property
+    def own_unit(self) -> str:
+        """As it was stated, or as the name has it in brackets."""
+        return self._name_and_unit[1]
+
     def real_values(self, values: Floats) -> Floats:
         """The nearest that a case could have: one of the codes, or a whole number. NaN stays."""
         if self.codes:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from lvqstudio.catalogue.kinds import ModelKind
-from lvqstudio.catalogue.settings import Settings
+from lvqstudio.catalogue.settings import FEATURES, Settings
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
+from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.task import Task
 
@@ -15,6 +16,8 @@ def fit_encoding(task: Task, rows: Indices, settings: Settings, model_kind: Mode
     if task.kind.is_text:
         return Encoding((TextBlock.fit(task.features, rows, settings.terms),))
     if frames := task.table.frames:
+        if settings.representation == FEATURES:
+            return Encoding((SummaryBlock.fit_to(task.features, frames, rows, settings),))
         holds_longest = not model_kind.condenses  # its prototypes are the sequences themselves
         return Encoding((SequenceBlock.fit(task.features, frames, rows, settings, holds_longest),))
     return Encoding.fit(task.features, rows, settings)
@@ -24,4 +27,6 @@ def read_encoding(document: dict[str, Any]) -> Encoding:
     if "text" in document:
         return Encoding((TextBlock.from_entry(document["text"]),))
     columns = Encoding.from_entry(document)
+    if "summaries" in document:
+        return Encoding((SummaryBlock.read(document["summaries"], columns),))
     return Encoding((SequenceBlock.from_entry(document["sequences"], columns),)) if "sequences" in document else columns

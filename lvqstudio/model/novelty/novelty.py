@@ -53,7 +53,7 @@ class Limits:
     def from_entry(cls, radius: float, entry: dict[str, Any] | None, encoding: Encoding) -> "Limits":
         if entry is None:
             return cls(radius)
-        if not encoding.kind.has_columns:
+        if not encoding.kind.has_features:
             raise ValueError("it has limits for columns, but no columns")
         values = json_values.numbers([entry["low"], entry["high"]], (2, encoding.width), may_be_missing=True)
         subspace, width = entry["subspace"], int(np.sum(~encoding.is_share))
@@ -147,7 +147,7 @@ class _Sample:
         encoding, x = self.encoding, self.encoding.scale(self.values)
         distances = self._distances(x)
         limits = Limits(usual_limit(distances))
-        if not encoding.kind.has_columns:
+        if not encoding.kind.has_features:
             return limits
         kept = np.flatnonzero(~are_outlying(distances))
         ranges, values = value_limits(self.values[kept], np.stack([encoding.scaling.low, encoding.scaling.high]))

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lvqstudio.catalogue.settings import Settings
+from lvqstudio.catalogue.settings import FEATURES, REPRESENTATIONS, Settings
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.task import Task
+from lvqstudio.model.training.automatic import BETTER
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,11 +17,53 @@ class Alternative:
     title: str = ""  # it completes “Trying …” and “Automatic took …”
     settings: Mapping[str, Any] = field(default_factory=dict)
     family: str = ""  # all get one trial, and the best of each family a whole search
+    # In standard errors, what it needs over the earlier ones of its family; the first, over earlier families.
+    lead: float = BETTER
+
+
+_RESOLUTION = 128
+_COURSES = (  # each with its band
+    ("values", 0.2),
+    ("values_and_slopes", 0.2),
+    ("slopes", 0.2),
+    ("normalised", 0.2),
+    ("values", 1.0),
+    ("values_and_slopes", 0.03),
+)
+
+
+def _of_sequences(task: Task, _rows: Indices, settings: Settings) -> list[Alternative]:
+    """Summary features are quick, and so come first. A prototype that is a curve is easier to read, and wins a tie."""
+    if not task.kind.summarised:
+        return []
+    asked, resolution = settings.representation, settings.resolution or _RESOLUTION
+    is_about_warping = any(each is not None for each in (settings.band, settings.frames))
+    features = Alternative("summary features", {"representation": FEATURES}, FEATURES)
+    if asked == FEATURES:
+        return [features]
+    courses = dict.fromkeys(
+        (asked or name, band if settings.band is None else settings.band) for name, band in _COURSES
+    )
+    warped = [
+        Alternative(
+            f"the {REPRESENTATIONS[name].lower()}, with time warped {_within(band)}",
+            {"representation": name, "band": band, "resolution": resolution},
+            lead=0 if at else -BETTER,
+        )
+        for at, (name, band) in enumerate(courses)
+    ]
+    return warped if asked or is_about_warping else [features, *warped]
+
+
+def _within(band: float) -> str:
+    return f"by up to {100 * band:g}\N{NO-BREAK SPACE}% of the length" if band < 1 else "freely"
 
 
 # Each gives the alternatives for some training rows, the simplest first, or none if it does not apply to them.
 # It leaves alone any setting that the user has fixed.
-_SOURCES: list[Callable[[Task, Indices, Settings], list[Alternative]]] = []
+_SOURCES: list[Callable[[Task, Indices, Settings], list[Alternative]]] = [
+    _of_sequences,
+]
 
 
 def alternatives_for(task: Task, rows: Indices, settings: Settings) -> list[Alternative]:

@@ -70,11 +70,13 @@ class Search:
         self._rows, self._settings, self._fixed_counts, self._rng = rows, settings, counts, rng
         self._sample = rows.sample(size, rng)
         self._inner_folds = InnerFolds.of(self._sample, rng)
-        self._sets = ColumnSets.of_all(self._inner_folds, encoding.starts, encoding.inseparable())
+        self._sets = ColumnSets.of_all(
+            self._inner_folds, encoding.starts, encoding.inseparable(), self._kind.fewest_parts
+        )
         self._trials: list[Trial] = []
         means = place("class_means", rows, np.ones(rows.class_count, np.intp), rng)[0]
         self.snapshot = Snapshot(replace(means, metric=fixed_distance(rows.x)), activity="Choosing a method")
-        first = MRSLVQ if MRSLVQ.takes(self._kind) else usual_variant(self._kind)
+        first = MRSLVQ if MRSLVQ.takes_as_it_is(self._kind) else usual_variant(self._kind)
         self.chosen = self.shown = self._trial(first, 1 if counts is None else int(counts.max()))
 
     @property
@@ -92,9 +94,9 @@ class Search:
             yield from self.begin()
             yield from self.refine()
 
-    def begin(self) -> Steps:
-        """Test the first candidate."""
-        yield from self._test(self.chosen)
+    def begin(self, rival: Trial | None = None, lead: float = 0) -> Steps:
+        """Test the first candidate, though not on all folds once this `lead` over a rival is out of reach."""
+        yield from self._test(self.chosen, None if rival is None else lead, rival=rival)
         self._choose(self.chosen)
 
     def refine(self) -> Steps:
@@ -214,7 +216,7 @@ class Search:
                 return
 
     def _may_drop_more(self) -> bool:
-        return self._kind.has_columns and self._settings.top_columns is None and self._sets.count > self._sets.fewest
+        return self._kind.has_features and self._settings.top_columns is None and self._sets.count > self._sets.fewest
 
     def _path(self, ranking: Ranking) -> Generator[Snapshot, None, dict[int, Scores]]:
         path = {}
@@ -235,7 +237,7 @@ class Search:
         return np.clip(self._sample.class_sizes // _ROWS_PER_PROTOTYPE, 1, size)
 
     def _trial(self, variant: Variant, size: int) -> Trial:
-        values = {"drop_unused": size > 1, "keep_typical": self._kind.has_columns}
+        values = {"drop_unused": size > 1, "keep_typical": self._kind.has_features}
         settings = variant.settings(AUTOMATIC.values(self._settings) | values)
         return Trial(self._inner_folds, size, FitConfig(variant, self._kind, self._counts(size), settings))
 
@@ -254,7 +256,14 @@ class Search:
         if trial.complete and trial.lead_over(self.chosen) > lead and trial.found_something:
             self._choose(trial)
 
-    def _test(self, trial: Trial, lead: float | None = None, warm: bool = False, activity: str = "") -> Steps:
+    def _test(
+        self,
+        trial: Trial,
+        lead: float | None = None,
+        warm: bool = False,
+        activity: str = "",
+        rival: Trial | None = None,
+    ) -> Steps:
         """Test on some folds and, unless the `lead` that it needs is then out of reach, on the rest.
 
         If `warm`, it starts from the chosen codebooks. Matrix RSLVQ cannot, since its start is also its anchor.
@@ -265,7 +274,7 @@ class Search:
         inner_folds, counts, count = trial.inner_folds, self._counts(trial.size), len(trial.inner_folds)
         work = inner_folds.folds[0][0].work
         cells = len(self._sample) * work * (1 + min(work, 128) // 32)
-        if self._kind.has_columns:  # more of such a step is Python, so threads pay only on larger tables
+        if self._kind.has_features:  # more of such a step is Python, so threads pay only on larger tables
             cells //= _THREADS_LATER
         for folds in np.split(np.arange(count), [] if lead is None or count < 2 else [count // 2]):
             seed, jobs = int(self._rng.integers(2**31)), []
@@ -275,5 +284,5 @@ class Search:
                 jobs.append(trial.run(fold, start, seed))
             with closing(side_by_side(jobs, cells)) as running:
                 yield from (self.snapshot for _ in running)
-            if lead is not None and trial.lead_over(self.chosen) < lead * (count // 2 / count) ** 0.5 - _LUCK:
+            if lead is not None and trial.lead_over(rival or self.chosen) < lead * (count // 2 / count) ** 0.5 - _LUCK:
                 return

@@ -71,7 +71,7 @@ class Choice:
         counts = np.bincount(codebook.labels)[np.unique(codebook.labels)]
         size = f"{'up to ' if np.ptp(counts) else ''}{counted(counts.max(), 'prototypes')} per class"
         if self.columns is not None:
-            size += f" and {len(self.columns):,} of the {offered:,} columns"
+            size += f" and {len(self.columns):,} of the {offered:,} {self.config.kind.part}s"
         if self.config.settings.same_unit:
             size += ", taking the columns to share a unit"
         method = f"{self.config.variant.title} ({_distance(codebook, self.config.kind.part)}) with {size}"
@@ -84,8 +84,8 @@ class Choice:
             )
         else:
             text = (
-                f"Automatic chose {method}: of {self.tried} candidates tried on held-out rows, it was the simplest "
-                "whose probabilities were about as true as the best."
+                f"Automatic chose {method}: of {self.tried} candidates tried on held-out {self.config.kind}, it "
+                "was the simplest whose probabilities were about as true as the best."
             )
         if self.encoding:
             text += f" Of {self.encodings} ways to prepare the cases, it took {self.encoding}."

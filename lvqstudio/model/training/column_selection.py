@@ -30,10 +30,11 @@ class ColumnSets:
     starts: Indices  # each column's first dimension, and after them the number of dimensions
     required: Indices  # columns that are never dropped
     kept: tuple[Indices, ...]
+    least: int = 1  # so many stay in any case
 
     @classmethod
-    def of_all(cls, whole: InnerFolds, starts: Indices, required: Indices) -> "ColumnSets":
-        return cls(whole, starts, required, (np.arange(len(starts) - 1),) * len(whole))
+    def of_all(cls, whole: InnerFolds, starts: Indices, required: Indices, least: int = 1) -> "ColumnSets":
+        return cls(whole, starts, required, (np.arange(len(starts) - 1),) * len(whole), least)
 
     @property
     def count(self) -> int:
@@ -41,7 +42,7 @@ class ColumnSets:
 
     @property
     def fewest(self) -> int:
-        return max(len(self.required), 1)
+        return max(len(self.required), self.least)
 
     def widths(self, fold: int) -> Indices:
         return np.diff(self.starts)[self.kept[fold]]
@@ -76,7 +77,7 @@ class Ranking:
         """The scores with ever fewer columns, until they are hopeless. Nothing is trained, so they are only a guide."""
         counts = np.append(0, _COUNTS) + len(self._sets.required)
         best, inner_folds = self._trial.scores, self._trial.inner_folds
-        for count in counts[(counts > 0) & (counts < self._sets.count)][::-1].tolist():
+        for count in counts[(counts >= self._sets.fewest) & (counts < self._sets.count)][::-1].tolist():
             distances = [
                 self._trial.codebooks[fold].class_distances(self._folds[fold].masked(tested, count), tested.class_count)
                 for fold, (_, tested) in enumerate(inner_folds.folds)

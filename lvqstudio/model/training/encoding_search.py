@@ -12,10 +12,10 @@ from lvqstudio.engine.codebook import Snapshot
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.training.alternatives import Alternative
-from lvqstudio.model.training.automatic import BETTER, Search, Steps, sample_size
+from lvqstudio.model.training.automatic import Search, Steps, sample_size
 from lvqstudio.model.training.choice import Choice
 
-_HOPELESS = 3  # standard errors behind the leader, after one trial
+_HOPELESS = 4  # standard errors behind the leader, after one trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,32 +47,25 @@ class EncodingSearch:
     ) -> None:
         self._alternatives, self._encode, self._settings, self._counts = alternatives, encode, settings, counts
         self._unused_rng, self._tried = deepcopy(rng), 0
-        encoding, rows = encode(alternatives[0])
-        self._size = sample_size(rows)
-        self.leader = self._candidate(alternatives[0], encoding, rows, rng)
+        self._families: dict[str, list[Alternative]] = {}
+        for alternative in alternatives:
+            self._families.setdefault(alternative.family, []).append(alternative)
+        self._firsts = {family[0]: encode(family[0]) for family in self._families.values()}
+        self._size = min(sample_size(rows) for _, rows in self._firsts.values())
+        self.leader = self._candidate(alternatives[0], rng)
 
     def __iter__(self) -> Steps:
         if len(self._alternatives) == 1 or not self.leader.search.can_compare:
             yield from self.leader.search
             self._tried = self.leader.search.tried
             return
-        finalists: dict[str, Candidate] = {}
-        for candidate in self._candidates():
-            yield from self._shown(candidate, candidate.search.begin())
-            best = finalists.get(candidate.alternative.family)
-            if best is None or candidate.lead_over(best) > BETTER:
-                finalists[candidate.alternative.family] = candidate
-                self.leader = candidate if best is self.leader else self.leader
-        hopeful = [
-            each
-            for each in finalists.values()
-            if all(other.lead_over(each) < _HOPELESS for other in finalists.values())
-        ]
-        self.leader = hopeful[0] if hopeful else self.leader
-        for candidate in hopeful or [self.leader]:
-            yield from self._shown(candidate, candidate.search.refine())
-            if candidate.lead_over(self.leader) > BETTER:
-                self.leader = candidate
+        for family in self._families.values():
+            yield from self._search_family(family)
+        leader = self.leader
+        if min(sample_size(leader.rows), len(leader.rows)) > 2 * self._size:  # it had to keep step with a costly one
+            search = Search(leader.rows, leader.encoding, *self._given(leader.alternative), sample_size(leader.rows))
+            yield from self._shown(replace(leader, search=search), iter(search))
+            self.leader = replace(leader, search=search)
 
     def choice(self, class_weights: Floats | None) -> Choice:
         choice = replace(self.leader.search.choice(class_weights), tried=self._tried)
@@ -80,18 +73,33 @@ class EncodingSearch:
             return choice
         return replace(choice, encoding=self.leader.alternative.title, encodings=len(self._alternatives))
 
-    def _candidates(self) -> Iterator[Candidate]:
-        """One at a time, so that only the finalists' rows stay in memory."""
-        yield self.leader
-        for alternative in self._alternatives[1:]:
-            # The same random numbers give the same sample and the same folds.
-            yield self._candidate(alternative, *self._encode(alternative), deepcopy(self._unused_rng))
+    def _search_family(self, family: list[Alternative]) -> Steps:
+        """Each gets one trial, and the best a whole search, unless it is far behind an earlier family."""
+        is_first = family[0] is self.leader.alternative
+        best = self.leader if is_first else self._candidate(family[0])
+        yield from self._shown(best, best.search.begin())
+        for alternative in family[1:]:
+            candidate = self._candidate(alternative)
+            yield from self._shown(candidate, candidate.search.begin(best.search.chosen, alternative.lead))
+            if candidate.search.chosen.complete and candidate.lead_over(best) > alternative.lead:
+                best = candidate
+                self.leader = best if is_first else self.leader
+        if self.leader.lead_over(best) < _HOPELESS:
+            yield from self._shown(best, best.search.refine())
+            if best.lead_over(self.leader) > family[0].lead:
+                self.leader = best
 
-    def _candidate(
-        self, alternative: Alternative, encoding: Encoding, rows: Dataset, rng: np.random.Generator
-    ) -> Candidate:
-        settings = replace(self._settings, **alternative.settings)
-        return Candidate(alternative, encoding, rows, Search(rows, encoding, settings, self._counts, rng, self._size))
+    def _candidate(self, alternative: Alternative, rng: np.random.Generator | None = None) -> Candidate:
+        encoding, rows = (self._firsts.pop if alternative in self._firsts else self._encode)(alternative)
+        return Candidate(
+            alternative, encoding, rows, Search(rows, encoding, *self._given(alternative, rng), self._size)
+        )
+
+    def _given(
+        self, alternative: Alternative, rng: np.random.Generator | None = None
+    ) -> tuple[Settings, Indices | None, np.random.Generator]:
+        # The same random numbers give the same sample and the same folds.
+        return replace(self._settings, **alternative.settings), self._counts, rng or deepcopy(self._unused_rng)
 
     def _shown(self, candidate: Candidate, steps: Iterator[Snapshot]) -> Steps:
         before, activity = self._tried - candidate.search.tried, f"Trying {candidate.alternative.title}"

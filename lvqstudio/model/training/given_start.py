@@ -7,19 +7,23 @@ import numpy as np
 import pandas as pd
 
 from lvqstudio.catalogue.kinds import CaseKind
-from lvqstudio.catalogue.settings import MOST_FRAMES, Settings
+from lvqstudio.catalogue.settings import FEATURES, MOST_FRAMES, REPRESENTATIONS, Settings
 from lvqstudio.data.column import Kind
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.data.values.labels import positions
+from lvqstudio.engine.arrays import Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.errors import InputError
 from lvqstudio.model.codebook_table import PARENT_COLUMN, exported_table
+from lvqstudio.model.encoding.block import NAME_COLUMN
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.model.encoding.sequences import SequenceBlock
+from lvqstudio.model.encoding.sequences import FRAME_COLUMN, SequenceBlock
 from lvqstudio.model.encoding.spectra import SpectrumBlock
+from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.model import Model
+from lvqstudio.model.task import Task
 from lvqstudio.phrases import listed
 
 
@@ -57,14 +61,35 @@ def starting_codebook(source: Model | Table, encoding: Encoding, class_name: str
     return codebook
 
 
-def with_length_of(start: Model | Table | None, settings: Settings, kind: CaseKind) -> Settings:
-    """Prototypes of sequences keep the length that they have in the start."""
-    if isinstance(start, Model) and (block := start.encoding.find(SequenceBlock)):
-        return replace(settings, frames=block.length)
-    if isinstance(start, Table) and not kind.is_vector and settings.frames is None:
+def with_sequences_of(start: Model | Table | None, settings: Settings, kind: CaseKind) -> Settings:
+    """Sequences are prepared as the start has them, and its prototypes keep their length."""
+    if start is None or not kind.summarised:
+        return settings
+    if isinstance(start, Table):
+        if [column.name for column in start.columns[:2]] != [NAME_COLUMN, FRAME_COLUMN]:
+            is_summarised = len(start.columns) > 1 and start.columns[0].name == NAME_COLUMN
+            return replace(settings, representation=settings.representation or (FEATURES if is_summarised else None))
         frames = np.bincount(pd.factorize(start.columns[0].values, use_na_sentinel=False)[0])
-        return replace(settings, frames=min(int(frames.max()), MOST_FRAMES))
-    return settings
+        return replace(settings, frames=settings.frames or min(int(frames.max()), MOST_FRAMES))
+    block = start.encoding.find(SequenceBlock)
+    own = block.settings if block else {"representation": FEATURES} if start.encoding.find(SummaryBlock) else {}
+    if own and settings.representation not in (None, own["representation"]):
+        learned, asked = (REPRESENTATIONS[each].lower() for each in (own["representation"], settings.representation))
+        raise InputError(
+            f"The starting model learned from {learned}, and this training is to learn from {asked}. "
+            "Change the method or the setting representation, or leave the start out."
+        )
+    asked_for = {name: value for name in ("band", "resolution") if (value := getattr(settings, name)) is not None}
+    return replace(settings, **(own | asked_for))
+
+
+def with_summaries_of(start: Model | Table, task: Task, rows: Indices, settings: Settings) -> Encoding:
+    """An encoding of just those summary features that the start has."""
+    assert task.table.frames
+    block = start.encoding.find(SummaryBlock) if isinstance(start, Model) else None
+    wanted = set(start.by_name if isinstance(start, Table) else start.encoding.dimension_names)
+    plan = block.plan if block else None
+    return Encoding((SummaryBlock.fit_to(task.features, task.table.frames, rows, settings, plan, wanted),))
 
 
 def begins_with(codebook: Codebook, classes: tuple[str, ...], start: Model) -> bool:

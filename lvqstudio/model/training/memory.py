@@ -67,7 +67,7 @@ class _Estimate:
             smaller["fewer prototypes per class"] = replace(self, prototypes=_classes(self.rows))
         helpful = [remedy for remedy, estimate in smaller.items() if estimate.bytes < 0.7 * self.bytes]
         if not kind.is_vector:
-            return [*helpful, "a shorter prototype length (frames)"]
+            return [*helpful, "a shorter prototype length (the setting frames)"]
         return [*helpful, "fewer columns or classes" if kind.has_columns else "fewer classes"]
 
 

@@ -25,6 +25,7 @@ from lvqstudio.model.decision import DecisionRule, OperatingPoint
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import dimensions_at, pooling_remark
 from lvqstudio.model.encoding.kinds import fit_encoding
+from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.model import Model, default_names
 from lvqstudio.model.novelty.novelty import Novelty
 from lvqstudio.model.softmax import Softmax
@@ -33,7 +34,13 @@ from lvqstudio.model.training.alternatives import Alternative, alternatives_for
 from lvqstudio.model.training.choice import Choice, settings_record
 from lvqstudio.model.training.encoding_search import Candidate, EncodingSearch
 from lvqstudio.model.training.fit_config import CALIBRATION_ROWS, FitConfig, calibrate
-from lvqstudio.model.training.given_start import begins_with, starting_codebook, with_length_of, with_pins
+from lvqstudio.model.training.given_start import (
+    begins_with,
+    starting_codebook,
+    with_pins,
+    with_sequences_of,
+    with_summaries_of,
+)
 from lvqstudio.model.training.memory import require_room
 from lvqstudio.model.training.rare_classes import BOOST_POWERS, boost_remark, boosted, missed_classes
 from lvqstudio.model.unused import UnusedColumns
@@ -71,11 +78,13 @@ class Training:
     def __init__(self, task: Task, recipe: Recipe, rows: Indices | None = None) -> None:
         self.task, self.recipe = task, recipe
         self._index = task.rows if rows is None else rows
-        settings = with_length_of(recipe.start, recipe.settings, task.kind)
+        settings = with_sequences_of(recipe.start, recipe.settings, task.kind)
         is_automatic = recipe.variant.is_automatic
         self._alternatives = alternatives_for(task, self._index, settings) if is_automatic else [Alternative()]
         self.encoding = self._offered = self._fit_encoding(settings, self._alternatives[0])
         self._kept: Indices | None = None  # the columns of `_offered` that `encoding` has, unless it has all
+        if recipe.start is not None and self.encoding.find(SummaryBlock):
+            self.encoding = with_summaries_of(recipe.start, task, self._index, settings)
         if isinstance(recipe.start, Model):
             self._follow(recipe.start)
         self.rows = self._encoded(self.encoding)
@@ -130,7 +139,7 @@ class Training:
         choice, classes = self.choice, self.task.classes
         remarks = (
             pooling_remark(encoding.inputs),
-            choice.remark(codebook, classes, len(self._offered.inputs)) if choice else "",
+            choice.remark(codebook, classes, len(self._offered.parts)) if choice else "",
             boost_remark(self.config.boosts, classes),
         )
         return Model(
@@ -173,7 +182,7 @@ class Training:
         self.encoding = self.encoding.with_splines_of(start.encoding)
 
     def _unused(self) -> UnusedColumns | None:
-        if self._kept is None:
+        if self._kept is None or not self.encoding.kind.has_columns:
             return None
         codebook, features = self.latest.codebook, self._offered.features
         places = np.delete(np.arange(len(features)), self._kept)
@@ -197,7 +206,7 @@ class Training:
         return fit_encoding(self.task, self._index, settings, self.recipe.variant.model_kind)
 
     def _encoded_as(self, alternative: Alternative) -> tuple[Encoding, Dataset]:
-        if alternative is self._alternatives[0]:
+        if alternative is self._alternatives[0]:  # it is asked for first
             return self.encoding, self.rows
         encoding = self._fit_encoding(self.recipe.settings, alternative)
         rows = self._encoded(encoding)
@@ -244,7 +253,7 @@ class Training:
     def _automatic(self) -> Iterator[Snapshot]:
         settings = self.recipe.settings
         counts = self._counts(np.ones(self.rows.class_count, np.intp))
-        require_room(self.rows, self.task.kind, self.recipe.variant, settings, counts)
+        require_room(self.rows, self.encoding.kind, self.recipe.variant, settings, counts)
         fixed = None if settings.prototypes_per_class is None else counts
         search = EncodingSearch(self._alternatives, self._encoded_as, settings, fixed, self.rng)
         for snapshot in search:
@@ -253,7 +262,7 @@ class Training:
         self._show(search.leader)
         choice = search.choice(self._class_weights)
         config = choice.config
-        require_room(self.rows, self.task.kind, config.variant, config.settings, config.start)
+        require_room(self.rows, config.kind, config.variant, config.settings, config.start)
         if choice.columns is not None:
             self.rows = self.rows.with_dimensions(dimensions_at(choice.columns, self.encoding.starts))
             self._kept, self.encoding = choice.columns, self.encoding.take(choice.columns)
@@ -271,8 +280,8 @@ class Training:
         if algorithm.own_start and recipe.start is not None:
             raise InputError(f"{recipe.variant.title} cannot go on from a codebook. Leave the start out.")
         start = self._given_start() or self._counts(algorithm.counts(self.rows))
-        require_room(self.rows, self.task.kind, recipe.variant, recipe.settings, start)
-        self.config = FitConfig(recipe.variant, self.task.kind, start, recipe.settings, until=recipe.until)
+        require_room(self.rows, self.encoding.kind, recipe.variant, recipe.settings, start)
+        self.config = FitConfig(recipe.variant, self.encoding.kind, start, recipe.settings, until=recipe.until)
         yield from self.config.snapshots(self.rows, self.rng)
         # A start's offsets are not trained on, and may have been all that kept a rare class in view.
         had_offsets = isinstance(start, Codebook) and start.offsets is not None

@@ -13,7 +13,7 @@ from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import LEFT, PaletteWidget, draw_fitted
 
 _SPACING = 8
-_MOST_POINTS, _MOST_LINKS = 300, 60
+_MOST_POINTS, _MOST_LINKS = 600, 60
 _SIDE = Qt.AlignmentFlag
 _APART = 0.62  # the share of a subplot's height that each of two aligned curves takes
 
@@ -45,11 +45,12 @@ class ChannelPlot(PaletteWidget):
                 box = QRectF(at % across * width, at // across * height, width - _SPACING, height - _SPACING / 2)
                 self._paint_channel(painter, curves, at, box)
             painter.setPen(self.muted)
-            painter.drawText(self.rect(), _SIDE.AlignHCenter | _SIDE.AlignBottom, "Time, from first to last frame →")
+            painter.drawText(self.rect(), _SIDE.AlignHCenter | _SIDE.AlignBottom, "Time, from start to end →")
 
     def _paint_channel(self, painter: QPainter, curves: ChannelCurves, channel: int, box: QRectF) -> None:
         font = painter.fontMetrics()
-        values = np.nan_to_num(np.concatenate([curve.frames[:, channel] for curve in curves.curves]))
+        drawn = [each for curve in curves.curves for each in (curve.frames, curve.band) if each is not None]
+        values = np.nan_to_num(np.concatenate([each[..., channel].ravel() for each in drawn]))
         low, high = values.min(), values.max()
         margin = font.horizontalAdvance("-0.000") if curves.pairs is None else 0  # aligned curves share no scale
         area = box.adjusted(margin + 3, font.height(), 0, 0)
@@ -65,6 +66,9 @@ class ChannelPlot(PaletteWidget):
         area.adjust(2, 3, -2, -3)
         lines = []
         for at, curve in enumerate(curves.curves):
+            if curve.band is not None and curve.label is not None:
+                depths = (high - np.nan_to_num(curve.band[..., channel])) / (high - low or 1)
+                _paint_band(painter, area, depths, marks(curves.classes)[curve.label].colour(0.3))
             depth = (high - np.nan_to_num(curve.frames[:, channel])) / (high - low or 1)
             depth = depth if curves.pairs is None else _APART * depth + at * (1 - _APART)
             lines.append(
@@ -83,10 +87,17 @@ class ChannelPlot(PaletteWidget):
         kept = np.linspace(0, len(x) - 1, max(min(len(x), _MOST_POINTS), 2)).astype(int)
         across = x[kept] if len(x) > 1 else x[0] + np.array([0, 4])  # a single frame shows as a dash
         path = pg.arrayToQPath(across, y[kept])
+        is_in_a_crowd = len(curves.curves) > 2 and not curve.bold
         if curve.label is None:
-            colour = self.ink if curve.bold else QColor(140, 148, 158, 70)
+            colour = self.ink if curve.bold or curve.is_case else QColor(140, 148, 158, 70 if is_in_a_crowd else 170)
         else:
-            colour = marks(curves.classes)[curve.label].colour(1 if curve.bold else 0.5)
+            colour = marks(curves.classes)[curve.label].colour(0.5 if is_in_a_crowd else 1)
         if curve.bold and curves.pairs is None:
             painter.strokePath(path, QPen(self.palette().text(), 4.5, j=Qt.PenJoinStyle.RoundJoin))
         painter.strokePath(path, QPen(colour, 2.5 if curve.bold else 1, j=Qt.PenJoinStyle.RoundJoin))
+
+
+def _paint_band(painter: QPainter, area: QRectF, depths: Floats, colour: QColor) -> None:
+    across = area.left() + area.width() * np.linspace(0, 1, depths.shape[1])
+    lower, upper = area.top() + area.height() * depths
+    painter.fillPath(pg.arrayToQPath(np.append(across, across[::-1]), np.append(lower, upper[::-1])), colour)

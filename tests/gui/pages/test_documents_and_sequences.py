@@ -71,7 +71,7 @@ def test_sequences_from_a_long_table_to_an_alignment(user, tmp_path):
     user.settle()
     assert user.table.column("step").role is Role.TIME
     methods = workspace.train.form.method
-    assert not methods.model().item(methods.findText("GMLVQ")).isEnabled()
+    assert methods.model().item(methods.findText("GMLVQ")).isEnabled()  # it learns from summary features
     workspace.train.plan.set_test(tmp_path / "b.csv")
     user.train("LVQ3")
     assert "of 12 sequences correct" in user.run.context

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,18 @@ from lvqstudio.analysis.prototypes.kinds import summarise_prototypes
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.validation.plans import CrossValidation
 from lvqstudio.catalogue.kinds import SEQUENCES
+from lvqstudio.catalogue.settings import REPRESENTATIONS
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.cli.commands import lvqstudio
 from lvqstudio.data.column import Role
+from lvqstudio.data.from_pandas import from_frame
+from lvqstudio.data.sequences import gathered
+from lvqstudio.data.table import SequenceLayout
+from lvqstudio.model.encoding.courses import Course
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.pipeline import train
+from lvqstudio.storage.exports import export_codebook
+from lvqstudio.storage.model_file import load_codebook
 from tests.tables import gestures, read_frame, recipe, run_of
 
 FRAMES, NEW = gestures(), gestures(30, seed=1)
@@ -42,8 +50,10 @@ def test_every_method_learns_is_saved_and_explains_itself(name, tmp_path):
     np.testing.assert_array_equal(load_model(tmp_path / "m.json").predict_proba(NEW), model.predict_proba(NEW))
     known = TrainingRows.of(model, TABLE)
     why = explain(model, known.task.table, 4, known)
-    assert why.waterfall.largest[0].name == ("t4 (dip first)" if model.codebook.voting else "height")
-    assert why.alignment.pairs[:, -1].tolist() == [len(curve.frames) - 1 for curve in why.alignment.curves]
+    assert ("t4 (dip first)" if model.codebook.voting else "height") in why.waterfall.largest[0].name
+    assert (model.used_settings["representation"] == "features") == (why.alignment.pairs is None)
+    if why.alignment.pairs is not None:
+        assert why.alignment.pairs[:, -1].tolist() == [len(curve.frames) - 1 for curve in why.alignment.curves]
     assert why.similar[0] == "t4 (dip first)"
 
 
@@ -91,12 +101,61 @@ def test_an_ambiguous_table_is_refused_with_the_cause(column, value, message):
         Task.of(read_frame(frame, **ROLES))
 
 
-def test_limits_and_methods_that_cannot_apply():
-    with pytest.raises(InputError, match="GMLVQ cannot learn from sequences"):
-        train(TABLE, recipe("gmlvq"))
-    long = pd.DataFrame({"take": ["a"] * 2001 + ["b"], "x": np.arange(2002) / 7, "class": ["p"] * 2001 + ["q"]})
-    with pytest.raises(InputError, match="2,001 frames, and the limit is 2,000"):
-        Task.of(read_frame(long, sequence="take"))
+def test_a_method_that_learns_a_distance_cannot_warp():
+    with pytest.raises(InputError, match="GMLVQ learns from the summary features of sequences"):
+        train(TABLE, recipe("gmlvq", representation="slopes"))
+
+
+@pytest.mark.parametrize("representation", REPRESENTATIONS)
+def test_each_representation_is_saved_continued_and_started_from(representation, tmp_path):
+    settings = {"representation": representation, "band": 0.3, "resolution": 16}
+    model = train(TABLE, recipe("auto", **settings))
+    assert np.mean(model.predict(NEW) == TRUTH) > 0.85
+    save_model(model, tmp_path / "m.json")
+    loaded = load_model(tmp_path / "m.json")
+    np.testing.assert_array_equal(loaded.predict_proba(NEW), model.predict_proba(NEW))
+    assert summarise_prototypes(loaded, None).card(0).sentence.startswith("Compared with")
+    continued = train(TABLE, replace(recipe("auto", epochs=0), start=loaded))
+    assert continued.encoding.dimension_names == model.encoding.dimension_names
+    np.testing.assert_array_equal(continued.predict(NEW), model.predict(NEW))
+    export_codebook(model, tmp_path / "m.xlsx")
+    started = train(TABLE, replace(recipe("glvq", epochs=0, **settings), start=load_codebook(tmp_path / "m.xlsx")))
+    np.testing.assert_allclose(started.codebook.prototypes, model.codebook.prototypes, rtol=1e-3, atol=1e-3)
+
+
+def test_a_start_keeps_its_representation():
+    start = train(TABLE, recipe("glvq", representation="slopes"))
+    assert train(TABLE, replace(recipe("lvq1"), start=start)).encoding.parts[0].name == "slope of height"
+    with pytest.raises(InputError, match="learned from slopes, and this training is to learn from summary features"):
+        train(TABLE, replace(recipe("gmlvq"), start=start))
+
+
+@given(st.lists(st.integers(1, 60), min_size=1, max_size=4), st.integers(2, 20))
+def test_a_course_is_made_of_each_sequence_alone(lengths, resolution):
+    rng = np.random.default_rng(0)
+    each = [1e6 * at + rng.normal(size=length) for at, length in enumerate(lengths)]
+    frame = pd.DataFrame({"take": np.repeat(np.arange(len(lengths)), lengths), "x": np.concatenate(each)})
+    frames = gathered(from_frame(frame), SequenceLayout("take")).frames
+
+    def course(name):
+        table, counts = Course(name, resolution).apply([frames.table.column("x")], frames, np.arange(len(lengths)))
+        return np.split(table.columns[0].values, np.cumsum(counts)[:-1])
+
+    for x, values, normalised, slopes in zip(each, *map(course, ("values", "normalised", "slopes")), strict=True):
+        count = min(len(x), resolution)
+        np.testing.assert_allclose(values, np.repeat(x, count).reshape(count, -1).mean(axis=1), atol=1e-6, rtol=0)
+        if count > 1:
+            np.testing.assert_allclose(normalised, (values - values.mean()) / values.std(), atol=1e-5)
+            np.testing.assert_allclose(slopes, np.gradient(values) * count / 100, atol=1e-6)
+
+
+def test_only_the_window_draws_real_sequences():
+    for name in ("glvq", "gmlvq"):
+        model = train(TABLE, recipe(name, prototypes_per_class=1))
+        card = summarise_prototypes(model, TrainingRows.of(model, TABLE)).card(0)
+        [curve] = card.curves.curves
+        assert (curve.band[0] <= curve.band[1]).all()
+        assert len(card.cases.curves) > 1
 
 
 def test_sequences_are_offered_and_never_split_between_folds():

@@ -13,6 +13,7 @@ from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
 from lvqstudio.plots.prototypes.passage_view import PassageView
 
 _ALIGNMENT_HELP = "Time is stretched and squeezed until the two fit best (dynamic time warping)."
+_COURSE_HELP = "The channels whose summary features counted most. The model does not compare the curves themselves."
 _PASSAGE_KEY = "Marked words speak for the answer, and underlined ones against it."
 
 
@@ -74,7 +75,12 @@ class ExplanationView(QWidget):
         elif explanation.alignment:
             self.alignment.show_curves(explanation.alignment)
             self._alignment.set_caption(explanation.alignment.caption)
-            self._lead_with(self._alignment, "Alignment")
+            is_warped = explanation.alignment.pairs is not None
+            self._alignment.retitle(
+                *(("How it was matched", _ALIGNMENT_HELP) if is_warped else ("Its course", _COURSE_HELP))
+            )
+            self._lead_with(self._alignment, "")
+            self.tabs.setTabText(0, "Alignment" if is_warped else "Curves")
         else:
             self._lead_with(None, "")
         self.reasons.show_explanation(explanation)

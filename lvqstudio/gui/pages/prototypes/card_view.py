@@ -33,6 +33,7 @@ _FEATURES_HELP = (
     "Its own rows are those of its class for which it stands. Each bar covers the middle half of the rows, and its "
     "thin line nine rows in ten. Categories and codes are shown as shares. Click a line to change its value."
 )
+_CURVES_HELP = "Each panel is one channel, in its own units."
 _WORDS_HELP = "How much more each word counts for this prototype than for its rivals, against its strongest word."
 
 
@@ -70,11 +71,12 @@ class CardView(PrototypesView):
         self.words, self.passages, self.curves = BarsPlot(), PassageView(), ChannelPlot()
         self._words = PlotCard(services, self.words, "Its telling words", _WORDS_HELP)
         self._passages = card(ElidedLabel("Its most typical documents", bold=True), self.passages)
-        self._curves = PlotCard(services, self.curves, "Its course", "Each panel is one channel, in its own units.")
+        self._curves = PlotCard(services, self.curves, "Its course", _CURVES_HELP)
         self.passages.setAccessibleName("Its most typical documents")
         self._text = split(Qt.Orientation.Horizontal, (self._words, 2), (self._passages, 3))
+        self._values = split(Qt.Orientation.Vertical, (self._figure, 3), (self._curves, 2))
         self._body = QStackedWidget()
-        for view in (self._figure, self._text, self._curves):
+        for view in (self._values, self._text):
             self._body.addWidget(view)
         box = column(card(words), self._body)
         box.setStretch(1, 1)
@@ -106,15 +108,17 @@ class CardView(PrototypesView):
         self.image.setVisible(images is not None)
         if images:
             self.image.show_images(images.values[[new.prototype]], ())
-        if new.curves:
-            self._body.setCurrentWidget(self._curves)
-            self.curves.show_curves(new.curves)
-            self._curves.set_caption(new.curves.caption)
-        elif new.features:
-            self._body.setCurrentWidget(self._figure)
+        curves = new.cases or new.curves
+        self._body.setCurrentWidget(self._values if curves or new.features else self._text)
+        self._curves.setVisible(curves is not None)
+        self._figure.setVisible(bool(new.features))
+        if curves:
+            self.curves.show_curves(curves)
+            self._curves.retitle("A real sequence like it" if new.features else "Its course", _CURVES_HELP)
+            self._curves.set_caption(curves.caption)
+        if new.features:
             self._show_traits(new, position)
-        else:
-            self._body.setCurrentWidget(self._text)
+        elif not curves:
             self._show_words(new)
 
     def _show_words(self, new: PrototypeCard) -> None:

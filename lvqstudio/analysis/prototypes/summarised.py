@@ -1,0 +1,91 @@
+"""Prototypes of summary features. They have no course in time, so real sequences are shown beside them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lvqstudio.analysis.prototypes.channels import FEWEST_IN_A_BAND, ChannelCurves, SequenceCurve, middle_half
+from lvqstudio.analysis.prototypes.rivals import members
+from lvqstudio.analysis.prototypes.rows import RowSummaries
+from lvqstudio.analysis.prototypes.summaries import PrototypeCard
+from lvqstudio.analysis.prototypes.training_rows import TrainingRows
+from lvqstudio.data.table import Table
+from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.engine.points import Points
+from lvqstudio.model.encoding.features import Feature, matching_columns, numbers
+from lvqstudio.model.encoding.summaries import SummaryBlock
+from lvqstudio.model.model import Model
+
+_MOST_CHANNELS, _MOST_IN_A_BAND = 3, 100
+
+
+class SummaryFeatureSummaries(RowSummaries):
+    def card(self, prototype: int) -> PrototypeCard:
+        card, known, rival = super().card(prototype), self.known, self.rival(prototype)
+        telling = np.zeros(self.model.encoding.width)
+        for line, summary in enumerate(card.features[:10]):
+            telling[summary.position] = 2.0**-line
+        shown = _Shown.ranked(self.model, telling)
+        if known is None or not shown.channels:
+            return card
+        table, row = known.task.table, self._nearest(known, prototype)
+        curves = [shown.curve(table, row, card.label)]
+        caption = f"The prototype has no curve of its own. This is the real sequence nearest to it, {known.name(row)}."
+        if rival is not None:
+            curves.insert(0, shown.curve(table, other := self._nearest(known, rival), None))
+            caption += f" Grey: that nearest to “{self.model.names[rival]}”, {known.name(other)}."
+        return replace(card, curves=self._middle(shown, prototype), cases=shown.chart(curves, caption))
+
+    def _nearest(self, known: TrainingRows, prototype: int) -> int:
+        codebook = self.model.encoded_codebook
+        return int(known.nearest(codebook.prototypes[[prototype]], prototype, 1, int(codebook.labels[prototype]))[0])
+
+    def _middle(self, shown: "_Shown", prototype: int) -> ChannelCurves | None:
+        own = members(self.known, prototype)
+        if self.known is None or own is None or len(own) < FEWEST_IN_A_BAND:
+            return None
+        rows = self.known.sample[own[:: -(-len(own) // _MOST_IN_A_BAND)]].tolist()
+        label, table = int(self.model.codebook.labels[prototype]), self.known.task.table
+        curve = middle_half([shown.values(table, row) for row in rows], label)
+        return shown.chart([curve], "The line is the median of its sequences at each time, in their middle half.")
+
+
+def beside_nearest(
+    model: Model, table: Table, row: int, x: Points, prototype: int, known: TrainingRows | None, support: Floats
+) -> ChannelCurves | None:
+    """A sequence in the channels that decided, with the nearest training sequence of the prototype's class."""
+    shown, label = _Shown.ranked(model, np.abs(support)), int(model.codebook.labels[prototype])
+    curves, caption = [replace(shown.curve(table, row, None), is_case=True)], "The dark line is this sequence."
+    if known:
+        other = int(known.nearest(x, prototype, 1, label)[0])
+        curves.insert(0, shown.curve(known.task.table, other, int(known.task.y[other])))
+        caption += f" The coloured one is the most similar known one of that class, {known.described(other)}."
+    return shown.chart(curves, caption) if shown.channels else None
+
+
+@dataclass(frozen=True, eq=False)
+class _Shown:
+    """The numeric channels from which the most telling features come."""
+
+    model: Model
+    channels: tuple[Feature, ...]
+
+    @classmethod
+    def ranked(cls, model: Model, by_feature: Floats) -> "_Shown":
+        block = model.encoding.block(SummaryBlock)
+        totals = np.bincount([at for at, _ in block.sources], by_feature, len(block.channels))
+        order: Indices = np.argsort(-totals, kind="stable")
+        numeric = [block.channels[at] for at in order.tolist() if not block.channels[at].categories]
+        return cls(model, tuple(numeric[:_MOST_CHANNELS]))
+
+    def values(self, table: Table, row: int) -> Floats:
+        assert table.frames
+        own = slice(table.frames.starts[row], table.frames.stops[row])
+        columns = matching_columns(self.channels, table.measured) if self.channels else []
+        return np.array([numbers(column, own) for column in columns], float).T
+
+    def curve(self, table: Table, row: int, label: int | None) -> SequenceCurve:
+        return SequenceCurve.of(self.values(table, row), label)
+
+    def chart(self, curves: list[SequenceCurve], caption: str) -> ChannelCurves:
+        return ChannelCurves([each.title for each in self.channels], tuple(curves), self.model.classes, caption)
