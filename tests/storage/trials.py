@@ -97,7 +97,7 @@ class Trial:
         return pd.DataFrame(values)
 
     def _number(self, source, text):
-        if text in ("", "NA") or text.lower() in source.words:
+        if text.lower() in (*self.graph.missing_words, *source.words):
             return source.words.get(text.lower())
         factor = self.graph.limit_factors.get(text[0], 1)
         return factor and factor * float(text.lstrip("<>"))

@@ -11,7 +11,13 @@ from lvqstudio.storage.files import AnyPath, replacing
 from lvqstudio.storage.workbook import write_workbook
 
 # The workbook is offered first, since it holds the whole model in one file.
-FORMATS = {".xlsx": tables.FORMATS[".xlsx"], **tables.FORMATS, ".cod": "LVQ_PAK codebook", ".onnx": "ONNX model"}
+FORMATS = {
+    ".xlsx": tables.FORMATS[".xlsx"],
+    **tables.FORMATS,
+    ".cod": "LVQ_PAK codebook",
+    ".onnx": "ONNX model",
+    ".h": "C header",
+}
 
 
 def export_codebook(model: Model, path: AnyPath) -> list[str]:
@@ -27,6 +33,10 @@ def export_codebook(model: Model, path: AnyPath) -> list[str]:
         from lvqstudio.storage.exports.onnx_model import export_onnx
 
         return [*privacy_notes(model), *export_onnx(model, path)]
+    if suffix == ".h":
+        from lvqstudio.storage.exports.c_header import export_header
+
+        return [*privacy_notes(model), *export_header(model, path)]
     if suffix == ".xlsx":
         with replacing(path) as stream:
             write_workbook(codebook_sheets(model), stream)

@@ -7,7 +7,7 @@ from lvqstudio.model.decision import UNDECIDED_NAME
 from lvqstudio.model.model import Model
 from lvqstudio.storage.exports.graph.decision import decide
 from lvqstudio.storage.exports.graph.encoding import check_encoding, encode
-from lvqstudio.storage.exports.graph.inputs import LIMIT_FACTORS, inputs_of
+from lvqstudio.storage.exports.graph.inputs import LIMIT_FACTORS, inputs_of, missing_words
 from lvqstudio.storage.exports.graph.nodes import Node
 from lvqstudio.storage.exports.graph.novelty import Unusual, unusual
 from lvqstudio.storage.exports.graph.preparation import Columns
@@ -25,6 +25,7 @@ class Graph:
         self.model = model
         self.inputs = inputs_of(model)
         self.limit_factors = LIMIT_FACTORS[model.file_schema.detection_limit]
+        self.missing_words = missing_words(model.file_schema)
         self.case = encode(model.encoding, Columns(model.file_schema, self.inputs, model.encoding.features))
         self.decision = decide(model, self.case.x)
 

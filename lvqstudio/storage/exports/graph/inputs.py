@@ -16,7 +16,7 @@ from lvqstudio.data.preparation.derive import Derive, Operation
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import ReadAsDates, RenameLabels
 from lvqstudio.data.table import Step
-from lvqstudio.data.values.cell_text import MISSING_WORDS
+from lvqstudio.data.values.cell_text import MISSING_AMONG_NUMBERS, MISSING_WORDS
 from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970
 from lvqstudio.data.values.labels import loosely, positions
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
@@ -45,7 +45,7 @@ class InputKind(StrEnum):
 class Input:
     """A category fills its `slot` of CODES. The others fill theirs of NUMBERS and KNOWN, and ticks one per option.
 
-    `words` are in lower case. Among numbers and dates, MISSING_AMONG_NUMBERS holds too.
+    `words` are in lower case. Among numbers and dates, the graph's `missing_words` hold too.
     """
 
     name: str
@@ -110,7 +110,13 @@ def inputs_of(model: Model) -> tuple[Input, ...]:
     return tuple(inputs)
 
 
-def mentioned_labels(steps: Sequence[Step]) -> list[str]:
+def missing_words(schema: Schema) -> list[str]:
+    """Those that mean a missing value in any column of numbers or dates, in lower case."""
+    limits = (*_BELOW, *_ABOVE) if schema.detection_limit is DetectionLimit.MISSING else ()
+    return sorted({*MISSING_AMONG_NUMBERS, *limits, *(word.lower() for word in schema.missing or ())})
+
+
+def _mentioned_labels(steps: Sequence[Step]) -> list[str]:
     """Those that these steps treat in a way of their own."""
     recoded = [label for step in steps if isinstance(step, RenameLabels) for label in step.new_names]
     return [*recoded, *(code for step in steps if isinstance(step, MarkMissing) for code in step.codes)]
@@ -143,7 +149,7 @@ def _inputs_for(
             yield replace(plain, kind=InputKind.TICKS, choices=split.options, words=words)
     elif kind is Kind.DATE or any(isinstance(step, Derive) and step.operation is Operation.DAYS for step in steps):
         serial = SERIAL_DAY_OF_1970 if any(isinstance(step, ReadAsDates) for step in steps) else 0
-        yield replace(plain, kind=InputKind.DATE, words=_words(source, [], schema, missing), serial_of_1970=serial)
+        yield replace(plain, kind=InputKind.DATE, words=_words(source, [], schema), serial_of_1970=serial)
     elif kind is Kind.NOMINAL or is_scored:
         yield replace(_category(plain, source, feature, steps, missing), is_closed=is_scored)
     else:
@@ -151,7 +157,7 @@ def _inputs_for(
         typical = _commonest(source) if choices else ""
         if source.quantiles and not choices:
             typical = f"{source.quantiles[len(source.quantiles) // 2]:.15g}"
-        yield replace(plain, choices=choices, words=_words(source, steps, schema, missing), typical=typical)
+        yield replace(plain, choices=choices, words=_words(source, steps, schema), typical=typical)
 
 
 def _names_unit(name: str, unit: str) -> bool:
@@ -162,7 +168,7 @@ def _category(
     plain: Input, source: Source, feature: Feature | None, steps: list[Step], missing: tuple[str, ...] | None
 ) -> Input:
     levels = feature.levels if feature else ()
-    labels = [*accepted_labels(source), *mentioned_labels(steps), *levels]
+    labels = [*accepted_labels(source), *_mentioned_labels(steps), *levels]
     labels += filter(PLAIN_NUMBER.fullmatch, source.labels.values())
     # Spellings that end as the same label share a code, so that a third spelling fits both.
     keys = {label: (loosely(label), source.labels.get(label, label)) for label in labels}
@@ -189,12 +195,9 @@ def _commonest(source: Source, among: Iterable[str] = ()) -> str:
     return max(among or source.labels, key=lambda label: source.shares.get(source.labels[label], 0), default="")
 
 
-def _words(
-    source: Source, steps: list[Step], schema: Schema, missing: tuple[str, ...] | None
-) -> Mapping[str, float | None]:
+def _words(source: Source, steps: list[Step], schema: Schema) -> Mapping[str, float | None]:
     """A word such as <LOD is understood only where training had one."""
-    words: dict[str, float | None] = dict.fromkeys(word.lower() for word in missing or ())
-    words |= dict.fromkeys(code.lower() for code in source.missing_codes if not PLAIN_NUMBER.fullmatch(code))
+    words: dict[str, float | None] = dict.fromkeys(code.lower() for code in source.missing_codes if is_word(code))
     for spellings, limits in ((_BELOW, schema.conventions.lowest), (_ABOVE, schema.conventions.highest)):
         if source.name in limits:
             words |= dict.fromkeys(spellings, limits[source.name])

@@ -4,6 +4,7 @@ A node is a vector of doubles for one case. Flags are 0 or 1, and indices count 
 infinite, since a spreadsheet has neither: a missing value is a flag beside a 0, and `FAR` stands for infinity.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -228,6 +229,16 @@ def in_order(outputs: Iterable[Node]) -> list[Node]:
         else:
             done[waiting.pop()] = None
     return list(done)
+
+
+def shared_nodes(nodes: Iterable[Node], outputs: Iterable[Node]) -> set[Node]:
+    """Those of which an element is read more than once, so that it pays to keep them."""
+    reads = Counter(outputs)
+    for node in nodes:
+        rereads = node.op in BY_ROWS or node.op in (Op.GATHER, Op.ARGMIN)
+        for arg in node.args:
+            reads[arg] += 2 if rereads or (node.op is not Op.CONCAT and node.size > arg.size) else 1
+    return {node for node, count in reads.items() if count > 1}
 
 
 def _elementwise(op: Op, *operands: Operand) -> Node:

@@ -7,7 +7,6 @@ from typing import Any
 
 import orjson
 
-from lvqstudio.data.values.cell_text import MISSING_AMONG_NUMBERS
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.storage.exports.graph.graph import Graph
 from lvqstudio.storage.exports.graph.inputs import MISSING_CODE, UNSEEN_CODE
@@ -28,7 +27,7 @@ def javascript(graph: Graph) -> str:
         "answers": graph.answers,
         "prototypes": model.public_names,
         "limitFactors": graph.limit_factors,
-        "missingWords": sorted(MISSING_AMONG_NUMBERS),
+        "missingWords": graph.missing_words,
         "missingCode": MISSING_CODE,
         "unseenCode": UNSEEN_CODE,
         "dayFirst": model.file_schema.conventions.day_first,
