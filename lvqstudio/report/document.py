@@ -93,6 +93,10 @@ class Report:
     elements: tuple[Element, ...]
 
     @property
+    def summary(self) -> tuple[Element, ...]:
+        return self.elements[: self.elements.index(PageBreak())] if PageBreak() in self.elements else ()
+
+    @property
     def figures(self) -> list[Figure]:
         found: list[Figure] = []
         for element in self.elements:

@@ -29,7 +29,7 @@ from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 from lvqstudio.report.document import Card, Element, Figure, Heading, Listing, Paragraph, single_figure
 from lvqstudio.report.grid_section import distances_figure, grid_section
 from lvqstudio.report.parts import Part
-from lvqstudio.report.views import show_features, view_factory
+from lvqstudio.report.views import show_features, view_factory, with_legend
 
 MOST_CARDS = 30
 LEADING_PARTS = 8  # on the first page
@@ -128,11 +128,9 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
         yield _card(summaries, prototype, 0 if shape is Shape.IMAGES else features)
 
 
-def _curves(title: str, curves: ChannelCurves, caption: str = "") -> Figure:
+def _curves(title: str, curves: ChannelCurves) -> Figure:
     height = 20 + 76 * ceil(len(curves.names) / 4) + (60 if len(curves.names) < 4 else 0)
-    return Figure(
-        title, f"{caption} {curves.caption}".strip(), view_factory(ChannelPlot, ChannelPlot.show_curves, curves), height
-    )
+    return Figure(title, curves.caption, view_factory(ChannelPlot, ChannelPlot.show_curves, curves), height)
 
 
 def prototypes_picture(run: Run, summaries: PrototypeSummaries) -> Figure | None:
@@ -141,7 +139,8 @@ def prototypes_picture(run: Run, summaries: PrototypeSummaries) -> Figure | None
     if model.kind.has_grid:
         return distances_figure(run, summaries)
     if curves := summaries.overview(None):
-        return _curves("The prototypes as curves", curves, "Each class has the colour of its cards.")
+        figure = _curves("The prototypes as curves", curves)
+        return replace(figure, view=with_legend(figure.view, model.classes), height=figure.height + 25)
     if not model.encoding.kind.has_columns or (shape := natural_shape(summaries)) not in (Shape.CURVES, Shape.IMAGES):
         return None
     if shape is Shape.CURVES:

@@ -6,9 +6,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtWidgets import QGraphicsView, QVBoxLayout, QWidget
 
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard
+from lvqstudio.plots.legend import Legend
 from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
 from lvqstudio.report.document import Figure, Report
 
@@ -26,6 +27,21 @@ def view_factory(kind: Callable[[], View], show: Callable[..., None], *results: 
         return view
 
     return make
+
+
+def with_legend(make: Callable[[], QWidget], classes: tuple[str, ...]) -> Callable[[], QWidget]:
+    """For a view that has no key to its colours, since in the window a list beside it is one."""
+
+    def make_both() -> QWidget:
+        both, legend = QWidget(), Legend()
+        legend.show_classes(classes)
+        layout = QVBoxLayout(both)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(make(), 1)
+        layout.addWidget(legend)
+        return both
+
+    return make_both
 
 
 def show_features(view: FeaturePlot, card: PrototypeCard) -> None:

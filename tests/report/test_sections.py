@@ -18,7 +18,7 @@ from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.report.checklist_section import ITEMS
 from lvqstudio.report.content import build_report
-from lvqstudio.report.document import Heading, Listing, PageBreak, Paragraph
+from lvqstudio.report.document import Heading, Listing, Paragraph
 from tests.report.test_content import methods, words
 from tests.tables import blobs, table_of
 
@@ -77,8 +77,11 @@ def test_long_names_do_not_push_the_findings_onto_a_second_page(run_of, drawn):
     x, y = blobs(width=9)
     table = table_of(pd.DataFrame(x).add_prefix("a very long name " * 12), [f"{'class ' * 30}{at}" for at in y])
     report = build_report(run_of(table))
-    short = replace(report, elements=report.elements[: report.elements.index(PageBreak()) + 2])
+    short = replace(report, elements=report.elements[: len(report.summary) + 2])
     assert "columns that matter" in " ".join(drawn(short, ".pdf").pages[0].extract_text().split())
+    title, *_, next_page = drawn(short, ".docx").paragraphs
+    assert title.runs[0].font.size < title.style.font.size
+    assert next_page.paragraph_format.page_break_before
 
 
 def test_the_flow_accounts_for_every_case(study):
@@ -134,8 +137,7 @@ def test_methods_give_dates_sizes_and_how_a_file_was_matched(study):
 
 def test_a_model_file_leads_with_its_validation(study):
     opened = Run(study.model, validations=study.validations)
-    elements = build_report(opened).elements
-    assert Paragraph(study.validations[0].evaluation.headline, "headline") in elements[: elements.index(PageBreak())]
+    assert Paragraph(study.validations[0].evaluation.headline, "headline") in build_report(opened).summary
     assert "No test of this model" not in methods(opened)
     assert "Validation data" in headings(opened, 3)
 

@@ -15,7 +15,6 @@ from lvqstudio.report.document import (
     Figures,
     Heading,
     Listing,
-    PageBreak,
     Paragraph,
     Report,
 )
@@ -147,21 +146,25 @@ class Pages:
 
 
 def paginate(report: Report) -> Generator[float, None, list[list[Part]]]:
-    elements = report.elements
-    if PageBreak() not in elements:
-        return (yield from _fill(Pages(), elements))
-    end = elements.index(PageBreak())
-    [summary] = yield from _fill(Pages(inf), elements[:end])
-    return [_shrunk(summary), *(yield from _fill(Pages(), elements[end + 1 :]))]
+    """Long names or many cautions can make the summary too long for its page. It is then made smaller."""
+    rest = yield from _fill(Pages(), report.elements[len(report.summary) + 1 :] if report.summary else report.elements)
+    [summary] = yield from _fill(Pages(inf), report.summary)
+    scale = min(_room_for(summary), 1)
+    first = [(QRectF(place.topLeft() * scale, place.size() * scale), item) for place, item in summary]
+    return [first, *rest] if first else rest
+
+
+def room_for_summary(report: Report) -> Generator[float, None, float]:
+    """The page's height over the summary's."""
+    [summary] = yield from _fill(Pages(inf), report.summary)
+    return _room_for(summary)
+
+
+def _room_for(parts: list[Part]) -> float:
+    return HEIGHT / max((place.bottom() for place, _ in parts), default=1)
 
 
 def _fill(pages: Pages, elements: Iterable[Element]) -> Generator[float, None, list[list[Part]]]:
     for element in elements:
         yield from (0.0 for _ in pages.add(element))
     return pages.pages
-
-
-def _shrunk(parts: list[Part]) -> list[Part]:
-    """Long names may make the summary a little too long for its page."""
-    scale = min(HEIGHT / max(place.bottom() for place, _ in parts), 1)
-    return [(QRectF(place.topLeft() * scale, place.size() * scale), item) for place, item in parts]

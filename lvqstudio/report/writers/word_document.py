@@ -5,6 +5,7 @@ from io import BytesIO
 
 import numpy as np
 from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.shared import Emu
 from docx.text.paragraph import Paragraph as WordParagraph
 
 from lvqstudio import __version__
@@ -28,9 +29,11 @@ _MOST_UNDIVIDED_ROWS = 20
 _LETTER, _DIGIT, _PADDING = 5.9, 5.3, 16  # mean widths in a table's cells, in pixels
 
 
-def word_document(report: Report, pictures: Mapping[Figure, bytes]) -> bytes:
+def word_document(report: Report, pictures: Mapping[Figure, bytes], summary_scale: float) -> bytes:
     writer, content = _Writer(report.title, pictures), BytesIO()
     for each in report.elements:
+        if isinstance(each, PageBreak) and summary_scale < 1:
+            writer.shrink(summary_scale)
         writer.add(each)
     writer.document.save(content)
     return content.getvalue()
@@ -71,6 +74,19 @@ class _Writer:
                     self._picture(self._paragraph("Figure"), item.figure)
             case PageBreak():
                 self._starts_page = True
+
+    def shrink(self, scale: float) -> None:
+        """All that has been written so far."""
+        cells = [cell for table in self.document.tables for row in table.rows for cell in row.cells]
+        for paragraph in (*self.document.paragraphs, *(cell.paragraphs[0] for cell in cells)):
+            assert paragraph.style
+            usual, layout = paragraph.style.paragraph_format, paragraph.paragraph_format
+            layout.space_before = Emu(int((usual.space_before or 0) * scale))
+            layout.space_after = Emu(int((usual.space_after or 0) * scale))
+            for run in paragraph.runs:
+                run.font.size = Emu(int((paragraph.style.font.size or 0) * scale))
+        for shape in self.document.inline_shapes:
+            shape.width, shape.height = Emu(int(shape.width * scale)), Emu(int(shape.height * scale))
 
     def _paragraph(self, style: str, text: str = "", leads: bool = False) -> WordParagraph:
         paragraph = self.document.add_paragraph(printable(text), style)

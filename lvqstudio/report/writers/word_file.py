@@ -1,7 +1,7 @@
 """A report as a Word file. The figures are drawn on the GUI thread, and the rest is done beside it."""
 
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
@@ -9,15 +9,18 @@ from PySide6.QtGui import QImage
 from lvqstudio.plots.pictures import Paper
 from lvqstudio.report.document import Figure, Report
 from lvqstudio.report.views import draw_figures
+from lvqstudio.report.writers.pages import room_for_summary
 
 _TURN = 0.02  # seconds
+_LEEWAY = 0.95  # Word does not lay a page out just as we do
 
 
 def word_steps(report: Report) -> Generator[float, None, bytes]:
     pool = ThreadPoolExecutor(1)
     try:
+        scale = min(_LEEWAY * (yield from room_for_summary(report)), 1)
         pictures = yield from draw_figures(report, lambda view: pool.submit(_png, Paper(view).image()))
-        content = pool.submit(lambda: _assemble(report, {figure: png.result() for figure, png in pictures.items()}))
+        content = pool.submit(_assemble, report, pictures, scale)
         while not wait([content], _TURN).done:
             yield 1.0
         return content.result()
@@ -32,7 +35,7 @@ def _png(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def _assemble(report: Report, pictures: dict[Figure, bytes]) -> bytes:
+def _assemble(report: Report, pictures: dict[Figure, Future[bytes]], scale: float) -> bytes:
     from lvqstudio.report.writers.word_document import word_document  # python-docx is slow to import
 
-    return word_document(report, pictures)
+    return word_document(report, {figure: png.result() for figure, png in pictures.items()}, scale)
