@@ -7,6 +7,15 @@ from enum import StrEnum
 from lvqstudio.data.column import Kind
 
 NO_HEADER = 0
+FILE_COLUMN = "file"  # names the cases of a folder
+
+
+class FileKind(StrEnum):
+    """What the files are, where each is one case."""
+
+    SPECTRA = "spectra"
+    RECORDINGS = "recordings"
+    DOCUMENTS = "documents"
 
 
 class DetectionLimit(StrEnum):
@@ -28,6 +37,8 @@ class Conventions:
     day_first: bool | None = None
     lowest: Mapping[str, float] = field(default_factory=dict)  # what a word such as <LOD was read as in each column
     highest: Mapping[str, float] = field(default_factory=dict)  # and one such as OVER
+    files: FileKind | None = None  # set if each file was one case
+    axis_unit: str = ""  # of spectra that were such files: the unit of the numbers that name their bands
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,8 @@ class ReadOptions:
     highest: Mapping[str, float] = field(default_factory=dict)  # and likewise OVER
     turned: bool | None = None  # whether the cases are in columns
     keep_codes: tuple[str, ...] = ()  # the columns in which a number such as 999 is a value, however far out it lies
+    files: FileKind | None = None  # what a folder's files are. Given for a single file, it makes that one case.
+    sample_sheet: bool = True  # whether a table in a folder that lists its files is joined
 
     @property
     def day_first_in_doubt(self) -> bool:

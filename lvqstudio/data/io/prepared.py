@@ -8,7 +8,7 @@ from pathlib import Path
 from lvqstudio.data.io import reading
 from lvqstudio.data.io.other_tables import OtherTable, first_with_shared_id, other_sheets
 from lvqstudio.data.io.table_options import TableOptions
-from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.options import FileKind, ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.preparation.conditions import keep_text, missing_texts, parse_keep, parse_missing
 from lvqstudio.data.preparation.join import Join
@@ -31,19 +31,27 @@ def read_table(
     *,
     sheet: str | None = None,
     transpose: bool = False,
+    files_as: str | None = None,
     join: File | Iterable[File] = (),
     on: str | Iterable[str] = (),
     repeat_rows: bool = False,
     missing: str | Iterable[str] = (),
     keep: str | Iterable[str] = (),
 ) -> Table:
-    """Read a file or a folder of documents, and guess the roles of its columns. Any fault is an InputError.
+    """Read a file or a folder of cases, and guess the roles of its columns. Any fault is an InputError.
 
     `progress` is called often with a share from 0 to 1, and may raise an exception to cancel. The keywords are the
     command line's options. One that may be repeated there takes a text or a list of them, as in keep="age>=18".
     """
     asked = TableOptions(sheet, transpose, _texts(join), _texts(on), repeat_rows, _texts(missing), _texts(keep))
+    options = _with_files_as(options or ReadOptions(), files_as)
     return read_prepared(Path(path), asked, options, progress)
+
+
+def _with_files_as(options: ReadOptions, kind: str | None) -> ReadOptions:
+    if kind not in (None, *FileKind):
+        raise InputError(f"Files cannot be read as “{kind}”. Choose one of {listed(FileKind)}.")
+    return replace(options, files=FileKind(kind)) if kind else options
 
 
 def _texts(given: File | Iterable[File]) -> tuple[str, ...]:
@@ -61,6 +69,8 @@ def read_prepared(
         raise InputError("Give --on once for all the joined tables, or once for each.")
     options = options or ReadOptions()
     options = replace(options, sheet=asked.sheet or options.sheet, turned=asked.transpose or options.turned)
+    if any(path.resolve() in file.resolve().parents for file in asked.files):  # it is not to be joined twice
+        options = replace(options, sample_sheet=False)
     table = reading.read_table(path, options, progress)
     if asked.transpose and not turning_choice(table):
         table = apply_step(table, Turn())

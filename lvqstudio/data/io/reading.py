@@ -11,14 +11,15 @@ from typing import IO, cast
 
 from lvqstudio.data import limits
 from lvqstudio.data.io.extensions import PROJECT_SUFFIX
+from lvqstudio.data.io.folders.folder import read_folder, read_one_case
+from lvqstudio.data.io.folders.jcamp import is_jcamp
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.read_arff import read_arff
 from lvqstudio.data.io.read_csv import read_csv
-from lvqstudio.data.io.read_folder import read_folder
 from lvqstudio.data.io.read_lvq_pak import dimension_line, read_lvq_pak
 from lvqstudio.data.io.read_statistics import package_of, read_statistics
 from lvqstudio.data.io.source import TextSource, read_faults
-from lvqstudio.data.options import ReadOptions
+from lvqstudio.data.options import FileKind, ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing
 from lvqstudio.data.preparation.missing_codes import find_missing_codes
 from lvqstudio.data.preparation.replay import apply_step
@@ -37,11 +38,12 @@ _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_START = re.compile(rb'(?i)%PDF|\x89PNG|\xff\xd8\xff|<(\?xml|html|!doctype|table)|\{(["\r\n]|\\rtf)|\[[{\r\n]')
 _MODEL_MARK = b'"format": "lvqstudio-model"'
 _MOST_NAMED = 4
+_START_BYTES = 4096
 _GUESS_ALL = ReadOptions()
 
 
 def read_table(path: str | PathLike[str], options: ReadOptions = _GUESS_ALL, progress: Progress | None = None) -> Table:
-    """Read a file or a folder of documents, and guess the roles of its columns. Any fault is an InputError.
+    """Read a file or a folder of cases, and guess the roles of its columns. Any fault is an InputError.
 
     `progress` is called often with a share from 0 to 1, and may raise an exception to cancel.
     """
@@ -51,7 +53,7 @@ def read_table(path: str | PathLike[str], options: ReadOptions = _GUESS_ALL, pro
         is_folder = file.is_dir()
     if is_folder:
         job.name = legible(file.resolve().name)
-        return read_folder(job, file)
+        return _finish_cases(job, read_folder(job, file, read_table))
     with read_faults(job.name):
         limits.check_size(job.name, file.stat().st_size)
         if not file.is_file():
@@ -63,14 +65,16 @@ def read_table(path: str | PathLike[str], options: ReadOptions = _GUESS_ALL, pro
             return cast(IO[bytes], gzip.open(file)) if packed else file.open("rb")
 
         with opener() as unpacked:
-            start = unpacked.read(64).removeprefix(codecs.BOM_UTF8)
-    if _MODEL_MARK in start:
+            start = unpacked.read(_START_BYTES).removeprefix(codecs.BOM_UTF8)
+    if _MODEL_MARK in start[:64]:
         raise InputError(f"{job.name} is a model, and a table is needed here. Choose a file of cases.")
     if file.suffix.lower() == PROJECT_SUFFIX:
         raise InputError(f"{job.name} is a project, and a table is needed here. Open it in the window by itself.")
     if file.suffix.lower() in (".zip", ".docx", ".doc"):  # these start as workbooks do
         raise InputError(f"{job.name} is not a table. Take the table out of it, and save that as CSV or a workbook.")
     if start.startswith(_WORKBOOK_STARTS):
+        if options.files:
+            raise InputError(f"{job.name} is a workbook, and only a text file is read as one case. Save it as CSV.")
         from lvqstudio.data.io.read_workbook import read_workbook
 
         return _finish(job, read_workbook(job, opener))
@@ -78,6 +82,8 @@ def read_table(path: str | PathLike[str], options: ReadOptions = _GUESS_ALL, pro
         return _finish(job, read_statistics(job, file, package, packed))
     if _OTHER_START.match(start):
         raise job.fault(1, "this is not a table that can be opened. Save it as CSV, ARFF or an Excel workbook.")
+    if kind := FileKind.SPECTRA if is_jcamp(start) else options.files:
+        return _finish_cases(job, read_one_case(job, opener, kind))
     return _read_text(job, TextSource(job, opener))
 
 
@@ -90,6 +96,8 @@ def read_text(
     """As `read_table`, for a table that was pasted."""
     job = ReadJob(name, options, progress)
     data = text.encode(errors="replace")
+    if options.files:
+        return _finish_cases(job, read_one_case(job, lambda: io.BytesIO(data), options.files))
     return _read_text(job, TextSource(job, lambda: io.BytesIO(data), "utf-8"))
 
 
@@ -124,6 +132,14 @@ def _finish(job: ReadJob, table: Table, guess: bool = True, find_codes: bool = T
         table = guess_roles(table, job.paced, job.roles)
     offers = (label_notes, serial_date_notes, sequence_notes, turn_notes, tick_notes)
     table = table.with_notes(*(note for offer in offers for note in offer(table)))
+    job.report(1.0)
+    return table
+
+
+def _finish_cases(job: ReadJob, table: Table) -> Table:
+    if table.conventions.files is not FileKind.DOCUMENTS:
+        table = _without_missing_codes(job, table)
+        table = table.with_notes(*label_notes(table))
     job.report(1.0)
     return table
 

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -168,6 +169,7 @@ def _encoding_evidence(block: bytes) -> bytes:
     return b"".join(_RUN_OF_NUMBERS.sub(b" ", line) for line in list(dict.fromkeys(lines))[:200])
 
 
+@lru_cache(maxsize=8)  # the files of a folder often have the same header
 def _detect(evidence: bytes) -> str:
     if not evidence:
         return "utf-8"

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from lvqstudio.data.column import Kind
 from lvqstudio.data.io.other_tables import without_sheet_note
+from lvqstudio.data.matching.case_files import read_cases, with_details_missing
 from lvqstudio.data.matching.pairing import pair_columns
 from lvqstudio.data.matching.schema import Schema, Use
 from lvqstudio.data.options import ReadOptions
@@ -20,7 +22,7 @@ Read = Callable[[ReadOptions], Table]
 
 
 def open_later(schema: Schema, read: Read, options: ReadOptions, joined: Sequence[Read]) -> Table:
-    table = _turned(schema, _best_sheet(schema, read, options))
+    table = _turned(schema, read_cases(schema, partial(_best_sheet, schema, read), options))
     joins = [step for step in schema.steps if isinstance(step, Join)]
     for read_other in joined:
         other = _read(read_other, options)
@@ -29,7 +31,7 @@ def open_later(schema: Schema, read: Read, options: ReadOptions, joined: Sequenc
         has_all = pair_columns(schema, table, {}).keys() >= set(step.writes)
         if not has_all and step.sheet is not None and table.conventions.sheet not in (None, step.sheet):
             table = _join_sheet(table, step, _sheet(read, options, step.sheet))
-    return table
+    return with_details_missing(schema, table)
 
 
 def _read(read: Read, options: ReadOptions) -> Table:

@@ -11,12 +11,14 @@ import numpy as np
 
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.matching.distributions import coarse, label_shares, quantiles
-from lvqstudio.data.options import Conventions, DetectionLimit, ReadOptions
+from lvqstudio.data.options import Conventions, DetectionLimit, FileKind, ReadOptions
 from lvqstudio.data.preparation.columns import MarkMissing, RenameColumn
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.steps import ReadAsDates, RenameLabels, SetKind
 from lvqstudio.data.preparation.turn import Turn
+from lvqstudio.data.roles.names import numbered
 from lvqstudio.data.table import RowFilter, Step, Table
+from lvqstudio.data.values.axis import FEWEST_BANDS
 from lvqstudio.data.values.cell_text import MISSING_WORDS
 from lvqstudio.data.values.convert import as_numbers
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
@@ -115,6 +117,26 @@ class Schema:
         return tuple(needed)
 
     @cached_property
+    def bands(self) -> dict[str, float]:
+        """The training file's longest run of names that differ only in a number, and each one's number."""
+        runs: dict[str, dict[str, float]] = defaultdict(dict)
+        for name in self.names or [source.name for source in self.sources]:
+            pattern, number = ("#", float(name)) if PLAIN_NUMBER.fullmatch(name) else numbered(name)
+            if number is not None:
+                runs[pattern][name] = number
+        return max(runs.values(), key=len, default={})
+
+    @cached_property
+    def file_kind(self) -> FileKind | None:
+        """What a file that holds a single case would be."""
+        if self.sequence:
+            return FileKind.RECORDINGS
+        inputs = [source for source in self.sources if source.use is Use.INPUT]
+        in_run = sum(source.name in self.bands and source.kind is Kind.NUMERIC for source in inputs)
+        is_spectrum = len(self.bands) >= FEWEST_BANDS and 2 * in_run >= len(inputs)
+        return FileKind.SPECTRA if is_spectrum else self.conventions.files
+
+    @cached_property
     def _missing_words(self) -> tuple[str, ...] | None:
         """A word such as NA that was a label in training must not be guessed to be missing."""
         labels = MISSING_WORDS.intersection(label for source in self.sources for label in source.labels)
@@ -136,7 +158,7 @@ class Schema:
             keep_footer=self.keep_footer,
             missing=self._missing_words,
             detection_limit=self.detection_limit,
-            earlier=self.conventions,
+            earlier=replace(self.conventions, files=self.file_kind),
             kinds={name: source.kind for name, source in by_name.items() if source.kind},
             lowest=limits(self.conventions.lowest, attrgetter("lowest")),
             highest=limits(self.conventions.highest, attrgetter("highest")),

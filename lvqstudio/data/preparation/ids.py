@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Indices, Kind
-from lvqstudio.data.values.convert import coded
+from lvqstudio.data.options import FILE_COLUMN
+from lvqstudio.data.roles.stems import FILE_ENDING, stems
+from lvqstudio.data.values.convert import coded, recoded
+
+Coding = tuple[NDArray[Any], Sequence[str]]  # each row's index into the distinct IDs, and those
 
 _SPACES = re.compile(r"[\s\u200b]+")
 _LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(?=\d)")
@@ -35,11 +40,51 @@ def pair_ids(ours: Column, theirs: Column) -> tuple[Indices, Indices, int]:
     if ours.kind is theirs.kind and ours.kind in (Kind.NUMERIC, Kind.DATE):
         codes = pd.factorize(np.concatenate([ours.values, theirs.values]))[0]
         return codes[: len(ours.values)], codes[len(ours.values) :], 0
-    (our_codes, our_ids), (their_codes, their_ids) = coded(ours), coded(theirs)
+    our_coding, their_coding = coded(ours), coded(theirs)
+    if names_files(ours):
+        our_coding, their_coding = _as_listed(our_coding, their_coding)
+    elif names_files(theirs):
+        their_coding, our_coding = _as_listed(their_coding, our_coding)
+    (our_codes, our_ids), (their_codes, their_ids) = our_coding, their_coding
     places = _index(our_ids).get_indexer(_index(their_ids))
     loosely = _pair_loosely(our_ids, their_ids, places)
     places = np.where(places >= 0, places, len(our_ids) + np.arange(len(places)))
     return our_codes.astype(np.intp), np.append(places, -1)[their_codes], loosely
+
+
+def names_files(column: Column) -> bool:
+    return column.name == FILE_COLUMN and column.kind in (Kind.TEXT, Kind.NOMINAL)
+
+
+def _as_listed(files: Coding, listed: Coding) -> tuple[Coding, Coding]:
+    """Files' names as a sheet lists them: perhaps without their extension or sub-folder, or by their sample alone."""
+    endings = {PurePosixPath(name).suffix.lower() for name in files[1]} - {""}
+
+    def bare(name: str) -> str:
+        stem, dot, ending = name.rpartition(".")
+        is_ending = dot + ending.lower() in endings and not FILE_ENDING.search(name)
+        return stem if is_ending else FILE_ENDING.sub("", name)
+
+    def last_parts(names: Sequence[str], count: int) -> list[str]:
+        return ["/".join(bare(name).replace("\\", "/").split("/")[-count:]) for name in names]
+
+    def matches(form: tuple[Sequence[str], Sequence[str]]) -> int:
+        known = set(map(loose_id, form[1]))
+        return sum(loose_id(name) in known for name in form[0])
+
+    forms: list[tuple[Sequence[str], Sequence[str]]] = [(files[1], listed[1])]
+    if matches(forms[0]) == len(files[1]):
+        return files, listed
+    forms += [(last_parts(files[1], count), last_parts(listed[1], count)) for count in (3, 2, 1)]
+    if not any(map(matches, forms)):
+        forms.append((stems(forms[-1][0], 1), listed[1]))
+    ours, theirs = max(forms, key=matches)
+    return _under(files[0], ours), _under(listed[0], theirs)
+
+
+def _under(codes: NDArray[Any], names: Sequence[str]) -> Coding:
+    distinct = list(dict.fromkeys(names))
+    return recoded(codes, names, distinct), distinct
 
 
 def _index(ids: Sequence[str]) -> "pd.Index[Any]":

@@ -9,7 +9,7 @@ import numpy as np
 
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Indices, Kind, Role
-from lvqstudio.data.preparation.ids import loose_text, pair_ids
+from lvqstudio.data.preparation.ids import loose_text, names_files, pair_ids
 from lvqstudio.data.roles.assignment import place_subjects, role_choice, set_role, with_guessed_class, without_class
 from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.table import PROBED_ROWS, Note, Step, Table, distinct_names
@@ -84,6 +84,9 @@ class Join(Step):
         is_longer = len(ours) > len(table)
         added = [column.take(theirs).with_missing(theirs < 0) for column in added]
         joined = (table.take(ours) if is_longer else table).with_columns(added)
+        if names_files(match.ours):  # a folder asks for such a sheet, until it has one
+            open_notes = (note for note in joined.notes if not (note.is_question and note.about == (self.on,)))
+            joined = replace(joined, notes=tuple(open_notes))
         if self.guesses_class:
             joined = self._with_class(joined)
         if joined.with_role(Role.TEXT) or joined.with_role(Role.SERIES):  # nothing else is learned from beside these
@@ -231,12 +234,14 @@ def shared_id(table: Table, other: Table) -> tuple[str, str] | None:
     by_name = {loose_text(column.name): column for column in other.columns}
     namesakes = [(column, by_name[key]) for column in table.columns if (key := loose_text(column.name)) in by_name]
     pairs = [*namesakes[:_PROBED_COLUMNS], *((a, b) for a in _likely_ids(table) for b in _likely_ids(other))]
+    # A sheet may list a folder's files in any of its columns.
+    pairs += [(a, b) for a in table.columns[:1] if names_files(a) for b in other.columns[:_PROBED_COLUMNS]]
     best, most = None, 0.0
     for ours, theirs in dict.fromkeys(pairs):
         is_namesake = loose_text(ours.name) == loose_text(theirs.name)
-        if not (is_namesake or Role.FEATURE not in (ours.role, theirs.role)):
+        if not (is_namesake or names_files(ours) or Role.FEATURE not in (ours.role, theirs.role)):
             continue
-        probe = ours.take(slice(PROBED_ROWS))
+        probe = ours if names_files(ours) else ours.take(slice(PROBED_ROWS))
         # Two counters of rows share every value, so a shared name counts for more than the values do.
         score = Match(probe, theirs).matched_ids * (10 if is_namesake else 1) * (2 if _is_id(ours) else 1)
         if score > most:

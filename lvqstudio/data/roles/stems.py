@@ -12,7 +12,9 @@ from lvqstudio.data.values.convert import coded, recoded
 from lvqstudio.phrases import shown
 
 _FEW_SUFFIXES, _MOST_SUFFIXES = 4, 12
-_FILE_ENDING = re.compile(r"\.(txt|csv|tsv|dat|spc|spa|jdx|dx|raw|cel|mzml|wav|png|jpe?g|tiff?)$", re.IGNORECASE)
+FILE_ENDING = re.compile(
+    r"\.(txt|csv|tsv|dat|dpt|xye?|asc|prn|spc|spa|jdx|dx|raw|cel|mzml|wav|png|jpe?g|tiff?)(\.gz)?$", re.IGNORECASE
+)
 # After a separator, in brackets, or as letters after a number: S1_2, S1 rep 2, S1 (2), S1b, S1r2.
 _LAST_PART = re.compile(
     r"([\s_.#/-]+(rep(licate)?|run|visit|day)[\s_.#-]+\d+|[\s_.#/-]+[^\W_]+|\s*\(\w+\)|(?<=\d)[^\W\d_]+\d*)$",
@@ -22,7 +24,7 @@ _LAST_PART = re.compile(
 
 def stems(ids: Sequence[str], parts: int) -> list[str]:
     """Each ID without its last parts. One that has no more stays whole, as S1 does beside S1_2."""
-    shortened = [_FILE_ENDING.sub("", text[-200:]) for text in ids]
+    shortened = [FILE_ENDING.sub("", text[-200:]) for text in ids]
     for _ in range(parts):
         shortened = [_LAST_PART.sub("", text) or text for text in shortened]
     return shortened

@@ -37,7 +37,7 @@ class FileOpening:
             self.open(path)
 
     def choose_folder(self) -> None:
-        if path := self._services.dialogs.folder("Open a folder of documents, with a sub-folder for each class"):
+        if path := self._services.dialogs.folder("Open a folder of spectra, recordings or documents"):
             self.open(path)
 
     def paste(self) -> None:

@@ -63,7 +63,7 @@ class Menus:
         command = partial(self._command, menu)
         command("&New project", _Keys.New, lambda _: projects.new())
         _add(menu, "&Open…", self._opening.choose_file, _Keys.Open)
-        _add(menu, "Open a &folder of documents…", self._opening.choose_folder)
+        _add(menu, "Open a &folder…", self._opening.choose_folder)
         self._recent = menu.addMenu("Open &recent")
         samples = menu.addMenu("Open sa&mple")
         for sample in SAMPLES:

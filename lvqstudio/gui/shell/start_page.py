@@ -46,7 +46,7 @@ class StartPage(QWidget):
     def _drop_area(self) -> QWidget:
         self.open_button = button("Open a table…", self._opening.choose_file, style="primary")
         paste = button("Paste a table", self._opening.paste, "Cells that you copied from a spreadsheet.")
-        folder = button("Open a folder…", self._opening.choose_folder, "Text files, in a sub-folder for each class.")
+        folder = button("Open a folder…", self._opening.choose_folder, "Spectra, recordings or documents, a file each.")
         lines = [
             label("Drop a table here", scale=1.35, bold=True),
             label(

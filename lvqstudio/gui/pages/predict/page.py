@@ -153,7 +153,7 @@ class PredictPage(RunPage):
         self.open_button = button("Choose a file…", self._choose_file, style="primary")
         self.try_button = button("Try changes", self._try_changes, "Put the selected row into the form for one case.")
         self.save_button = button("Save predictions…", self._save)
-        self.folder_button = button("A folder…", self._choose_folder, "With one text file for each document.")
+        self.folder_button = button("A folder…", self._choose_folder, "With a file for each case.")
         buttons = row(
             self.open_button, self.folder_button, STRETCH, self.try_button, self.save_button, self.rows.more, spacing=4
         )
@@ -184,8 +184,8 @@ class PredictPage(RunPage):
         can_be_typed = kind.has_columns or kind.is_text
         self.tabs.setTabVisible(_CASE_TAB, can_be_typed)
         self.try_button.setVisible(can_be_typed)
-        for each in (self.typed_text, self.folder_button):
-            each.setVisible(kind.is_text)
+        self.typed_text.setVisible(kind.is_text)
+        self.folder_button.setVisible(kind.is_text or schema.file_kind is not None)
         self.form.setVisible(kind.has_columns)
         action = "Type or paste a text" if kind.is_text else "Change a value"
         self._typing_hint.setText(f"{action}, and the answer follows. {_not_needed(summaries.model)}".strip())
@@ -212,7 +212,7 @@ class PredictPage(RunPage):
             self.take(path)
 
     def _choose_folder(self) -> None:
-        if path := self._services.dialogs.folder("Choose a folder of new documents"):
+        if path := self._services.dialogs.folder("Choose a folder with a file for each new case"):
             self.take(path)
 
     def _predict(self, may_ask: bool = True) -> None:

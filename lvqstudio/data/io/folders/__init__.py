@@ -1,0 +1,1 @@
+"""Files that hold one case each: a spectrum, a recording or a document."""
