@@ -26,7 +26,7 @@ SAMPLES = (
     ),
     Sample(
         "Penguins",
-        "Three species among 344 penguins, with labels and gaps.",
+        "Three species among 344 penguins, with labels and missing values.",
         "K. B. Gorman and Palmer Station LTER; A. Horst, A. Hill and K. Gorman. CC0.",
         "penguins.csv",
     ),
@@ -47,5 +47,23 @@ SAMPLES = (
         "Ten digits in 1,797 handwritten images of 8 × 8 pixels.",
         "E. Alpaydin and C. Kaynak, through the UCI Machine Learning Repository. CC BY 4.0.",
         "digits.csv",
+    ),
+    Sample(
+        "Meat spectra",
+        "Fat over 20 % or not, from the near-infrared spectra of 193 meat samples.",
+        "Tecator, on an Infratec Food and Feed Analyzer. Public domain, with the permission note that heads the file.",
+        "meat-spectra.csv",
+    ),
+    Sample(
+        "Vowel recordings",
+        "Nine speakers, from 108 recordings of unequal length, each in a file of its own.",
+        "M. Kudo, J. Toyama and M. Shimbo, through the UCI Machine Learning Repository. CC BY 4.0.",
+        "vowels",
+    ),
+    Sample(
+        "Phone reviews",
+        "Positive or negative, from the words of 963 sentences by customers.",
+        "D. Kotzias, M. Denil, N. de Freitas and P. Smyth, through the UCI repository. CC BY 4.0.",
+        "phone-reviews.csv",
     ),
 )

@@ -3,18 +3,23 @@ import sys
 
 import pytest
 
+from lvqstudio.data.column import Role
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.roles.assignment import require_class
 from lvqstudio.data.samples import SAMPLES
+from lvqstudio.data.sequences import gathered
 from lvqstudio.data.summary.checks import warnings
+from lvqstudio.data.table import SequenceLayout
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.title)
-def test_a_sample_opens_without_notes_and_is_credited(sample):
+def test_a_sample_opens_as_its_kind_with_no_doubts_and_is_credited(sample):
     table = read_table(sample.path)
-    assert (table.notes, warnings(table)) == ((), ())
-    assert require_class(table) is table.columns[-1]
-    assert f"{len(table):,}" in sample.line
+    role = {"vowels": Role.SEQUENCE, "phone-reviews": Role.TEXT}.get(sample.path.stem, Role.FEATURE)
+    assert table.with_role(role) and not table.with_role(Role.GROUP) and require_class(table)
+    assert len(table.notes) == (role is not Role.FEATURE or sample.path.stem == "meat-spectra")
+    assert warnings(table) == ()
+    assert f"{len(gathered(table, SequenceLayout.of(table))):,}" in sample.line
     assert sample.file_name in sample.path.with_name("CREDITS.md").read_text("utf-8")
 
 
