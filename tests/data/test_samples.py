@@ -16,7 +16,9 @@ from lvqstudio.data.table import SequenceLayout
 def test_a_sample_opens_as_its_kind_with_no_doubts_and_is_credited(sample):
     table = read_table(sample.path)
     role = {"vowels": Role.SEQUENCE, "phone-reviews": Role.TEXT}.get(sample.path.stem, Role.FEATURE)
-    assert table.with_role(role) and not table.with_role(Role.GROUP) and require_class(table)
+    assert table.with_role(role)
+    assert not table.with_role(Role.GROUP)
+    assert require_class(table)
     assert len(table.notes) == (role is not Role.FEATURE or sample.path.stem == "meat-spectra")
     assert warnings(table) == ()
     assert f"{len(gathered(table, SequenceLayout.of(table))):,}" in sample.line

@@ -101,7 +101,9 @@ class Join(Step):
 
     def _with_class(self, joined: Table) -> Table:
         """The outcome is often what is joined. But a class that serves is not given up for a weak guess."""
-        old, guessed = joined.class_column, with_guessed_class(without_class(joined), {self.on})
+        is_folder = names_files(joined.column(self.on))  # its own columns are bands or channels
+        excluded = joined.by_name.keys() - set(self.writes) if is_folder else {self.on}
+        old, guessed = joined.class_column, with_guessed_class(without_class(joined), excluded)
         new = guessed.class_column
         if new is None or (old and old.name == new.name):
             return joined

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind, Role
-from lvqstudio.data.options import Conventions, DetectionLimit, ReadOptions
+from lvqstudio.data.options import Conventions, DetectionLimit, FileKind, ReadOptions
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.sequences import gathered
 from lvqstudio.data.table import Note, ReadChoice, Remedy, SequenceLayout, Table
@@ -32,6 +32,7 @@ from lvqstudio.storage.project.codecs import (
 from lvqstudio.storage.steps import STEPS, step_document, step_from
 
 TEXTS = many(TEXT)
+_FILES = maybe(word({"spectra": FileKind.SPECTRA, "recordings": FileKind.RECORDINGS, "documents": FileKind.DOCUMENTS}))
 _KIND, _ROLE = word({kind.value: kind for kind in Kind}), word({role.value: role for role in Role})
 _ARRAY_KINDS = {Kind.NUMERIC: "f", Kind.NOMINAL: "i", Kind.TEXT: "O", Kind.DATE: "M"}
 _BYTES, _LENGTHS = array("u"), array("i")
@@ -183,6 +184,8 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         highest=one("lowest"),
         turned=maybe(FLAG),
         keep_codes=TEXTS,
+        files=_FILES,
+        sample_sheet=FLAG,
     ),
     "conventions": record(
         Conventions,
@@ -193,6 +196,8 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         day_first=maybe(FLAG),
         lowest=keyed(NUMBER),
         highest=keyed(NUMBER),
+        files=_FILES,
+        axis_unit=TEXT,
     ),
     "kinds": whole(dict, keyed(_KIND)),
     "lowest": whole(dict, keyed(NUMBER)),

@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from lvqstudio.data.column import Column, Kind, Role
+from lvqstudio.data.io.folders.case_file import names_a_spectral_axis
 from lvqstudio.data.io.folders.listing import subfolder_column
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.options import FILE_COLUMN
 from lvqstudio.data.preparation.join import Join, plan_join, shared_id
 from lvqstudio.data.roles.assignment import place_subjects, role_choice, set_role, with_guessed_class
+from lvqstudio.data.roles.counters import is_whole
 from lvqstudio.data.table import Note, Table, distinct_names
 from lvqstudio.data.values.convert import coded
 from lvqstudio.errors import InputError
@@ -27,11 +29,20 @@ def find_sheet(table: Table, names: Iterable[str], read: Callable[[str], Table])
     for name in names:
         with suppress(InputError):
             sheet = read(name)
-            if ids := shared_id(files, sheet):
+            if (ids := shared_id(files, sheet)) and _could_list_files(sheet, ids[1], table):
                 step = replace(plan_join(table, sheet, f"“{name}”", *ids), guesses_class=True)
                 if (matched := float(np.mean(step.match(table).partners > 0))) > most:
                     best, most = (name, step), matched
     return best
+
+
+def _could_list_files(sheet: Table, name: str, table: Table) -> bool:
+    """The axis or the times of a file that was left out may also run through the numbers that name the files."""
+    column = sheet.column(name)
+    if column.kind is not Kind.NUMERIC:
+        return True
+    is_measured = (name != FILE_COLUMN and name in table.by_name) or names_a_spectral_axis(column)
+    return sheet.named and is_whole(column) and not is_measured
 
 
 def with_classes(job: ReadJob, table: Table, sheet: Join | None) -> Table:

@@ -68,12 +68,14 @@ class NumericBlock:
 def find_block(data: bytes) -> NumericBlock | None:
     """None for a text that is not mostly numbers. `data` is UTF-8, and its lines end with a line feed."""
     probes = [line for line in _spread_lines(data) if line.strip()]
-    numeric = [line for line in probes if (counts := _count(line))[0] >= max(1, counts[1] / 2)]
+    numeric = [line for line in probes if _count(line).is_numeric]
     if not numeric or 3 * len(numeric) < len(probes):
         return None
-    words = mode(_count(line)[1] for line in numeric)
-    typical = max((line for line in numeric if _count(line)[1] == words), key=_count)
+    words = mode(_count(line).words for line in numeric)
+    typical = max((line for line in numeric if _count(line).words == words), key=_count)
     separator = _separator(typical, words)
+    if words and any(cell.count(" ") > 2 for cell in _cells(typical, separator)):  # sentences
+        return None
     shape = _Shape(separator, len(_cells(typical, separator)), words, _NUMBER.fullmatch(typical.strip()) is not None)
     start = shape.first_run(_lines(data))
     last = shape.first_run(_lines_backwards(data))
@@ -101,7 +103,7 @@ class _Shape(NamedTuple):
     is_lone: bool  # it could be a single number
 
     def fits(self, line: str) -> bool:
-        numbers, words = _count(line)
+        numbers, words, _ = _count(line)
         if not numbers:
             return False
         if not (words or self.words):
@@ -120,16 +122,22 @@ class _Shape(NamedTuple):
         return None
 
 
-def _count(line: str) -> tuple[int, int]:
+class _Counts(NamedTuple):
+    numbers: int
+    words: int
+    is_numeric: bool  # it has few words, apart from dates and times
+
+
+def _count(line: str) -> _Counts:
     return _count_in_pattern(line[:2000].encode().translate(_DIGITS_AS_ZERO))
 
 
 @lru_cache(maxsize=4096)  # with their digits alike, the lines of a folder have few patterns
-def _count_in_pattern(line: bytes) -> tuple[int, int]:
-    """The numbers and the words."""
+def _count_in_pattern(line: bytes) -> _Counts:
     tokens = [token for token in _BETWEEN_TOKENS.split(line.decode()) if token and token not in MISSING_WORDS]
     numbers = sum(bool(_NUMBER.fullmatch(token)) for token in tokens)
-    return numbers, len(tokens) - numbers
+    lettered = sum(not (token[0].isdigit() or _NUMBER.fullmatch(token)) for token in tokens)
+    return _Counts(numbers, len(tokens) - numbers, numbers >= max(1, lettered / 2))
 
 
 def _separator(line: str, words: int) -> str:
