@@ -81,7 +81,7 @@ def test_a_lone_recording_is_one_case(run, tmp_path, source):
     takes[1][["step", "x", "y"]].to_csv("unnamed.csv", index=False, header=False)
     for file in ("takes/rough/1.csv", "untimed.csv", "unnamed.csv"):
         run(f"predict model.json {file} -o out.csv")
-        assert answers() == ["rough"]
+        assert answers() == ["rough"] * 11  # on each of its lines
     run("validate model.json takes")
     pd.concat(takes).rename(columns={"take": "trial"}).to_csv("many.csv", index=False)
     run("predict model.json many.csv -o out.csv", status=2)
