@@ -84,6 +84,11 @@ table_options = _option_group(
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook. By default it is guessed."),
     click.option("--transpose", is_flag=True, help="The cases are in columns."),
     click.option(
+        "--files-as",
+        type=click.Choice(["spectra", "recordings", "documents"]),
+        help="What the files of a folder are. By default it is guessed.",
+    ),
+    click.option(
         "--join", metavar="FILE[#SHEET]", multiple=True, help="Add the columns of another table. May be repeated."
     ),
     click.option(

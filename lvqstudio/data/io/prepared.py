@@ -67,7 +67,7 @@ def read_prepared(
         raise InputError("--on and --repeat-rows need --join, the table that they are for.")
     if len(asked.on) not in (0, 1, len(asked.join)):
         raise InputError("Give --on once for all the joined tables, or once for each.")
-    options = options or ReadOptions()
+    options = _with_files_as(options or ReadOptions(), asked.files_as)
     options = replace(options, sheet=asked.sheet or options.sheet, turned=asked.transpose or options.turned)
     if any(path.resolve() in file.resolve().parents for file in asked.files):  # it is not to be joined twice
         options = replace(options, sample_sheet=False)
@@ -103,6 +103,7 @@ def options_for(table: Table, steps: Sequence[Step], path: Path) -> TableOptions
         any(step.repeats_rows for step in joins),
         tuple(text for step in steps if isinstance(step, MarkMissing) for text in missing_texts(step)),
         tuple(map(keep_text, filters)),
+        options.files and options.files.value,
     )
 
 

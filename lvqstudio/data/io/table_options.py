@@ -16,6 +16,7 @@ class TableOptions:
     repeat_rows: bool = False
     missing: tuple[str, ...] = ()  # COL=CODE
     keep: tuple[str, ...] = ()  # COL=VALUE, COL<VALUE and so on
+    files_as: str | None = None  # spectra, recordings or documents
 
     @property
     def joined(self) -> list[tuple[Path, str | None]]:

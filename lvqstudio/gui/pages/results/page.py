@@ -91,7 +91,7 @@ class ResultsPage(RunPage):
         entries: list[tuple[str, Callable[[], object], object]] = [
             ("Save model…", outputs.save_model, run),
             ("Save predictions…", outputs.save_predictions, self.outcome and self.outcome.evaluation),
-            ("Validate on a folder…", self.validator.choose_folder, run and run.model.encoding.kind.is_text),
+            ("Validate on a folder…", self.validator.choose_folder, run and run.model.has_classes),
             ("Copy as command", outputs.copy_command, outputs.has_command),
         ]
         menu.clear()

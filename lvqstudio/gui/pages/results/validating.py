@@ -62,7 +62,7 @@ class Validator(QObject):
             self.take(path)
 
     def choose_folder(self) -> None:
-        if path := self._services.dialogs.folder("Choose a folder with a folder for each class"):
+        if path := self._services.dialogs.folder("Choose a folder with a file for each case"):
             self.take(path)
 
     def take(self, path: Path) -> None:
