@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points, Sequences
 from lvqstudio.engine.quantiles import quantiles
@@ -51,6 +53,26 @@ class ChannelCurves:
     classes: tuple[str, ...]
     caption: str
     pairs: Indices | None = None  # the aligned frames of the first two curves, drawn one above the other
+
+    def table(self) -> Table:
+        """A row for each point that is drawn."""
+        lines: list[tuple[str, int | None, Floats]] = []
+        for number, curve in enumerate(self.curves, 1):
+            lines.append((str(number), curve.label, curve.frames))
+            if curve.band is not None:
+                edges = zip(("lower", "upper"), curve.band, strict=True)
+                lines += [(f"{number}, {side} quartile", curve.label, edge) for side, edge in edges]
+        lengths = [len(values) for *_, values in lines]
+        labels = np.array([-1 if label is None else label for _, label, _ in lines], np.intp)
+        values = np.vstack([np.empty((0, len(self.names))), *(values for *_, values in lines)])
+        curve_name, class_name, time, *names = distinct_names(["Curve", "Class", "Time, % of the length", *self.names])
+        columns = (
+            Column(curve_name, Kind.TEXT, np.array([name for name, *_ in lines], object).repeat(lengths)),
+            Column(class_name, Kind.NOMINAL, labels.repeat(lengths), self.classes),
+            Column(time, Kind.NUMERIC, np.concatenate([[], *(np.linspace(0, 100, each) for each in lengths)])),
+            *(Column(name, Kind.NUMERIC, own) for name, own in zip(names, values.T, strict=True)),
+        )
+        return Table("curves", columns)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Sequences as curves, in a subplot for each channel."""
 
+from collections.abc import Callable
 from math import ceil
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
 from lvqstudio.analysis.prototypes.channels import ChannelCurves, SequenceCurve
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import LEFT, PaletteWidget, draw_fitted
@@ -27,6 +29,15 @@ class ChannelPlot(PaletteWidget):
         self.curves = curves
         self.setAccessibleDescription(f"Curves of {', '.join(curves.names)}")
         self.update()
+
+    def duplicate(self) -> "ChannelPlot":
+        twin = ChannelPlot()
+        if self.curves:
+            twin.show_curves(self.curves)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return (self.curves or ChannelCurves([], (), (), "")).table
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         if not (curves := self.curves):

@@ -156,6 +156,7 @@ def test_only_the_window_draws_real_sequences():
         [curve] = card.curves.curves
         assert (curve.band[0] <= curve.band[1]).all()
         assert len(card.cases.curves) > 1
+        assert set(card.curves.table().column("Curve").values) == {"1", "1, lower quartile", "1, upper quartile"}
 
 
 def test_sequences_are_offered_and_never_split_between_folds():
