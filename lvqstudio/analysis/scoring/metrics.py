@@ -167,7 +167,7 @@ NO_INFORMATION_RATE = Metric(
 MEAN_AUC = Metric(
     "auc",
     "Mean AUC",
-    "The area under the ROC curve of each class against the rest, averaged over the classes. Chance gives 0.5.",
+    "The mean area under each class's ROC curve. Chance gives 0.5.",
     lambda e: e.auc,
     lambda e: e.auc_interval,
     is_share=False,
@@ -194,7 +194,7 @@ KAPPA = Metric("kappa", "Cohen's kappa", "0 for chance, and 1 for no mistakes.",
 WEIGHTED_KAPPA = Metric(
     "weighted_kappa",
     "Weighted kappa (quadratic)",
-    "For classes in order: a mistake counts as the square of its distance in grades. Chance gives 0.",
+    "A mistake counts as the square of its distance in grades. Chance gives 0.",
     lambda e: e.weighted_kappa.value,
     lambda e: np.array(e.weighted_kappa[1:]),
     is_share=False,

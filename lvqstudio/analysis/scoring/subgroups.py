@@ -40,11 +40,11 @@ class Subgroup:
 def subgroup_columns(evaluation: Evaluation, with_personal: bool = False) -> list[str]:
     """The columns that divide the tested cases into a few subgroups, those with labels first.
 
-    One whose values may name a person, such as the groups, must stay out of a report.
+    One whose values may name a person, such as the groups, comes last, and must stay out of a report.
     """
     table, rows = evaluation.table, np.flatnonzero(np.bincount(evaluation.rows))
     names = []
-    for column in sorted(table.columns, key=lambda column: column.kind is not Kind.NOMINAL):
+    for column in sorted(table.columns, key=lambda column: (column.is_personal, column.kind is not Kind.NOMINAL)):
         check()
         if column.role in (Role.CLASS, Role.TEXT) or (column.is_personal and not with_personal):
             continue

@@ -81,7 +81,7 @@ def _verdict(evaluation: "Evaluation") -> Iterator[str]:
     standing = f"{accuracy} is {'above' if low > 0 else 'below' if high < 0 else 'not clearly above'} {majority}"
     if low > 0 or not is_better:
         yield f"The {standing}."
-    elif evaluation.rule.uses_probabilities:
+    elif evaluation.rule.uses_probabilities or evaluation.fixed_point:  # it is chosen, or must stay frozen
         yield f"At this operating point the {standing}."
     else:
         yield f"At the present threshold the {standing}: choose the operating point that suits your use."

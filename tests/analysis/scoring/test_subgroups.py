@@ -27,7 +27,7 @@ def with_columns(evaluation):
 def test_columns_with_few_values_are_offered_and_personal_ones_only_if_asked_for():
     evaluation = with_columns(binary(Y, P))
     assert subgroup_columns(evaluation) == ["site", "stage"]
-    assert subgroup_columns(evaluation, with_personal=True) == ["site", "doctor", "stage"]
+    assert subgroup_columns(evaluation, with_personal=True) == ["site", "stage", "doctor"]
     with pytest.raises(InputError, match="“age” has 120 values"):
         subgroups(evaluation, "age")
 

@@ -77,7 +77,7 @@ def test_links_going_back_and_closing_by_keyboard(user):
     type_keys(user, Key.Key_Tab)
     left_at = manual.text.position
     type_keys(user, Key.Key_Return)
-    assert place(manual) == "results.md#what-keeps-the-figure-honest"
+    assert place(manual) == "results.md#what-keeps-the-result-honest"
     assert manual.pages.currentItem().text().strip() == "Testing and results"
     type_keys(user, (Key.Key_Left, Held.AltModifier))
     assert (manual.text.page, manual.back.isEnabled()) == ("first-analysis.md", False)

@@ -195,3 +195,12 @@ def test_rows_of_a_run_can_be_left_out_after_the_table_has_changed(user):
     user.press("Undo")
     user.open("wine")
     assert not workspace.results.overview.answers.leave_button.isEnabled()
+
+
+def test_classes_that_are_in_order_already_can_be_marked_as_grades(user, tmp_path):
+    lines = "".join(f"{at * 0.37 % 5:.2f},{at * 0.61 % 3:.2f},{at % 3 + 1}\n" for at in range(30))
+    (path := tmp_path / "grades.csv").write_text(f"a,b,class\n{lines}")
+    user.open(path)
+    assert not user.table.class_column.is_ordered
+    fill_in(user, lambda: user.press("Name and order…"), lambda dialog: dialog.grades.setChecked(True))
+    assert user.table.class_column.is_ordered

@@ -43,7 +43,7 @@ def repeated_by_command(user):
 def test_figures_and_curves(user, path):
     results = user.open(path).results
     user.train("GMLVQ")
-    figures = look_at(user, results.figures).classes.cells.table.to_frame()
+    figures = look_at(user, results.metrics).classes.cells.table.to_frame()
     assert figures["Class"].tolist() == ["=1+1", 'a,"b', "well", "Weighted mean"]
     assert figures["AUC"][2].startswith(f"{user.run.evaluation.aucs[2]:.3f} (")
 
@@ -146,3 +146,26 @@ def test_words_are_quoted_for_powershell():
         "'a>b; $x'",
         "'it''s ‘‘'",
     ]
+
+
+def test_subgroups_and_the_decision_curve_follow_the_operating_point(user, path):
+    places = pd.DataFrame({"site": ["north", "south"] * 90, "ward": [1, 2, 3, 4] * 45})
+    places.join(pd.read_csv(path)).to_csv(path, index=False)
+    results = user.open(path).results
+    user.train("GMLVQ")
+    view = look_at(user, results.subgroups)
+    assert view.table.cells.table.to_frame()["site"].tolist() == ["north", "south", "All"]
+    user.pick(view.choice, "ward")
+    user.settle()
+    before = view.table.cells.table.to_frame()
+    assert before["n"].tolist() == [45] * 4 + [180]
+
+    operating = look_at(user, results.operating)
+    user.pick(operating.positive, "=1+1")
+    user.settle()
+    operating.threshold.setValue(99)
+    user.settle()
+    after = look_at(user, view).table.cells.table.to_frame()
+    assert (view.chosen, after["Mean AUC"].tolist()) == ("ward", before["Mean AUC"].tolist())
+    assert after["Accuracy"][4] != before["Accuracy"][4]
+    assert "“=1+1”" in look_at(user, results.curves).decision.plot.chart.caption

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from lvqstudio.data.column import Column
+from lvqstudio.data.column import Column, Role
 from lvqstudio.data.preparation.recoding import recoding_steps, value_counts
 from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.data.editing import Editing
 from lvqstudio.gui.pages.data.step_dialog import StepDialog, StepMaker
 from lvqstudio.gui.services import Services
-from lvqstudio.gui.widgets.basics import STRETCH, button, column, row
+from lvqstudio.gui.widgets.basics import STRETCH, button, column, row, tip
 from lvqstudio.phrases import listed
 from lvqstudio.study.data import Data
 
@@ -34,11 +34,16 @@ class ValuesDialog(StepDialog):
         self.values.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         moves = button("Move up", partial(self.move_by, -1)), button("Move down", partial(self.move_by, 1))
         self.values.setMinimumHeight(13 * self.fontMetrics().height())
+        self.grades = QCheckBox("The classes are grades, in this order")
+        self.grades.setToolTip(tip("The results then include the weighted kappa. Moving a class says so too."))
         self.lay_out(
             f"Type a new name or number beside any value of {listed((each.name for each in selected), 3)}. Values "
             "with the same name are merged. Tables, plots and reports follow the order of this list.",
             row(self.values, column(*moves, STRETCH)),
+            self.grades,
         )
+        first = selected[0]
+        self.grades.setVisible(first.role is Role.CLASS and len(first.levels) > 2 and not first.is_ordered)
         failed = partial(show_error, self.outcome)
         services.jobs.start(_COUNTING, lambda _: value_counts(selected), self._show_values, failed=failed)
 
@@ -82,4 +87,5 @@ class ValuesDialog(StepDialog):
     def step_maker(self) -> StepMaker:
         lines = [(self._text(line, _VALUE), self._text(line, _NEW).strip()) for line in range(self.values.rowCount())]
         new_names = {value: name or value for value, name in lines}
-        return lambda _: recoding_steps(self._columns, new_names, list(new_names) != self._first_order)
+        is_ordered = self.grades.isChecked() or list(new_names) != self._first_order
+        return lambda _: recoding_steps(self._columns, new_names, is_ordered)

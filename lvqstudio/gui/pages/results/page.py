@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QTabWidget, QW
 from lvqstudio.analysis.projection.som_grids import U_MATRIX_HELP, overview
 from lvqstudio.analysis.runs.run import Outcome, Run
 from lvqstudio.gui.pages.results.curves_view import CurvesView
-from lvqstudio.gui.pages.results.figures_view import FiguresView
 from lvqstudio.gui.pages.results.matrix_view import MatrixView
+from lvqstudio.gui.pages.results.metrics_view import MetricsView
 from lvqstudio.gui.pages.results.mistakes_view import MistakesView
 from lvqstudio.gui.pages.results.operating_view import OperatingView
 from lvqstudio.gui.pages.results.outputs import Outputs
@@ -59,7 +59,7 @@ class ResultsPage(RunPage):
         self._views.addWidget(self.validator.match)
         self.set_content(column(self._views))
         self.overview = yield from tab(self.tabs, "Matrix", MatrixView, services, session)
-        self.figures = yield from tab(self.tabs, "Metrics", FiguresView, services, session)
+        self.metrics = yield from tab(self.tabs, "Metrics", MetricsView, services, session)
         self.curves = yield from tab(self.tabs, "Curves", CurvesView, services, session)
         self.operating = yield from tab(self.tabs, "Operating point", OperatingView, services, session)
         self.subgroups = yield from tab(self.tabs, "Subgroups", SubgroupsView, services, session)

@@ -12,7 +12,7 @@ from lvqstudio.gui.widgets.basics import STRETCH, ElidedLabel, card, column, lab
 from lvqstudio.gui.widgets.table_view import TableView
 
 
-class FiguresView(ResultsView):
+class MetricsView(ResultsView):
     help_topic = "results.md#metrics"
 
     def __init__(self, services: Services, session: Session) -> None:
