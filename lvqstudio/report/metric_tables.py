@@ -28,7 +28,7 @@ def brief_results(tests: Sequence[Assessment], count: int) -> Listing:
     )
     header = "Test", "n", *(metric.name for metric in shown)
     more = f" These are the first {len(tests)} of {count} tests." if len(tests) < count else ""
-    return Listing("Each test in brief", header, rows, f"{_key(lead)}{more}", tuple(range(1, len(header))))
+    return Listing("Each test in brief", header, rows, f"{_key(tests)}{more}", tuple(range(1, len(header))))
 
 
 def metric_tables(tests: Sequence[Assessment]) -> Iterator[Listing]:
@@ -44,7 +44,7 @@ def metric_tables(tests: Sequence[Assessment]) -> Iterator[Listing]:
         if len(tests) == 1:  # there is room to explain
             meanings = [""] * (len(rows) - len(shown)) + [metric.help for metric in shown]
             header, rows = (*header, "Meaning"), [(*row, text) for row, text in zip(rows, meanings, strict=True)]
-        yield Listing("Performance", header, tuple(rows), _key(lead), tuple(range(1, len(batch) + 1)))
+        yield Listing("Performance", header, tuple(rows), _key(tests), tuple(range(1, len(batch) + 1)))
 
 
 def _metrics(lead: Evaluation, has_undecided: bool) -> list[Metric]:
@@ -80,8 +80,13 @@ def miscalibrations(tests: Sequence[Assessment]) -> Iterator[str]:
             yield f"With {evaluation.method}, the predicted probabilities of “{name}” were {joined(faults)}."
 
 
-def _key(lead: Evaluation) -> str:
-    return f"{_BRACKETS} The positive class is “{lead.classes[lead.positive]}”." if lead.is_binary else _BRACKETS
+def _key(tests: Sequence[Assessment]) -> str:
+    lead, key = tests[0].evaluation, _BRACKETS
+    if lead.is_binary:
+        key += f" The positive class is “{lead.classes[lead.positive]}”."
+    if any(each.evaluation.undecided.any() for each in tests):
+        key += " Undecided cases count only in the metrics of the probabilities, such as the AUC."
+    return key
 
 
 def class_tables(evaluation: Evaluation) -> Iterator[Listing]:

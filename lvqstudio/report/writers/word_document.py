@@ -81,7 +81,7 @@ class _Writer:
         for paragraph in (*self.document.paragraphs, *(cell.paragraphs[0] for cell in cells)):
             assert paragraph.style
             usual, layout = paragraph.style.paragraph_format, paragraph.paragraph_format
-            layout.space_before = Emu(int((usual.space_before or 0) * scale))
+            layout.space_before = Emu(int((layout.space_before or usual.space_before or 0) * scale))
             layout.space_after = Emu(int((usual.space_after or 0) * scale))
             for run in paragraph.runs:
                 run.font.size = Emu(int((paragraph.style.font.size or 0) * scale))

@@ -12,13 +12,12 @@ from lvqstudio.report.views import draw_figures
 from lvqstudio.report.writers.pages import room_for_summary
 
 _TURN = 0.02  # seconds
-_LEEWAY = 0.95  # Word does not lay a page out just as we do
 
 
 def word_steps(report: Report) -> Generator[float, None, bytes]:
     pool = ThreadPoolExecutor(1)
     try:
-        scale = min(_LEEWAY * (yield from room_for_summary(report)), 1)
+        scale = yield from room_for_summary(report)  # as in the PDF, whose text takes a little more room
         pictures = yield from draw_figures(report, lambda view: pool.submit(_png, Paper(view).image()))
         content = pool.submit(_assemble, report, pictures, scale)
         while not wait([content], _TURN).done:
