@@ -27,7 +27,7 @@ def flow_section(run: Run, task: Task | None) -> Iterator[Element]:
     if lines:
         yield Heading(Part.FLOW, 3)
         caption = "" if any(left_out for _, left_out, _ in lines) else "No case was left out."
-        header = "Step", "Left out", run.model.encoding.kind.name.capitalize()
+        header = "Step", "Left out", "Remaining"
         rows = tuple((step, left_out or "–", remaining) for step, left_out, remaining in lines)
         yield Listing("From each file to the analysis", header, rows, caption, (1, 2))
 
@@ -47,7 +47,7 @@ def _line(text: str, remaining: int, before: int = 0) -> Line:
 def _development(task: Task) -> Iterator[Line]:
     yield from _steps(task.source)
     if task.table.frames:
-        yield _line(f"The rows were gathered into {task.kind}", len(task.table))
+        yield _line(f"{task.kind.name.capitalize()} that those rows make", len(task.table))
     if len(task.rows) < len(task.table):
         yield _line("Without a class, or without a weight", len(task.rows), len(task.table))
     classes = f": {class_counts(task.classes, task.y[task.rows])}" if task.has_classes else ""

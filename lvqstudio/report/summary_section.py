@@ -9,6 +9,7 @@ from lvqstudio.analysis.prototypes.card_lines import CardLines
 from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, has_ranking
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.catalogue.kinds import CASE_KINDS
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import amount, counted, listed, percent
@@ -43,6 +44,7 @@ def summary_section(run: Run, task: Task | None, summaries: PrototypeSummaries) 
 
 def _question(run: Run, task: Task | None) -> str:
     model, kind = run.model, run.model.encoding.kind
+    kind = next((each for each in CASE_KINDS if each.summarised is kind), kind)  # as the file has them
     offered = task.features if task else model.offered
     inputs = f"the text in {listed((each.name for each in offered), 3)}"
     if not kind.is_text:
@@ -110,9 +112,15 @@ def _prototypes(run: Run, summaries: PrototypeSummaries) -> Iterator[Element]:
             "Values in the leading columns", ("Column", *names), rows, caption, tuple(range(1, len(names) + 1))
         )
     else:
-        sentences = [shorten(summaries.sentence(at), _LONGEST_SENTENCE, placeholder=" …") for at in shown]
+        sentences = [_brief(summaries.sentence(at)) for at in shown]
         header, lines = ("Prototype", *facts, "What sets it apart"), zip(names, *facts.values(), sentences, strict=True)
         yield Listing("What each stands for", header, tuple(lines), caption, tuple(range(1, len(facts) + 1)))
+
+
+def _brief(text: str) -> str:
+    """The whole sentences that fit, or else the start of the first."""
+    end = f"{text} ".rfind(". ", 0, _LONGEST_SENTENCE)
+    return text[: end + 1] if end > 0 else shorten(text, _LONGEST_SENTENCE, placeholder=" …")
 
 
 def _values(run: Run, summaries: PrototypeSummaries, prototypes: list[int]) -> Iterator[tuple[str, ...]]:
