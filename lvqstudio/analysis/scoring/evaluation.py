@@ -344,7 +344,7 @@ class Evaluation:
     @property
     def calibration(self) -> Floats:
         """The slopes and the intercepts. Each is a line of values by class, one of lower ends and one of upper ends."""
-        return np.moveaxis([self.calibration_of(label) for label in range(len(self.classes))], 0, -1)
+        return np.array([self.calibration_of(label) for label in range(len(self.classes))]).transpose(1, 2, 0)
 
     @cached_property
     def probability_errors(self) -> tuple[float, float]:

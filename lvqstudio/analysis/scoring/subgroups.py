@@ -34,7 +34,7 @@ class Subgroup:
     def counts(self) -> list[int]:
         """The cases of each class, whatever their weights and however often they were tested."""
         once = np.unique(self.evaluation.rows, return_index=True)[1]
-        return np.bincount(self.evaluation.truth[once], minlength=len(self.evaluation.classes)).tolist()
+        return list(map(int, np.bincount(self.evaluation.truth[once], minlength=len(self.evaluation.classes))))
 
 
 def subgroup_columns(evaluation: Evaluation, with_personal: bool = False) -> list[str]:

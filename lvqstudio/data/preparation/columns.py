@@ -132,7 +132,7 @@ class OrderLabels(Step):
         column = table.column(self.name)
         known = set(column.levels)
         levels = tuple(dict.fromkeys([*(label for label in self.labels if label in known), *column.levels]))
-        if levels == column.levels and column.is_ordered:
+        if column.kind is not Kind.NOMINAL or (levels == column.levels and column.is_ordered):
             return table
         ordered = replace(column, values=recoded(column.values, column.levels, levels), levels=levels, is_ordered=True)
         table = replace(table.with_columns([ordered]), notes=table.notes)
