@@ -50,7 +50,7 @@ def test_f1_opens_the_manual_at_the_page_and_tab_in_view(user):
             if tabs:
                 tabs.setCurrentIndex(at)
             reached.add(topic_in_view(user.window))
-    assert len(reached) == 15
+    assert len(reached) == 16
     for page, _, section in (topic.partition("#") for topic in reached):
         headings = re.findall(r"^#+ (.+)", source(page), re.MULTILINE)
         assert not section or section in map(anchor, headings)

@@ -63,7 +63,7 @@ def test_a_file_that_differs_is_matched_and_then_predicted_as_one_that_does_not(
     user.press("Match…")
     user.settle()
     assert page.match.rows[BILIRUBIN].factor.text() == "17.1"
-    user.press("Cancel")
+    user.press("Cancel", page.match)
     assert page.rows.isVisible()
 
 
