@@ -2,6 +2,7 @@
 
 python3 packaging/bootstrap.py [FILE]        open the window
 python3 packaging/bootstrap.py test [ARGS]   run the tests
+python3 packaging/bootstrap.py tools         install the programs that try the exports (Debian and its relatives)
 python3 packaging/bootstrap.py lint          run ruff, mypy and import-linter
 python3 packaging/bootstrap.py bundle        build the double-click application in dist/, and test it
 """
@@ -27,6 +28,8 @@ ARCH_PACKAGES = (
     "dbus fontconfig libglvnd libxkbcommon-x11 ttf-dejavu "
     "xcb-util-cursor xcb-util-image xcb-util-keysyms xcb-util-renderutil xcb-util-wm"
 )
+# The programs in which tests run the exports, with their Debian packages. Without one, its tests are skipped.
+TEST_TOOLS = {"gcc": "gcc", "g++": "g++", "localc": "libreoffice-calc", "chromium": "chromium", "node": "nodejs"}
 
 
 def run(*command: str) -> None:
@@ -82,13 +85,26 @@ def install_system_libraries(environment: Path) -> None:
         return
     if not (command := install_command(libraries)):
         sys.exit(f"Qt needs these system libraries. Install them and try again: {' '.join(libraries)}")
+    run_as_root(command, "Qt needs some system libraries.")
+
+
+def install_test_tools() -> None:
+    if not (packages := " ".join(package for name, package in TEST_TOOLS.items() if not shutil.which(name))):
+        return
+    if not shutil.which("apt-get"):
+        sys.exit(f"The tests of the exports need these programs. Install them and try again: {packages}")
+    install = f"DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends {packages} fonts-dejavu-core"
+    run_as_root(f"apt-get update && {install}", "The tests of the exports need some programs.")
+
+
+def run_as_root(command: str, reason: str) -> None:
     shell = ["sh", "-c", command]
     if os.geteuid() == 0:
         run(*shell)
     elif shutil.which("sudo") and subprocess.run(["sudo", "-n", "true"], capture_output=True).returncode == 0:
         run("sudo", "-n", *shell)
     else:
-        sys.exit(f"Qt needs some system libraries. Run this, then try again:\n\n  sudo {shlex.join(shell)}")
+        sys.exit(f"{reason} Run this, then try again:\n\n  sudo {shlex.join(shell)}")
 
 
 def bundle() -> None:
@@ -108,6 +124,9 @@ def main(arguments: list[str]) -> None:
     task = arguments[0] if arguments else ""
     if task == "bundle":
         bundle()
+        return
+    if task == "tools":
+        install_test_tools()
         return
     pins = "pins-dev.txt" if task in ("test", "lint") else "pins.txt"
     install(ENVIRONMENT, ROOT / "packaging" / pins, "--editable", ".")

@@ -81,7 +81,8 @@ def _table(columns: Sequence[Column]) -> Table:
     """Where names clash, the class keeps its own, and then the features."""
     order = sorted(columns, key=lambda column: (column.role is not Role.CLASS, column.role is not Role.FEATURE))
     names = dict(zip(order, distinct_names(column.name for column in order), strict=True))
-    return Table("codebook", tuple(replace(column, name=names[column]) for column in columns))
+    named = (column if column.name == names[column] else replace(column, name=names[column]) for column in columns)
+    return Table("codebook", tuple(named))
 
 
 def typical_case(encoding: Encoding) -> Table:

@@ -2,13 +2,12 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from tempfile import TemporaryDirectory
+from itertools import groupby
 from textwrap import wrap
-from traceback import clear_frames
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,17 +21,28 @@ from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970, finest_unit
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
 from lvqstudio.engine.arrays import chunks
 from lvqstudio.errors import InputError
-from lvqstudio.parallel.progress import Progress
-from lvqstudio.phrases import shown
+from lvqstudio.parallel.progress import Progress, no_progress
+from lvqstudio.storage.sheet_xml import Rows, cell, column_cells, with_rows
 
-MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767
+MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 _FIRST_TRUE_SERIAL = 61  # Excel counts days wrongly before March 1900
 _DATE_FORMATS = {"D": "yyyy-mm-dd", "s": "yyyy-mm-dd hh:mm:ss", "ms": "yyyy-mm-dd hh:mm:ss.000"}
-_HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#2F5D8A", "valign": "vcenter", "text_wrap": True}
-_GREY = "#6B6B6B"
-_CELLS_PER_STEP = 10_000
+HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#2F5D8A", "valign": "vcenter", "text_wrap": True}
+GREY = "#6B6B6B"
+_CELLS_PER_STEP, _MOST_CELLS_PER_ROW = 20_000, 1000  # a wider sheet still goes some rows at a time
 _ROWS_MEASURED, _MOST_LINES = 100, 8
 _NARROWEST, _WIDEST, _WIDEST_HEADER, _PAGE_WIDTH = 10, 80, 32, 200
+
+
+Style = Callable[..., Any]  # from XlsxWriter's properties to its format
+
+
+class Page(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def lay_out(self, page: Any, style: Style, progress: Progress, /) -> Rows | None:
+        """Set up XlsxWriter's worksheet. Either write its cells too, or give rows, whose XML is asked for later."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +65,14 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.fields[0].cells)
 
+    def lay_out(self, page: Any, style: Style, progress: Progress) -> Rows:
+        return _lay_out(self, page, style, progress)
+
     def parts(self) -> list["Sheet"]:
         """As many sheets as Excel needs for this one, each with its first column."""
-        first, *rest = self.fields
+        (first, *rest), is_long = self.fields, len(self) >= MOST_ROWS
         pieces = [
-            [replace(field, cells=field.cells[rows]) for field in (first, *rest[columns])]
+            [replace(field, cells=field.cells[rows]) if is_long else field for field in (first, *rest[columns])]
             for rows in chunks(len(self), 1, MOST_ROWS - 1)
             for columns in chunks(max(len(rest), 1), 1, MOST_COLUMNS - 1)
         ]
@@ -105,55 +118,40 @@ def table_sheet(table: Table) -> Sheet:
 
 
 def write_workbook(
-    sheets: Sequence[Sheet], stream: BinaryIO, progress: Progress | None = None, author: str = ""
+    sheets: Sequence[Page], stream: BinaryIO, progress: Progress | None = None, author: str = ""
 ) -> None:
     from xlsxwriter import Workbook
-    from xlsxwriter.exceptions import FileCreateError
 
-    packed = io.BytesIO()
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        book = Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        book.set_properties({"author": author})
-        style = cache(lambda **properties: book.add_format(properties))
-        for sheet in sheets:
-            page = book.add_worksheet(sheet.name)
-            top = _lay_out(page, sheet, style)
-            for part in chunks(len(sheet), len(sheet.fields), _CELLS_PER_STEP):
-                rows = zip(*(field.cells[part].tolist() for field in sheet.fields), strict=True)
-                for row, cells in enumerate(rows, top + part.start):
-                    _write_row(page, row, cells)
-                if progress:
-                    progress(0.9 * part.stop / len(sheet))
-        try:
-            book.close()
-        except FileCreateError as error:
-            clear_frames(error.args[0].__traceback__)  # closes XlsxWriter's abandoned zip file while it still can
-            raise error.args[0] from None
-    stream.write(packed.getvalue())
-    if progress:
-        progress(1.0)
+    layout, progress = io.BytesIO(), progress or no_progress
+    book = Workbook(layout, {"in_memory": True})
+    book.set_properties({"author": author})
+    style, formats = cache(lambda **properties: book.add_format(properties)), len(book.formats)
+    pages = [book.add_worksheet(sheet.name) for sheet in sheets]
+    rows = {
+        at: own
+        for at, (sheet, page) in enumerate(zip(sheets, pages, strict=True))
+        if (own := sheet.lay_out(page, style, progress))
+    }
+    for at, each in enumerate(book.formats[formats:]):  # a format is kept only if a cell has it
+        pages[max(rows)].write_blank(0, at, None, each)
+    book.close()
+    stream.write(with_rows(layout, rows).getbuffer())
+    progress(1.0)
 
 
-def _lay_out(page: Any, sheet: Sheet, style: Any) -> int:
-    """Set the columns and write the header, and return the number of its rows."""
-    header = [[field.name for field in sheet.fields]]
-    if any(field.unit for field in sheet.fields):
-        header.append([f"[{field.unit}]" if field.unit else "" for field in sheet.fields])
-    widths = [_width(field) for field in sheet.fields]
-    sides = ["left" if field.cells.dtype == object else "right" for field in sheet.fields]
-    for at, (field, width, side) in enumerate(zip(sheet.fields, widths, sides, strict=True)):
-        look: dict[str, object] = {"font_color": _GREY, "italic": True} if field.is_grey else {}
-        body = style(num_format=field.number_format, align=side, valign="top", text_wrap=field.prose, indent=1, **look)
-        page.set_column(at, at, width + 4, body)
-        if field.prose:
-            for row, text in enumerate(field.cells, len(header)):
-                page.set_row(row, _height(text, width))
-    for row, texts in enumerate(header):
-        page.set_row(row, max(map(_height, texts, widths)))
-        for at, (text, side, field) in enumerate(zip(texts, sides, sheet.fields, strict=True)):
-            look = _HEADER | {"bg_color": _GREY} if field.is_grey else _HEADER
-            _write_text(page, row, at, text, style(**look, align=side, indent=1))
-    starts_with_names = sides[0] == "left" and widths[0] <= _WIDEST_HEADER
+def _lay_out(sheet: Sheet, page: Any, style: Style, progress: Progress) -> Rows:
+    fields = sheet.fields
+    header = [[field.name for field in fields]]
+    if any(field.unit for field in fields):
+        header.append([f"[{field.unit}]" if field.unit else "" for field in fields])
+    widths = [_width(field) for field in fields]
+    looks = [(field.number_format, field.cells.dtype == object, field.prose, field.is_grey) for field in fields]
+    styles = {look: _styles(style, *look) for look in dict.fromkeys(looks)}
+    heads, bodies = zip(*map(styles.__getitem__, looks), strict=True)
+    for (width, body), run in groupby(range(len(fields)), lambda at: (widths[at], bodies[at])):
+        places = list(run)
+        page.set_column(places[0], places[-1], width + 4, body)
+    starts_with_names = fields[0].cells.dtype == object and widths[0] <= _WIDEST_HEADER
     page.freeze_panes(len(header), 1 if starts_with_names else 0)
     page.repeat_rows(0, len(header) - 1)
     page.set_header("&C&A")
@@ -161,7 +159,38 @@ def _lay_out(page: Any, sheet: Sheet, style: Any) -> int:
     page.set_margins(0.4, 0.4)
     if sum(widths) <= _PAGE_WIDTH:
         page.fit_to_pages(1, 0)
-    return len(header)
+    heights = {row: max(map(_height, texts, widths)) for row, texts in enumerate(header, 1)}
+    for field, width in zip(fields, widths, strict=True):
+        if field.prose:
+            heights |= {row: _height(text, width) for row, text in enumerate(field.cells, len(header) + 1)}
+
+    def start(row: int) -> str:
+        return f'<row r="{row}" ht="{heights[row]}" customHeight="1">' if row in heights else f'<row r="{row}">'
+
+    def xml() -> Iterator[str]:
+        for row, texts in enumerate(header, 1):
+            cells = (cell(at, row, text, heads[at].xf_index) for at, text in enumerate(texts))
+            yield f"{start(row)}{''.join(cells)}</row>"
+        for part in chunks(len(sheet), min(len(fields), _MOST_CELLS_PER_ROW), _CELLS_PER_STEP):
+            rows = range(len(header) + 1 + part.start, len(header) + 1 + part.stop)
+            numbers = list(map(str, rows))
+            columns = (
+                column_cells(at, numbers, each.cells[part], bodies[at].xf_index) for at, each in enumerate(fields)
+            )
+            yield "</row>".join(map("".join, zip(map(start, rows), *columns, strict=True))) + "</row>"
+            progress(0.99 * part.stop / len(sheet))
+
+    return Rows(len(header) + len(sheet), len(fields), xml())
+
+
+def _styles(style: Style, number_format: str, is_text: bool, prose: bool, is_grey: bool) -> tuple[Any, Any]:
+    """Those of a column's header and of its cells."""
+    side = "left" if is_text else "right"
+    head, body = (HEADER | {"bg_color": GREY}, {"font_color": GREY, "italic": True}) if is_grey else (HEADER, {})
+    return (
+        style(**head, align=side, indent=1),
+        style(num_format=number_format, align=side, valign="top", text_wrap=prose, indent=1, **body),
+    )
 
 
 def _width(field: Field) -> int:
@@ -174,20 +203,5 @@ def _width(field: Field) -> int:
 
 def _height(text: str, width: int) -> int:
     """In points, since not every program fits a row to its wrapped text."""
-    return 15 * min(max(len(wrap(text, width)), 1), _MOST_LINES) + 5
-
-
-def _write_row(page: Any, row: int, cells: Sequence[Any]) -> None:
-    for at, cell in enumerate(cells):
-        if isinstance(cell, str):
-            _write_text(page, row, at, cell)
-        elif cell is not None and not math.isnan(cell):
-            page.write_number(row, at, cell)
-
-
-def _write_text(page: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    if page.write_string(row, column, text.encode(errors="backslashreplace").decode(), style):
-        raise InputError(
-            f"The text {shown(text)} in row {row + 1:,}, column {column + 1:,} is longer than the "
-            f"{MOST_CHARACTERS:,} characters that an Excel cell holds. Shorten it, or choose another format."
-        )
+    lines = 1 if len(text) <= width else len(wrap(text, width))
+    return 15 * min(max(lines, 1), _MOST_LINES) + 5

@@ -428,9 +428,9 @@ def test_one_typed_case_goes_the_way_of_a_file(write, saved):
     assert np.isnan(case["Platelets"])
 
 
-def test_an_export_says_which_steps_it_cannot_repeat(clinic, tmp_path):
+def test_an_export_says_which_steps_its_prototypes_come_after(clinic, tmp_path):
     notes = " ".join(export_codebook(clinic, tmp_path / "codebook.csv"))
-    assert "cannot repeat" in notes
+    assert "after these steps" in notes
     assert "Missing in “Platelets”: -1" in notes
     assert "status" not in notes
     assert next(csv.reader((tmp_path / "codebook.csv").open(encoding="utf-8-sig")))[0] == "age"

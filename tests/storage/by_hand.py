@@ -8,9 +8,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
+CALCULATING = ("Calculator", "Working", "Constants")
+
 
 def sheets_of(path):
-    rows = {sheet.title: list(sheet.values) for sheet in openpyxl.load_workbook(path)}
+    book = openpyxl.load_workbook(path, read_only=True)
+    rows = {sheet.title: list(sheet.values) for sheet in book if sheet.title not in CALCULATING}
     return {name: pd.DataFrame(lines[1:], columns=lines[0]) for name, lines in rows.items()}
 
 

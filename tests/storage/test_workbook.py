@@ -15,6 +15,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import nominal_from
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.storage import workbook
+from lvqstudio.storage.exports import calculator_sheets
 from lvqstudio.storage.model_file import load_codebook
 from lvqstudio.storage.tables import save_results, save_table
 from tests.storage import by_hand
@@ -24,8 +25,13 @@ from tests.tables import blobs, recipe, sample, spectra, table_of
 TEXTS = ["=1+1", "<b>x</b>", 'a,"b', "https://example.org", "007", "-5", "+", "{=A1}", "<r>x</r>", "é\n字"]
 
 
+@pytest.fixture(autouse=True)
+def _few_cases(monkeypatch):
+    monkeypatch.setattr(calculator_sheets, "MOST_CASES", 2)
+
+
 def assert_complete(model, path, rows):
-    assert len(export_codebook(model, path)) == bool(model.codebook.voting)
+    assert bool(export_codebook(model, path)) == bool(model.codebook.voting)
     answers, probabilities = by_hand.classify(by_hand.sheets_of(path), rows.to_frame())
     assert answers == model.predict(rows).tolist()
     np.testing.assert_allclose(probabilities[list(model.classes)], model.predict_proba(rows), atol=1e-7)
@@ -98,7 +104,7 @@ def test_the_sheets_are_in_the_tables_own_terms(tmp_path):
     assert sheets["Relevances"]["Relevance"].tolist() == pytest.approx(sorted(model.relevances())[::-1])
     book = openpyxl.load_workbook(tmp_path / "c.xlsx")
     assert book["Prototypes"].freeze_panes == "B2"
-    assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
+    assert {cell.data_type for name in sheets for row in book[name] for cell in row} == {"s", "n"}
 
 
 @pytest.mark.parametrize("most_columns", [workbook.MOST_COLUMNS, 8])

@@ -6,9 +6,8 @@ from lvqstudio.storage import tables
 from lvqstudio.storage.exports.instructions import preparation_notes
 from lvqstudio.storage.exports.plain import export_plain
 from lvqstudio.storage.exports.privacy import privacy_notes
-from lvqstudio.storage.exports.sheets import codebook_sheets
-from lvqstudio.storage.files import AnyPath, replacing
-from lvqstudio.storage.workbook import write_workbook
+from lvqstudio.storage.exports.workbook import export_workbook
+from lvqstudio.storage.files import AnyPath
 
 # The workbook is offered first, since it holds the whole model in one file.
 FORMATS = {
@@ -28,7 +27,6 @@ def export_codebook(model: Model, path: AnyPath) -> list[str]:
             f"A {suffix} file takes only rows of a table, and this model is for {kind}. Export an Excel workbook "
             "(.xlsx), which holds the whole model, or save the model (.lvq.json) and use “lvqstudio predict” or Python."
         )
-    notes = []
     if suffix == ".onnx":
         from lvqstudio.storage.exports.onnx_model import export_onnx
 
@@ -38,8 +36,6 @@ def export_codebook(model: Model, path: AnyPath) -> list[str]:
 
         return [*privacy_notes(model), *export_header(model, path)]
     if suffix == ".xlsx":
-        with replacing(path) as stream:
-            write_workbook(codebook_sheets(model), stream)
-    else:
-        notes = export_plain(model, path, suffix)
+        return [*privacy_notes(model), *export_workbook(model, path)]
+    notes = export_plain(model, path, suffix)
     return [*privacy_notes(model), *preparation_notes(model), *notes]

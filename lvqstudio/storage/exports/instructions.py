@@ -70,8 +70,8 @@ def preparation_notes(model: Model) -> list[str]:
     if len(steps) > _MOST_STEPS:
         steps[_MOST_STEPS:] = [f"and {len(steps) - _MOST_STEPS:,} more, which the model file lists"]
     return [
-        f"This export takes the columns as they were after these steps, and cannot repeat them: {'; '.join(steps)}. "
-        "Do them to new cases first, or use the model file (.lvq.json), which does."
+        f"The prototypes have the columns as they were after these steps: {'; '.join(steps)}. Do the same to a new "
+        "case before comparing it with them. The model file (.lvq.json) and the exports that calculate do it for you."
     ]
 
 
@@ -141,7 +141,7 @@ def _for_sequences(block: SequenceBlock) -> Iterator[Instruction]:
             f"Take the row's cells from “{layout.series[0]}” to “{layout.series[-1]}” as frames of one column, "
             f"“{SERIES_CHANNEL}”, without the empty ones at either end."
         )
-    bridge = "Fill a gap in numbers from the straight line between the nearest known frames, or at an end the nearest."
+    bridge = "Interpolate a missing number between the nearest known frames, or at an end take the nearest."
     yield Instruction("List the frames", f"{text} {bridge} A prototype has a line for each of its frames.")
     yield from _for_scaling(block.frame, "each frame's")
 
@@ -150,9 +150,9 @@ def _for_sequences(block: SequenceBlock) -> Iterator[Instruction]:
 def _for_spectrum(block: SpectrumBlock) -> Iterator[Instruction]:
     correction = block.correction
     yield Instruction(
-        "Bridge gaps",
-        "The bands are the lines of that kind on the Scaling sheet. Fill a gap from the straight line between the "
-        "nearest known bands, or at an end with the nearest one. The prototypes are corrected already.",
+        "Interpolate",
+        "The bands are the lines of that kind on the Scaling sheet. Take a missing one from the straight line between "
+        "the nearest known bands, or at an end the nearest one. The prototypes are corrected already.",
         "correction",
         correction.name,
     )
@@ -176,9 +176,9 @@ def _for_scaling(encoding: Encoding, whose: str) -> Iterator[Instruction]:
         text += " A date counts as its days since 1 January 1970, in a prototype too."
     if encoding.is_share.any():
         text += (
-            " A column of categories has 1 on the line that fits and 0 on its other lines; if none fits, all are gaps."
+            " A column of categories has 1 on the line that fits and 0 on the others; if none fits, all are missing."
         )
-    yield Instruction("List the values", text + " In a gap, put the line's fill.")
+    yield Instruction("List the values", text + " For a missing value, put the line's fill.")
     ways = []
     if has_spline(encoding).any():
         ways.append(
@@ -276,15 +276,15 @@ def _for_doubt(certainty: str, least: float) -> Instruction:
 
 def _for_costs_and_threshold(model: Model) -> Iterator[Instruction]:
     rule, point = model.rule, model.rule.point
-    risk = "1 minus its probability"
+    answer, costs = "Answer the class with the highest probability.", "the two least values of 1 − probability"
     if rule.costs is not None:
-        risk = "the sum down its column on the Costs sheet, each cost times the probability of the true class"
-    yield Instruction(
-        "Answer", f"A class's risk is {risk}. Of the classes with a probability, answer the one of least risk."
-    )
-    certainty = (
-        "Of the two least risks, the certainty is the greater one's share in their sum (1 if there is only one)."
-    )
+        answer = (
+            "The expected cost of answering a class is the sum down its column on the Costs sheet, each cost times the "
+            "probability of the true class. Of the classes with a probability, answer the one of least expected cost."
+        )
+        costs = "the two least expected costs"
+    yield Instruction("Answer", answer)
+    certainty = f"Of {costs}, the certainty is the greater one's share in their sum (1 if there is only one)."
     if point.positive is not None and point.threshold is not None:
         text = "Leave the positive class out of that choice."
         yield Instruction("Positive class", text, "positive class", model.classes[point.positive])
@@ -292,7 +292,7 @@ def _for_costs_and_threshold(model: Model) -> Iterator[Instruction]:
         yield Instruction("Threshold", text, "threshold", point.threshold)
         certainty = (
             "Of (1 − t) × p and t × (1 − p), the certainty is the greater one's share in their sum. If p is under t, "
-            "do the same with the two least risks of the other classes, if there are two, and keep the lower share."
+            f"do the same with {costs} of the other classes, if there are two, and keep the lower share."
         )
     if point.certainty is not None:
         yield _for_doubt(certainty, point.certainty)

@@ -1,5 +1,6 @@
 """A whole model as the sheets of a workbook, and the prototypes of such a workbook as a table."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -38,7 +39,9 @@ _RAW_WEIGHTS = (
 _AS_WRITTEN = ReadOptions(kinds={NAME_COLUMN: Kind.TEXT, TERM_COLUMN: Kind.TEXT}, keep_footer=True)
 
 
-def codebook_sheets(model: Model) -> list[Sheet]:
+def codebook_sheets(model: Model, remark: Instruction | None = None) -> list[Sheet]:
+    """A `remark` goes on the Rule sheet."""
+    model = replace(model, names=model.public_names)
     table, encoding = exported_table(model, whole=True), model.encoding
     unused = _unused_names(model, table)
     if text := encoding.find(TextBlock):
@@ -52,11 +55,11 @@ def codebook_sheets(model: Model) -> list[Sheet]:
         if has_spline(encoding).any():
             encoded.append(Sheet("Knots", _knots(encoding, dimensions)))
     sheets = [
-        Sheet(PROTOTYPES, [replace(_prototype_field(each), is_grey=each.name in unused) for each in table.columns]),
+        Sheet(PROTOTYPES, [_prototype_field(each, each.name in unused) for each in table.columns]),
         Sheet("Relevances", _relevances(model)),
         *encoded,
         Sheet("Metric", _metric(model, dimensions)),
-        Sheet("Rule", _rule(model)),
+        Sheet("Rule", _rule(model, remark)),
     ]
     if model.has_classes and (intercepts := model.calibration.fit().intercepts) is not None:
         sheets.append(Sheet("Intercepts", [_texts("Class", model.classes), Field("Intercept", intercepts, "0.0000")]))
@@ -97,10 +100,10 @@ def _unused_names(model: Model, table: Table) -> set[str]:
     return {column.name for column in compress(table.with_role(Role.FEATURE), by_column)}
 
 
-def _prototype_field(column: Column) -> Field:
+def _prototype_field(column: Column, is_unused: bool) -> Field:
     if column.kind is Kind.NUMERIC:
-        return _numbers(kept(column.name), column.values)
-    return replace(field_of(column), unit="")
+        return _numbers(kept(column.name), column.values, is_unused)
+    return replace(field_of(column), unit="", is_grey=is_unused)
 
 
 def _relevances(model: Model) -> list[Field]:
@@ -178,10 +181,12 @@ def _metric(model: Model, dimensions: Field) -> list[Field]:
     return [*lines, *_numbered("Direction", np.vstack(list(omegas.transpose(0, 2, 1))))]
 
 
-def _rule(model: Model) -> list[Field]:
+def _rule(model: Model, remark: Instruction | None) -> list[Field]:
     lines = [step._replace(title=f"{number}. {step.title}") for number, step in enumerate(instructions(model), 1)]
     if isinstance(model.codebook.metric, LearnedDistance):
         lines.append(Instruction("Relevances", _RAW_WEIGHTS))
+    if remark:
+        lines.append(remark)
     about = Instruction("Model", f"{describe_origin(model)} Cells hold more digits than they show.")
     if model.has_classes:
         about = about._replace(setting="class column", value=model.class_name)
@@ -206,16 +211,17 @@ def _numbered(title: str, matrix: Floats) -> list[Field]:
     return [Field(f"{title} {number}", values, "0.0000") for number, values in enumerate(matrix.T, 1)]
 
 
-def _numbers(name: str, values: Floats) -> Field:
+def _numbers(name: str, values: Floats, is_grey: bool = False) -> Field:
     """Shown with three digits of the differences between them."""
-    known = values[~np.isnan(values)]
-    if (known == known.round()).all():
-        return Field(name, values)
-    spread = np.ptp(known) or abs(known[0])
-    like_shares = known.min() >= 0 and known.max() <= 1 and spread >= 0.01
-    decimals = 3 if like_shares else max(0, 2 - int(np.floor(np.log10(spread))))
-    fits = decimals <= _MOST_DECIMALS and np.abs(known).max() < 10.0 ** (9 - decimals)
-    return Field(name, values, f"{0:.{decimals}f}" if fits else "General")
+    known = [value for value in values.tolist() if not math.isnan(value)]  # for a few, quicker than NumPy
+    if not any(value % 1 for value in known):
+        return Field(name, values, is_grey=is_grey)
+    low, high = min(known), max(known)
+    spread = high - low or abs(low)
+    like_shares = low >= 0 and high <= 1 and spread >= 0.01
+    decimals = 3 if like_shares else max(0, 2 - math.floor(math.log10(spread)))
+    fits = decimals <= _MOST_DECIMALS and max(-low, high) < 10.0 ** (9 - decimals)
+    return Field(name, values, f"{0:.{decimals}f}" if fits else "General", is_grey=is_grey)
 
 
 def _numbers_in_mixed_units(name: str, values: Floats) -> Field:

@@ -1,0 +1,152 @@
+"""The workbook's formulas, as LibreOffice calculates them."""
+
+import csv
+import datetime
+import re
+import subprocess
+import zipfile
+
+import openpyxl
+import pytest
+
+from lvqstudio import export_codebook
+from lvqstudio.analysis.explanation.prediction import cell_marks
+from lvqstudio.data.values.numbers import PLAIN_NUMBER
+from lvqstudio.storage import workbook
+from lvqstudio.storage.exports import calculator_sheets
+from lvqstudio.storage.exports.calculator_sheets import HEADER_ROW
+from tests.storage.helpers import trained
+from tests.storage.trials import NAMES, TRIALS, program, trial
+
+MISREAD = [
+    *(("ast", text) for text in ("abc", "12", "1,5", "<", "<1-2", "<1,000", "<LOD", "#DIV/0!")),
+    ("entry", "soon"),
+    ("pain", "always"),
+    ("symptoms", 1.1),
+    ("sex", "#REF!"),
+]
+
+
+def typed(source, text):
+    """As the spreadsheet would keep it."""
+    if PLAIN_NUMBER.fullmatch(text):
+        return float(text)
+    return datetime.datetime.fromisoformat(text) if text and source.kind == "date" else text or None
+
+
+def fill(path, own, rows, change=None):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(calculator_sheets, "MOST_CASES", len(rows) + 1)
+        assert export_codebook(own.model, path) == []
+    book = openpyxl.load_workbook(path)
+    sheet = book.worksheets[0]
+    first = [cell.value for cell in sheet[HEADER_ROW]].index("Note") + 2
+    for number, row in enumerate(rows, HEADER_ROW + 1):
+        for column, value in enumerate(row, first):
+            cell = sheet.cell(number, column, value)
+            if cell.data_type == "f":
+                cell.data_type = "s"
+    if change:
+        change(sheet, first)
+    book.save(path)
+
+
+def rows_of(own):
+    return [list(map(typed, own.graph.inputs, row)) for row in own.cells]
+
+
+def swap_headings(sheet, first):
+    one, other = sheet.cell(HEADER_ROW, first), sheet.cell(HEADER_ROW, first + 1)
+    one.value, other.value = other.value, one.value
+
+
+@pytest.fixture(scope="module")
+def calculated(tmp_path_factory):
+    """The first sheet of each workbook, from one call."""
+    office, folder = program("soffice", "libreoffice"), tmp_path_factory.mktemp("workbooks")
+    steps = trial("steps")
+    names, rows = [each.name for each in steps.graph.inputs], rows_of(steps)
+    wrong = [
+        [text if each == name else cell for each, cell in zip(names, rows[5], strict=True)] for name, text in MISREAD
+    ]
+    books = {name: (trial(name), rows_of(trial(name))) for name in TRIALS}
+    books["misread"] = steps, [*wrong, [None] * len(names), [" "] * len(names), rows[5]]
+    books["swapped"] = steps, rows[:2], swap_headings
+    books["too many"] = steps, rows[:2], lambda sheet, first: sheet.cell(400, first, 50)
+    books["no formula"] = steps, rows[:2], lambda sheet, _: setattr(sheet.cell(HEADER_ROW + 1, 2), "value", None)
+    paths = {name: folder / f"{at}.xlsx" for at, name in enumerate(books)}
+    for name, arguments in books.items():
+        fill(paths[name], *arguments)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = [
+        office,
+        profile,
+        "--headless",
+        "--convert-to",
+        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,false,false",
+        "--outdir",
+        folder,
+        *paths.values(),
+    ]
+    subprocess.run(command, check=True, capture_output=True)
+    return {name: read(path.with_suffix(".csv")) for name, path in paths.items()}
+
+
+def read(path):
+    """The warning on top, and each row by its headings."""
+    with path.open(encoding="utf-8", newline="") as stream:
+        lines = list(csv.reader(stream))
+    return lines[2][0], [dict(zip(lines[HEADER_ROW - 1], line, strict=True)) for line in lines[HEADER_ROW:]]
+
+
+@pytest.mark.parametrize("name", TRIALS)
+def test_the_formulas_give_our_answers(name, calculated):
+    own, (warning, [*rows, empty]) = trial(name), calculated[name]
+    probabilities = [[row[f"p({label})"] for label in own.graph.classes] for row in rows]
+    own.check([row["Predicted"] for row in rows], probabilities, atol=1e-8)
+    assert (warning, set(empty.values())) == ("", {""})
+    notes = [[words in row["Note"] for row in rows] for words in ("imputed", "Not seen", "Far outside")]
+    marks = [(each != "").tolist() for each in cell_marks(own.model, own.table)]
+    assert notes == [*marks, own.model.unlike_training(own.table).value.tolist()]
+
+
+def test_a_cell_that_cannot_be_read_gets_a_message_and_no_answer(calculated):
+    *wrong, empty, spaces, right, _ = calculated["misread"][1]
+    for (name, _), row in zip(MISREAD, wrong, strict=True):
+        assert (row["Predicted"], row["p(ill)"]) == ("", "")
+        assert row["Note"].startswith(f"No answer: “{name}” is not")
+    assert {row[heading] for row in (empty, spaces) for heading in ("Predicted", "p(ill)", "Note")} == {""}
+    assert right == calculated["steps"][1][5]
+
+
+def test_changes_to_the_sheet_are_told(calculated):
+    warning, [row, *_] = calculated["swapped"]
+    assert (row["Predicted"], row["Note"]) == ("", warning)
+    assert "headings" in warning
+    assert "below row 8" in calculated["too many"][0]
+    assert "lost their formulas" in calculated["no formula"][0]
+
+
+def test_a_new_workbook_shows_no_value_and_names_no_single_cell_of_a_case(tmp_path):
+    export_codebook(trial("awkward names").model, path := tmp_path / "m.xlsx")
+    lines = list(openpyxl.load_workbook(path, read_only=True, data_only=True).worksheets[0].values)
+    assert len(lines) == HEADER_ROW + 300
+    assert {cell for line in lines[HEADER_ROW:] for cell in line} == {None}
+    assert set(NAMES) < set(lines[HEADER_ROW - 1])
+    with zipfile.ZipFile(path) as archive:
+        xml = "".join(archive.read(name).decode() for name in archive.namelist() if "worksheets" in name)
+    formulas = " ".join(re.findall("<f>(.*?)</f>", xml))
+    assert set(re.findall(r"Calculator![\w$:]+", formulas)) == {"Calculator!$D:$P", "Calculator!$B:$B"}
+    assert set(re.findall(r"Working![A-Z$]+\d+", formulas)) == {"Working!$B$1"}
+    assert not any(text in formulas for text in ("script", "*/", "_xlfn", "INDIRECT", "OFFSET"))
+    assert xml.count('<dataValidation type="list"') == 1
+
+
+@pytest.mark.parametrize(("method", "reason"), [("knn", "training rows themselves"), ("gmlvq", "the 60 columns")])
+def test_a_model_that_cannot_calculate_keeps_its_other_sheets(method, reason, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "MOST_COLUMNS", 60)
+    notes = export_codebook(trained(method), tmp_path / "m.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "m.xlsx")
+    assert book.sheetnames[0] == "Prototypes"
+    assert reason in notes[-1]
+    assert ("Calculator", notes[-1]) in [line[:2] for line in book["Rule"].values]
