@@ -24,7 +24,7 @@ _CELLS_NEEDING_ZIP64 = 10_000_000
 
 
 class Rows(NamedTuple):
-    count: int
+    height: int
     width: int
     xml: Iterable[str]
 
@@ -84,8 +84,8 @@ def with_rows(workbook: io.BytesIO, rows_by_sheet: Mapping[int, Rows]) -> io.Byt
                 new.writestr(name, old.read(name))
                 continue
             before, after = _SHEET_DATA.split(old.read(name).decode())
-            dimension = f'<dimension ref="A1:{column_letters(rows.width - 1)}{rows.count}"/>'
-            with new.open(name, "w", force_zip64=rows.count * rows.width > _CELLS_NEEDING_ZIP64) as part:
+            dimension = f'<dimension ref="A1:{column_letters(rows.width - 1)}{rows.height}"/>'
+            with new.open(name, "w", force_zip64=rows.height * rows.width > _CELLS_NEEDING_ZIP64) as part:
                 part.write(f"{re.sub('<dimension [^>]*>', dimension, before)}<sheetData>".encode())
                 for text in rows.xml:
                     part.write(text.encode())

@@ -110,7 +110,7 @@ class Columns:
                 raise InputError(f"This export cannot repeat the step {step.title}. Use the model file (.lvq.json).")
 
     def _mark_missing(self, step: MarkMissing, names: list[str]) -> None:
-        plain, dates = [], []
+        plain, dates = list[str](), list[str]()
         for name in names:
             column = self._columns[name]
             if isinstance(column, Label):

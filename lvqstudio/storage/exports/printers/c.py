@@ -35,7 +35,7 @@ _TERMS = {
     Op.SQUARES: "{{ const double d = {} - {}; s += d * d; }}",
     Op.ABSOLUTES: "s += fabs({} - {});",
 }
-_INTEGER_TYPES = {"int8_t": np.int8, "int16_t": np.int16, "int32_t": np.int32}
+_INTEGER_TYPES = {"int8_t": 1, "int16_t": 2, "int32_t": 4}  # in bytes
 _DEEPEST = 8  # operations in one expression
 
 
@@ -194,9 +194,9 @@ def _block(size: int, *statements: str) -> Iterator[str]:
 def _type_for(values: Floats) -> tuple[str, int]:
     """With its size in bytes."""
     if not (values % 1).any():
-        for name, kind in _INTEGER_TYPES.items():
-            if np.abs(values).max() <= np.iinfo(kind).max:
-                return name, np.dtype(kind).itemsize
+        for name, width in _INTEGER_TYPES.items():
+            if np.abs(values).max() < 2 ** (8 * width - 1):
+                return name, width
     return "double", 8
 
 

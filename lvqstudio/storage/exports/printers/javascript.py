@@ -81,7 +81,7 @@ class _Tables:
 
 def _function(numbers: Mapping[str, Node], vectors: Mapping[str, Node], tables: _Tables) -> str:
     names: dict[Node, str] = {}
-    lines = []
+    lines: list[str] = []
     for node in in_order([*numbers.values(), *vectors.values()]):
         if node.op in LEAVES:
             names[node] = tables(node.values) if node.op is Op.CONSTANT else node.op

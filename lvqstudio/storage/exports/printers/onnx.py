@@ -125,7 +125,7 @@ class _Printer:
                 slots.append(each.slot)
             else:
                 texts, spellings = self._input(name, _STRING, [], "A category, or empty if missing"), each.spellings()
-                table = {"keys_strings": list(spellings), "values_int64s": list(spellings.values())}
+                table: dict[str, Any] = {"keys_strings": list(spellings), "values_int64s": list(spellings.values())}
                 code = self("LabelEncoder", texts, domain=_ML, default_int64=UNSEEN_CODE, **table)
                 codes.append(self("Unsqueeze", code, [1]))
         leaves = {Op.CODES: self._as_doubles(self("Concat", *codes, axis=1))} if codes else {}
@@ -151,10 +151,10 @@ class _Printer:
             case Op.TAKE:
                 return self._columns(next(args), node.index)
             case Op.GATHER:
-                table, places = node.args
+                table, chosen = node.args
                 if table.op is Op.CONSTANT:
-                    return self("Gather", table.values.ravel(), self.as_integers(self._name(places)))
-                index = self.as_integers(self._for_each_case(places))
+                    return self("Gather", table.values.ravel(), self.as_integers(self._name(chosen)))
+                index = self.as_integers(self._for_each_case(chosen))
                 return self("GatherElements", self._for_each_case(table), index, axis=1)
             case Op.CONCAT:
                 self._by_case.add(node)
