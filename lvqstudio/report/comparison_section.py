@@ -52,8 +52,10 @@ def comparison_section(comparison: Comparison | None, run: Run, cite: Citations)
         yield Paragraph(" ".join(sets))
     yield _listing(tests)
     title = wording.metric_name(tests)
-    caption = "A bar is the 95 % CI of one model, and the dashed line marks the reference. Bars can overlap although "
+    caption = "A bar is the 95 % CI of one model, and the dashed line marks a reference. Bars can overlap although "
     caption += "the paired difference is clear."
+    if any(tests.candidates[at].settings is None for at in tests.tested):
+        caption += " Hollow dots are methods without prototypes."
     view = view_factory(ComparisonPlot, ComparisonPlot.show_board, board, False)
     height = 40 + 20 * min(len(tests.tested), _MOST_DRAWN)
     yield single_figure(Figure(f"The {title} of each model", caption, view, height))
@@ -62,7 +64,7 @@ def comparison_section(comparison: Comparison | None, run: Run, cite: Citations)
 def _methods(tests: PairwiseTests, seed: int, cite: Citations) -> Iterator[str]:
     criterion, tried = tests.criterion, [tests.candidates[at] for at in tests.tested]
     method = next(iter(tests.tested.values())).method
-    yield f"{len(tried)} models were tested on the same cases with {method} (seed {seed})."
+    yield f"The {len(tried)} models were tested on the same cases with {method} (seed {seed})."
     if tests.is_cross_validated:
         yield "All had the same folds, and all that a model learned came from its training folds."
     names = {each.name for each in tried}
@@ -101,18 +103,25 @@ def _listing(tests: PairwiseTests) -> Listing:
     rows = tuple(
         (
             tests.candidates[at].title,
-            f"{_number(tests, at, criterion)} ({interval_text(criterion, *tests.values[1:, at])})",
+            _estimate(tests, at),
             *(cell_text(board.table.column(name), at) for name in (DIFFERENCE, "Verdict")),
             *(_number(tests, at, each) for each in others),
         )
         for at in tests.ranked
     )
-    header = "Model", f"{criterion.heading}, 95 % CI", DIFFERENCE, "Verdict", *(each.heading for each in others)
+    header = "Model", f"{criterion.heading} with 95 % CI", DIFFERENCE, "Verdict", *(each.heading for each in others)
     caption = f"Each difference is the model's {wording.metric_name(tests)} less that of the reference"
     caption += " with the same method." if len(set(tests.bases.values())) > 1 else "."
+    if len(tests.tested[tests.ranked[0]].classes) > 2 and others:
+        caption += " The AUC is the mean over the classes, and the Brier score the sum."
     if unfinished := sum(not each.finished for each in tests.contest.results):
         caption += f" The comparison was stopped, and {counted(unfinished, 'models')} had not finished."
     return Listing("Models compared on the same cases", header, rows, caption, (1, 2, *range(4, len(header))))
+
+
+def _estimate(tests: PairwiseTests, at: int) -> str:
+    value, interval = _number(tests, at, tests.criterion), interval_text(tests.criterion, *tests.values[1:, at])
+    return f"{value} ({interval})" if interval else value
 
 
 def _number(tests: PairwiseTests, at: int, criterion: Criterion) -> str:

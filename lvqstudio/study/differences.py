@@ -13,6 +13,8 @@ from lvqstudio.analysis.scoring.metrics import auc_metric
 from lvqstudio.analysis.validation.plans import WholeModel
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Role
+from lvqstudio.data.preparation.conditions import keep_text
+from lvqstudio.data.preparation.rows import KeepRows
 from lvqstudio.data.preparation.steps import ChooseClass
 from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.table import RowFilter, Table
@@ -80,7 +82,7 @@ def _facts(entry: Entry, columns: "_ColumnTexts") -> Facts:
         add("class", f"class “{table.class_column.name}”" if table.class_column else "")
         add("columns", columns.text(table))
         steps = entry.data.steps if entry.data else ()
-        add("filters", several=[step.title for step in steps if isinstance(step, RowFilter)])
+        add("filters", several=[_filter_text(step) for step in steps if isinstance(step, RowFilter)])
         add("rows", row_count(len(table)))
         add("group", "".join(f"grouped by “{each.name}”" for each in table.with_role(Role.GROUP)))
         add("steps", several=[step.title for step in steps if not isinstance(step, RowFilter | SetRole | ChooseClass)])
@@ -104,6 +106,10 @@ def _facts(entry: Entry, columns: "_ColumnTexts") -> Facts:
     return facts
 
 
+def _filter_text(step: RowFilter) -> str:
+    return keep_text(step) if isinstance(step, KeepRows) else step.title
+
+
 def _size(run: Run) -> str:
     codebook = run.model.codebook
     if lattice := codebook.lattice:
@@ -125,11 +131,8 @@ class _ColumnTexts:
 
     def text(self, table: Table) -> str:
         own, varying = _columns(table), self._varying[table.name]
-        count = (
-            counted(len(own), "columns")
-            if case_kind(table).has_columns
-            else f"{counted(len(own), 'columns')} as {case_kind(table)}"
-        )
+        kind = case_kind(table)
+        count = counted(len(own), "columns") + ("" if kind.has_columns else f" as {kind}")
         if 0 < len(varying) <= _MOST_NAMED:
             lacking = varying - own
             return f"without {joined(sorted(lacking))}" if lacking else f"with {joined(sorted(varying))}"

@@ -53,8 +53,8 @@ def test_only_what_differs_is_shown():
     assert differences(entry(epochs=3), entry(epochs=3, seed=1)) == [["seed 0"], ["seed 1"]]
     assert differences(entry(), entry(epochs=3)) == [[], ["epochs 3"]]
     assert differences(entry(), entry(plan=CrossValidation(3)))[1] == ["3-fold cross-validation"]
-    plain, kept = entry(), DATA.apply(step := parse_keep("x0>-1", DATA.table))
+    plain, kept = entry(), DATA.apply(parse_keep("x0>-1", DATA.table))
     whole, filtered = differences(plain, entry(kept))
-    assert (whole[0], filtered[:2]) == ("60 rows", [step.title, f"{len(kept.table)} rows"])
+    assert (whole[0], filtered[:2]) == ("60 rows", ["x0>-1", f"{len(kept.table)} rows"])
     assert differences(plain, replace(plain, outcome=plain.run.at(OperatingPoint(1, 0.3)))) == [[], ["threshold 0.3"]]
     assert "GLVQ" in differences(plain, replace(entry(algorithm="glvq"), name="Mine"))[1]

@@ -19,6 +19,7 @@ from lvqstudio.engine.neighbours import MOST_CELLS
 from lvqstudio.engine.points import Points, as_vectors, cells_per_row
 from lvqstudio.errors import InputError
 from lvqstudio.model.training.training import Recipe, Training
+from lvqstudio.parallel.cancellation import check
 
 MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 20_000, 20_000_000, 1000
 MAJORITY = "majority"
@@ -142,17 +143,26 @@ def _boosting(rows: Dataset, _kind: CaseKind, seed: int) -> Generator[Estimator 
     model = HistGradientBoostingClassifier(
         min_samples_leaf=int(np.clip(len(rows) // 10, 1, 20)),  # the usual 20 would leave a small table unsplit
         l2_regularization=1,  # without it, the leaves of a rare class run away
-        early_stopping=False,
+        # It never stops early, but then calls `scoring` after each round, and there Cancel can answer.
+        early_stopping=True,
+        n_iter_no_change=2 * TREES,
+        validation_fraction=None,
+        scoring=_check_cancelled,
         warm_start=True,
         random_state=seed % 2**32,
     )
-    step = TREES if rows.class_count * rows.width * (len(rows) + 1000) < 200_000 else TREES // 10
+    step = TREES if rows.class_count * rows.width * (len(rows) + 1000) < 5_000_000 else TREES // 4
     for rounds in range(step, TREES + 1, step):
         _fit(model.set_params(max_iter=rounds), rows)
         yield None
     # scikit-learn has no public count of the nodes.
     nodes = sum(len(tree.nodes) for trees in model._predictors for tree in trees)
     yield Estimator(lambda x: model.predict_proba(narrowed(x)), model.classes_, _NUMBERS_PER_NODE * nodes, column_count)
+
+
+def _check_cancelled(*_: object) -> float:
+    check()
+    return 0
 
 
 def _most_telling_columns(rows: Dataset) -> Callable[[Any], Floats]:

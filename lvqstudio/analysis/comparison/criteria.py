@@ -87,8 +87,11 @@ class Criterion(ABC):
     def text(self, value: float) -> str:
         return format(value, self.layout)
 
-    def signed(self, difference: float) -> str:
-        return format(difference, "+" + self.layout).replace("-", "−") if difference else self.text(0)
+    def difference_texts(self, difference: AnyDifference) -> list[str]:
+        """The lead and the ends of its interval, with their signs. A narrow interval gets another digit."""
+        low, high = difference.interval
+        layout = "+.4f" if high - low < 0.005 else "+.3f"
+        return [format(each, layout).replace("-", "−") if each else "0" for each in (difference.lead, low, high)]
 
     @property
     def best(self) -> str:
@@ -115,8 +118,8 @@ class _Accuracy(Criterion):
     def text(self, value: float) -> str:
         return percent(value)
 
-    def signed(self, difference: float) -> str:
-        return points(difference)
+    def difference_texts(self, difference: AnyDifference) -> list[str]:
+        return [points(each) for each in (difference.lead, *difference.interval)]
 
 
 class _Auc(Criterion):

@@ -50,6 +50,8 @@ class PairwiseTests:
         self.ranked = sorted(tested, key=lambda at: -criterion.sign * round(self.values[0, at], 9))
         self.best = self.ranked[0] if tested else None
         self.majority = next((at for at in tested if candidates[at].name == MAJORITY), None)
+        if criterion is AUC and self.majority is not None:
+            self.values[1:, self.majority] = np.nan  # it is 0.5 on any rows
         self.is_cross_validated = any(each.folds is not None and each.folds.any() for each in tested.values())
         self.bases = _bases(candidates)
         self.differences: dict[tuple[int, int], AnyDifference] = {}  # by a row and its reference

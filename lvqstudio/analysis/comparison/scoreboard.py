@@ -159,8 +159,8 @@ def interval_text(criterion: Criterion, low: float, high: float) -> str:
 
 
 def _difference_text(criterion: Criterion, difference: AnyDifference) -> str:
-    low, high = map(criterion.signed, difference.interval)
-    return f"{criterion.signed(difference.lead)} ({low}, {high})"
+    lead, low, high = criterion.difference_texts(difference)
+    return f"{lead} ({low}, {high})"
 
 
 def _costs(results: Sequence[Result]) -> Floats:

@@ -34,6 +34,8 @@ def headline(tests: PairwiseTests) -> str:
             f"{name} {new} against {old}"
         )
     value, title = tests.values[0, tests.best], tests.candidates[tests.best].title
+    if tests.candidates[tests.best].columns:
+        title = f"“{title}”"  # a name of the user's
     if len(tests.tested) == 1:
         return f"{title}{target}: {name} {criterion.text(value)}"
     shares = np.isclose(tests.values[0], value, 0, 1e-9).sum() > 1
@@ -47,7 +49,7 @@ def sentences(tests: PairwiseTests, chosen: int | None = None) -> list[str]:
         said = [_column_sentence(tests, at, base) for at, base in pairs[:_MOST_NAMED]]
         if _added(tests, *pairs[0]) and tests.verdict(*pairs[0]) == WORSE:
             said.append("Columns that tell little can do that, since the model has more to learn from the same rows.")
-        said += _other_methods(tests, pairs[0][1])
+        said += _other_methods(tests, *pairs[0])
     elif len(tests.tested) == 2 and tests.majority is None:
         [other] = tests.tested.keys() - {reference}
         names = (f"“{tests.candidates[at].title}”" for at in (reference, other))
@@ -91,7 +93,7 @@ def _column_sentence(tests: PairwiseTests, at: int, base: int) -> str:
 
 def _pair_sentence(tests: PairwiseTests, at: int, other: int, first: str, second: str, opening: str = "The") -> str:
     criterion, difference = tests.criterion, tests.differences[at, other]
-    low, high = map(criterion.signed, difference.interval)
+    lead, low, high = criterion.difference_texts(difference)
     kind = "cross-validated " if tests.is_cross_validated else ""
     ending = ""
     if not tests.tested[at].is_held_out:
@@ -100,19 +102,25 @@ def _pair_sentence(tests: PairwiseTests, at: int, other: int, first: str, second
         ending = "; the interval includes 0, so no difference was shown"
     return (
         f"{opening} {kind}{metric_name(tests)} was {criterion.text(tests.values[0, at])} for {first} and "
-        f"{criterion.text(tests.values[0, other])} for {second}, a difference of {criterion.signed(difference.lead)}"
+        f"{criterion.text(tests.values[0, other])} for {second}, a difference of {lead}"
         f"{criterion.difference_unit} ({_CI} {low} to {high}){ending}."
     )
 
 
-def _other_methods(tests: PairwiseTests, first_base: int) -> list[str]:
-    """How often the sets' verdict holds with the other methods."""
-    bases = {base for base in tests.bases.values() if base != first_base and base in tests.tested}
-    gains = {base for at, base in tests.bases.items() if base in bases and tests.verdict(at, base) == BETTER}
-    if not bases:
+def _other_methods(tests: PairwiseTests, best: int, first_base: int) -> list[str]:
+    """How often the first method's best set beats the smallest with the other methods."""
+    verdicts = [
+        tests.verdict(at, base)
+        for at, base in tests.bases.items()
+        if at != best
+        and tests.candidates[at].columns == tests.candidates[best].columns
+        and (at, base) in tests.differences
+    ]
+    if not verdicts:
         return []
     return [
-        f"Another set was clearly better than the smallest with {len(gains)} of {counted(len(bases), 'other methods')}."
+        f"“{_set_name(tests, best)}” was clearly better than “{_set_name(tests, first_base)}” with "
+        f"{verdicts.count(BETTER)} of {counted(len(verdicts), 'other methods')}."
     ]
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from lvqstudio.analysis.comparison.pairwise_tests import PairwiseTests, pairwise_tests
-from lvqstudio.analysis.comparison.results import Candidate
+from lvqstudio.analysis.comparison.results import Candidate, Comparison, DatasetResults
 from lvqstudio.analysis.comparison.running import ComparisonRunner
 from lvqstudio.analysis.runs.run import Outcome
 from lvqstudio.catalogue.variants import VARIANTS
@@ -33,7 +33,7 @@ from lvqstudio.study.data import Data
 from lvqstudio.study.project import CompareState, Entry
 from lvqstudio.study.request import Request
 
-_COMPARING, _JUDGING = "compare", "judge the comparison"
+_COMPARING, _JUDGING, _NARROWING = "compare", "judge the comparison", "ignore the other columns"
 _LOOK_MILLISECONDS = 200
 
 
@@ -236,10 +236,17 @@ class ComparePage(QWidget):
     def _make_run(self, table: int, at: int) -> None:
         assert self._shown
         comparison, data = self._shown.comparison, self._shown.data[table]
-        candidate, contest = comparison.candidates[at], comparison.contests[table]
+        columns = comparison.candidates[at].columns
         self.problem.say("")
-        if candidate.columns and (others := candidate.columns.left_out(data.table)):
-            data = data.apply(SetRole(others, Role.IGNORED))
+        make = partial(self._make_run_on, comparison, comparison.contests[table], at)
+        if columns and (others := columns.left_out(data.table)):
+            step = SetRole(others, Role.IGNORED)
+            self._jobs.start(_NARROWING, lambda _: data.apply(step), make)
+        else:
+            make(data)
+
+    def _make_run_on(self, comparison: Comparison, contest: DatasetResults, at: int, data: Data) -> None:
+        candidate = comparison.candidates[at]
         if not candidate.settings:
             outcome = Outcome(table=data.table, plan=contest.plan, evaluation=contest.results[at].evaluation)
             self._session.add(Entry(candidate.method_title or candidate.title, outcome, data))
