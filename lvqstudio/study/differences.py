@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -124,10 +123,7 @@ class _ColumnTexts:
         self._sets: dict[str, set[frozenset[str]]] = {}
         for table in tables:
             self._sets.setdefault(table.name, set()).add(_columns(table))
-        self._varying = {
-            name: reduce(frozenset.union, sets) - reduce(frozenset.intersection, sets) if len(sets) > 1 else frozenset()
-            for name, sets in self._sets.items()
-        }
+        self._varying = {name: _varying(*sets) for name, sets in self._sets.items()}
 
     def text(self, table: Table) -> str:
         own, varying = _columns(table), self._varying[table.name]
@@ -141,6 +137,10 @@ class _ColumnTexts:
             return count
         telling = sorted({min(own - other) for other in rivals})
         return f"{count} with {joined(telling[:_MOST_NAMED])}"
+
+
+def _varying(first: frozenset[str], *others: frozenset[str]) -> frozenset[str]:
+    return first.union(*others) - first.intersection(*others) if others else frozenset()
 
 
 def _columns(table: Table) -> frozenset[str]:

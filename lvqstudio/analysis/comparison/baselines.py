@@ -160,7 +160,7 @@ def _boosting(rows: Dataset, _kind: CaseKind, seed: int) -> Generator[Estimator 
     yield Estimator(lambda x: model.predict_proba(narrowed(x)), model.classes_, _NUMBERS_PER_NODE * nodes, column_count)
 
 
-def _check_cancelled(*_: object) -> float:
+def _check_cancelled(*_: object, **_weights: object) -> float:
     check()
     return 0
 

@@ -61,8 +61,8 @@ def why_other_cases(own: Table, table: Table) -> str:
         return f"The classes of “{ours.name}” have changed since."
     if SequenceLayout.of(own) != SequenceLayout.of(table):
         return "Its rows were gathered into other cases."
-    weights = [np.ones(1) if each.weights is None else each.weights for each in (own, table)]
-    return "" if np.array_equal(*weights) else "Its rows had other weights."
+    then, now = (np.ones(1) if each.weights is None else each.weights for each in (own, table))
+    return "" if np.array_equal(then, now) else "Its rows had other weights."
 
 
 def _are_equal(one: Column, other: Column, rows: slice) -> bool:

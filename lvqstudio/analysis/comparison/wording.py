@@ -118,10 +118,12 @@ def _other_methods(tests: PairwiseTests, best: int, first_base: int) -> list[str
     ]
     if not verdicts:
         return []
-    return [
-        f"“{_set_name(tests, best)}” was clearly better than “{_set_name(tests, first_base)}” with "
-        f"{verdicts.count(BETTER)} of {counted(len(verdicts), 'other methods')}."
-    ]
+    subject, wins = f"“{_set_name(tests, best)}” was", verdicts.count(BETTER)
+    better = f"clearly better than “{_set_name(tests, first_base)}”"
+    others = "the other method" if len(verdicts) == 1 else f"the {len(verdicts)} other methods"
+    if 0 < wins < len(verdicts):
+        others = f"{wins} of {others}"
+    return [f"With {others}, {subject} {better if wins else f'not {better}'}."]
 
 
 def _against_all(tests: PairwiseTests, reference: int) -> list[str]:

@@ -117,7 +117,7 @@ def test_each_method_is_set_against_its_own_smallest_set():
     assert [tests.differences[pair].comparisons for pair in ((1, 0), (3, 2), (3, 0))] == [2, 2, 6]
     assert board.headline.startswith("Adding 10 columns improves the AUC")
     assert all(f"{end:+.3f}" in board.sentences[0] for end in tests.differences[1, 0].interval)
-    assert board.sentences[1].endswith("with 1 of 1 other method.")
+    assert board.sentences[1] == "With the other method, “All columns” was clearly better than “Clinical”."
     assert scoreboard(tests.by(BRIER)).ranking[-1] == board.ranking[-1] == 4
 
 
