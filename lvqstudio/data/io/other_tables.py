@@ -34,7 +34,7 @@ class OtherTable:
 
     def read_like(self, options: ReadOptions | None, progress: Progress | None = None) -> Table:
         """What is joined to a later file is read with the conventions of training, as that file was."""
-        like = replace(options, sheet=self.sheet, turned=None) if options and options.earlier else None
+        like = replace(options, sheet=self.sheet, turned=None, files=None) if options and options.earlier else None
         return self.read(progress, like)
 
     def join(self, table: Table, rows: Table, ids: tuple[str, str]) -> Join:

@@ -58,7 +58,7 @@ def with_details_missing(schema: Schema, table: Table) -> Table:
     details = [s.name for s in lacking if (s.name not in measured if measured else s.kind is Kind.NOMINAL)]
     if not details or len(details) < len(lacking):
         return table
-    text = f"The model also uses {listed(details)}, which the file does not give, so it is taken as missing."
+    text = f"The model also uses {listed(details)}, which the file does not give."
     empty = np.full(len(table), np.nan)
     return table.with_columns(Column(name, Kind.NUMERIC, empty) for name in details).with_notes(Note(text))
 

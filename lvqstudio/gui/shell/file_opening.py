@@ -1,6 +1,7 @@
 """The ways in which a file comes in: chosen, dropped or pasted."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
-from lvqstudio.data.io.extensions import EXTENSIONS, PROJECT_SUFFIX
+from lvqstudio.data.io.extensions import EXTENSIONS, PROJECT_SUFFIX, is_clutter
 from lvqstudio.data.samples import SAMPLES
 from lvqstudio.gui.background import runtime
 from lvqstudio.gui.project.project_files import ProjectFiles
@@ -50,7 +51,7 @@ class FileOpening:
         paths = [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
         if not (paths or content.text().strip()):
             return False
-        source = paths[0] if paths else content.text()
+        source = _dropped(paths) if paths else content.text()
         workspace = self._stack.workspace
         is_table = not (paths and (is_model_file(paths[0]) or _is_project(paths[0])))
         if workspace and workspace.wants_cases and is_table:
@@ -82,6 +83,16 @@ class FileOpening:
         else:
             before = stack.workspace.session.data if stack.workspace else None
             self._services.jobs.start("open", partial(_load, source, before), read, title)
+
+
+def _dropped(paths: list[Path]) -> Path:
+    """Several files stand for their folder if they are all of it, as after Select All."""
+    folder = paths[0].parent
+    if len(paths) > 2 and all(path.parent == folder for path in paths):
+        with suppress(OSError):
+            if set(paths) >= {path for path in folder.iterdir() if not is_clutter(path.name)}:
+                return folder
+    return paths[0]
 
 
 def _is_project(path: Path) -> bool:

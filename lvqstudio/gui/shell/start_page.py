@@ -48,7 +48,7 @@ class StartPage(QWidget):
         paste = button("Paste a table", self._opening.paste, "Cells that you copied from a spreadsheet.")
         folder = button("Open a folder…", self._opening.choose_folder, "Spectra, recordings or documents, a file each.")
         lines = [
-            label("Drop a table here", scale=1.35, bold=True),
+            label("Drop a table or a folder here", scale=1.35, bold=True),
             label(
                 "One row for each case, and a column that names its class. CSV, Excel, SPSS and more.",
                 muted=True,

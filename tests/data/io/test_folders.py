@@ -58,6 +58,7 @@ EXPORTS = {
     "lone numbers": lambda y: (
         "PE IR\n21/03/04\n#GR\n0.01\n0.0\n1000.0\n-2.5\n40\n#DATA\n" + lines(AXIS, y, form="{}\t{}")
     ),
+    "values first": lambda y: "Counts,Wavelength\n" + lines(y, AXIS),
     "pixels": lambda y: "Pixel;Wavelength;Counts\n" + lines(range(40), AXIS, y, form="{};{};{}"),
 }
 
@@ -77,10 +78,13 @@ def test_spectra_are_the_same_however_an_instrument_writes_them(tmp_path, export
 
 @pytest.mark.parametrize("written", [str, commas])
 def test_one_value_on_each_line_is_a_spectrum_too(tmp_path, written):
-    table = read_table(write(tmp_path, {f"s{case}.txt": written(lines(curve(case), form="{}")) for case in range(3)}))
+    curves = [(np.sin(AXIS / 9) + case).round(3) for case in range(3)]
+    files = {f"s{case}.txt": written(lines(each, form="{}")) for case, each in enumerate(curves)}
+    table = read_table(write(tmp_path, files | {"axis.txt": written(lines(AXIS, form="{}"))}))
     axis, values = bands(table)
     assert axis == list(range(1, 41))
-    assert np.allclose(values, [curve(case) for case in range(3)])
+    assert np.allclose(values, curves)
+    assert "an axis but no values: “axis.txt”" in said(table)
 
 
 def test_other_axes_are_brought_to_one_grid_and_never_extrapolated(tmp_path):

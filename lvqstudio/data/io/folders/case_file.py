@@ -55,16 +55,16 @@ class CaseFile:
 
     @cached_property
     def axis(self) -> Column | None:
-        """The column that runs one way and has values after it. A pixel's number may stand before a wavelength."""
-        ordered = [column for column in self.numbers[:-1][:2] if runs_one_way(column)]
-        return next(filter(names_a_spectral_axis, ordered), None) or next(
-            (column for column in ordered if column is self.numbers[0]), None
-        )
+        """The first column if it runs one way, or the second if its name says so, as after a pixel's number."""
+        ordered = list(filter(runs_one_way, self.numbers[:2])) if len(self.numbers) > 1 else []
+        first = next((column for column in ordered if column is self.numbers[0]), None)
+        return next(filter(names_a_spectral_axis, ordered), first)
 
     @property
     def measured(self) -> Column:
-        """The values of a spectrum."""
-        return self.numbers[self.numbers.index(self.axis) + 1 if self.axis else 0]
+        """The values of a spectrum: those after its axis, if there are any."""
+        after = self.numbers[self.numbers.index(self.axis) + 1 :] if self.axis else []
+        return (after or self.numbers)[0]
 
     @cached_property
     def axis_unit(self) -> str:

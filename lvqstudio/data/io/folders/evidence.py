@@ -50,5 +50,6 @@ def _share_a_shape(files: Sequence[CaseFile]) -> bool:
     """Whether their mean explains more of them than it would of unrelated curves."""
     lines = np.array([file.measured.values for file in files])
     lines = np.nan_to_num(lines - np.nanmean(lines, axis=1, keepdims=True))
-    lines /= np.abs(lines).max() or 1
+    peaks = np.abs(lines).max(axis=1, keepdims=True)
+    lines /= np.where(peaks > 0, peaks, 1)
     return bool(lines.mean(axis=0).var() >= min(_SHARED_VARIANCE + 1 / len(files), 0.8) * lines.var())

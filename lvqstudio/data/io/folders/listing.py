@@ -7,6 +7,7 @@ import numpy as np
 
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column
+from lvqstudio.data.io.extensions import is_clutter
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.source import read_faults
 from lvqstudio.data.values.convert import natural_order, nominal_from
@@ -16,7 +17,6 @@ from lvqstudio.phrases import legible
 _NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".rtf", ".msg", ".xls", ".xlsx", ".ods", ".ppt", ".pptx", ".zip", ".gz"}
 _NOT_TEXT |= {".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".xlsm", ".lvqproj"}
 _NOT_TEXT |= {".spc", ".spa", ".spg", ".sp", ".wdf", ".jws", ".wav", ".mat", ".tdms"}  # instruments' own formats
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 def list_files(job: ReadJob, folder: Path) -> list[Path]:
@@ -25,9 +25,7 @@ def list_files(job: ReadJob, folder: Path) -> list[Path]:
     with read_faults(job.name):
         for path in job.paced(folder.rglob("*")):
             file = Path(*path.parts[len(folder.parts) :])
-            if any(part.startswith((".", "~$")) or part.lower() in _CLUTTER for part in file.parts):
-                continue
-            if not path.is_file():
+            if any(map(is_clutter, file.parts)) or not path.is_file():
                 continue
             files.append(file)
             size += path.stat().st_size if may_be_text(file) else 0

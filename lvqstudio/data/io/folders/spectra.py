@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
-from lvqstudio.data.io.folders.case_file import CaseFile, LeftOut
+from lvqstudio.data.io.folders.case_file import CaseFile, LeftOut, names_a_spectral_axis, runs_one_way
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.options import FILE_COLUMN
 from lvqstudio.data.table import Table
@@ -23,6 +23,7 @@ Trait = TypeVar("Trait", bound=Hashable)
 _LEAST_COVER = 0.9  # of the usual range
 _FEW_FILES = 0.1  # a share that is better left out than allowed to narrow all the others
 _MOST_MISSING = 0.2
+_OTHER_COLUMNS = "has other columns than the rest"
 
 
 class _Spectrum(NamedTuple):
@@ -66,10 +67,11 @@ def _alike(files: list[CaseFile], left_out: LeftOut) -> list[CaseFile]:
 
     files = keep(lambda file: len(file) >= FEWEST_BANDS, f"has fewer than {FEWEST_BANDS} points")
     files = keep(lambda file: file.axis or len(file.numbers) == 1, "has no axis that rises or falls throughout")
-    width = usual(lambda file: len(file.columns))
-    files = keep(lambda file: len(file.columns) == width, "has other columns than the rest")
+    files = keep(lambda file: not _is_bare_axis(file), "has an axis but no values")
+    width, name = usual(lambda file: len(file.columns)), usual(lambda file: file.named and file.measured.name)
+    files = keep(lambda file: len(file.columns) == width or file.measured.name == name, _OTHER_COLUMNS)
     has_axis = 2 * sum(file.axis is not None for file in files) > len(files)
-    files = keep(lambda file: (file.axis is not None) == has_axis, "has other columns than the rest")
+    files = keep(lambda file: (file.axis is not None) == has_axis, _OTHER_COLUMNS)
     files = keep(lambda file: file.measured.is_missing().mean() <= _MOST_MISSING, "lacks many of its values")
     unit = usual(lambda file: file.axis_unit)
     files = keep(lambda file: file.axis_unit in ("", unit), f"has its axis in another unit than {unit}")
@@ -77,6 +79,14 @@ def _alike(files: list[CaseFile], left_out: LeftOut) -> list[CaseFile]:
         length = usual(len)
         files = keep(lambda file: len(file) == length, f"has no axis, and not the usual {length} values")
     return files
+
+
+def _is_bare_axis(file: CaseFile) -> bool:
+    column = file.measured
+    if file.axis or not runs_one_way(column):
+        return False
+    steps = np.abs(np.diff(column.values))
+    return names_a_spectral_axis(column) or bool(np.ptp(steps) < 0.02 * steps.mean())
 
 
 def _spectrum(file: CaseFile) -> _Spectrum:
@@ -131,7 +141,7 @@ def _common_grid(job: ReadJob, spectra: list[_Spectrum], unit: str) -> NDArray[A
 def _note_doubts(job: ReadJob, files: list[CaseFile]) -> None:
     first = files[0]
     if unused := [column.name for column in first.columns if column not in (first.axis, first.measured)]:
-        job.note(f"The values were taken from the column “{first.measured.name}”, and {listed(unused)} not used.")
+        job.note(f"The values were taken from the column “{first.measured.name}”, and not from {listed(unused)}.")
     examples = {file.quantity: file.name for file in reversed(files)}
     if len(examples.keys() - {""}) > 1:
         kinds = joined(f"{quantity} in “{name}”" for quantity, name in examples.items() if quantity)
