@@ -25,6 +25,8 @@ def checksum(table: Table, by_role: bool = True) -> str:
                 labels, values = list(distinct), codes.astype("<i8")
             digest.update(json.dumps([column.name, part, labels]).encode())
             digest.update(values.data)
+            if column.window:
+                digest.update(f"windows of {column.window}".encode())
     if table.weights is not None:
         digest.update(table.weights.astype("<f8").data)
     return digest.hexdigest()

@@ -56,6 +56,7 @@ class Column:
     role: Role = Role.FEATURE
     natural_kind: Kind | None = None  # set while it is nominal only as the class, or text only as it was typed
     suffix_parts: int = 0  # of a group: how many parts to cut from an ID to get its subject (1 for S1_2 → S1)
+    window: int = 0  # of the column that names sequences: each is cut into windows of so many time points
     is_guessed: bool = False  # it was made the group by evidence, and not by the user
     is_ordered: bool = False  # its levels are grades: the user put them in order, or they are ranges of a number
     typed: "Column | None" = None  # only while a later file is matched: its cells, where they are not their values
@@ -102,7 +103,7 @@ class Column:
         return len(pd.unique(self.values[~self.is_missing()]))
 
     def as_role(self, role: Role) -> "Column":
-        return replace(self, role=role, suffix_parts=0, is_guessed=False)
+        return replace(self, role=role, suffix_parts=0, window=0, is_guessed=False)
 
     def take(self, rows: RowIndex) -> "Column":
         return replace(self, values=self.values[rows], typed=self.typed and self.typed.take(rows))

@@ -30,12 +30,13 @@ def require_steady(cases: Table, name: str) -> None:
     """Refuse a class or a group that changes within a sequence."""
     frames = cases.frames
     if frames and name not in cases.by_name and name in frames.source.by_name:
-        codes = coded(frames.source.column(name))[0]
-        stray = int(np.argmax((codes >= 0) & (codes != _max_by_owner(codes, frames.owners)[frames.owners])))
+        codes, owners = (coded(frames.source.column(each))[0] for each in (name, frames.layout.sequence or name))
+        stray = int(np.argmax((codes >= 0) & (codes != _max_by_owner(codes, owners)[owners])))
         sequence = _sequence_name(frames.source, frames.layout, stray)
+        windows = "cut it into windows, " if frames.source.column(name).role is Role.CLASS else ""
         raise InputError(
             f"In {cases.name}, “{name}” changes within the sequence {sequence}. "
-            "A sequence needs one value of it: correct the rows, or give each part its own name."
+            f"A sequence needs one value of it: correct the rows, {windows}or give each part its own name."
         )
 
 
@@ -53,11 +54,49 @@ def _of_rows(table: Table, layout: SequenceLayout) -> Table:
             rows = _max_by_owner(np.where(codes < 0, -1, np.arange(len(codes))), owners)
             steady = column.take(np.where(rows < 0, order[np.cumsum(lengths) - 1], rows))
             if column.name == layout.sequence:
-                steady = replace(steady, role=Role.GROUP if column.suffix_parts else Role.ID)
+                steady = replace(steady, window=0, role=Role.GROUP if column.suffix_parts else Role.ID)
             kept.append(steady)
     weights = None if table.weights is None else np.bincount(owners, table.weights) / lengths
     in_order = table if (order == np.arange(len(order))).all() else table.take(order)
-    return _sequence_table(replace(table, weights=weights), kept, table, layout, in_order.columns, lengths, owners)
+    whole = _sequence_table(replace(table, weights=weights), kept, table, layout, in_order.columns, lengths, owners)
+    return _windows(whole, order) if layout.window else whole
+
+
+def _windows(whole: Table, order: Indices) -> Table:
+    """A sequence that is shorter than a window is one. The rows after the last whole window get its answer."""
+    frames = whole.frames
+    assert frames
+    assert frames.layout.sequence
+    length, lengths = frames.layout.window, frames.stops - frames.starts
+    counts = np.maximum(lengths // length, 1)
+    firsts, recordings = np.cumsum(counts) - counts, np.repeat(np.arange(len(counts)), counts)
+    places = np.arange(len(recordings)) - firsts[recordings]
+    starts = frames.starts[recordings] + places * length
+    stops = np.minimum(starts + length, frames.stops[recordings])
+    owners = np.empty_like(frames.owners)
+    owners[order] = np.searchsorted(starts, np.arange(len(order)), "right") - 1
+    frames = replace(frames, starts=starts, stops=stops, owners=owners)
+
+    *steady, count = (column.take(recordings) for column in whole.columns)
+    if not whole.with_role(Role.GROUP):
+        steady = [replace(c, role=Role.GROUP) if c.name == frames.layout.sequence else c for c in steady]
+    if (labels := frames.table.class_column) and labels.name not in whole.by_name:
+        steady.append(_by_window(labels, frames))
+    codes, names = coded(whole.column(frames.layout.sequence or ""))
+    texts = [f"{names[code]}, window {at + 1}" for code, at in zip(codes[recordings], places.tolist(), strict=True)]
+    name = Column(
+        distinct_names([*frames.source.by_name, "window"])[-1], Kind.TEXT, np.array(texts, object), role=Role.ID
+    )
+    columns = (name, *steady, replace(count, values=(stops - starts).astype(float)))
+    weights = None if whole.weights is None else whole.weights[recordings]
+    return replace(whole, columns=columns, weights=weights, frames=frames)
+
+
+def _by_window(labels: Column, frames: Frames) -> Column:
+    """For a class that changes within a recording. A window in which it changes, or is partly missing, has none."""
+    codes = coded(labels)[0]
+    changes = np.append(0, np.cumsum(codes[1:] != codes[:-1]))
+    return labels.take(frames.starts).with_missing(changes[frames.stops - 1] > changes[frames.starts])
 
 
 def _of_cells(table: Table, layout: SequenceLayout) -> Table:
@@ -88,7 +127,7 @@ def _sequence_table(
     stops, own = np.cumsum(lengths), np.repeat(np.arange(len(lengths)), lengths)
     table = Table(source.name, tuple(_interpolate(column, own) for column in frames))
     count = Column(
-        distinct_names([*source.by_name, "frames"])[-1], Kind.NUMERIC, lengths.astype(float), role=Role.IGNORED
+        distinct_names([*source.by_name, "time points"])[-1], Kind.NUMERIC, lengths.astype(float), role=Role.IGNORED
     )
     return replace(like, columns=(*kept, count), frames=Frames(source, layout, table, stops - lengths, stops, owners))
 

@@ -178,6 +178,7 @@ class SequenceLayout:
     sequence: str | None = None
     time: str | None = None
     series: tuple[str, ...] = ()
+    window: int = 0  # if not 0, a case is a window of so many time points, and not a whole sequence
 
     @classmethod
     def of(cls, table: Table) -> "SequenceLayout | None":
@@ -185,10 +186,11 @@ class SequenceLayout:
         time = next((column.name for column in table.with_role(Role.TIME)), None)
         series = tuple(column.name for column in table.with_role(Role.SERIES))
         if series and sequence:
-            raise InputError(f"The rows of {table.name} cannot be both frames and whole series. Choose one of the two.")
+            raise InputError(f"The rows of {table.name} cannot be both time points and whole series. Choose one.")
         if time and not sequence:
-            raise InputError(f"“{time}” orders frames, but no column names their sequence. Give one the role Sequence.")
-        return cls(sequence, time, series) if sequence or series else None
+            raise InputError(f"“{time}” is a time, but no column names the sequences. Give one the role Sequence.")
+        window = table.column(sequence).window if sequence else 0
+        return cls(sequence, time, series, window) if sequence or series else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from lvqstudio.data.column import Column
 from lvqstudio.data.copies import originals
 from lvqstudio.data.roles.stems import subjects_of
 from lvqstudio.data.table import Table
+from lvqstudio.data.values.convert import coded
 from lvqstudio.engine.arrays import Indices
 
 _LARGEST_SHARE = 0.25
@@ -25,6 +26,9 @@ class Groups:
         if group is None:
             return cls(firsts, firsts)
         subjects = subject_codes(group)
+        if cases.frames and cases.frames.layout.window:  # a recording stays whole, even if it has no subject
+            recordings = coded(cases.column(cases.frames.layout.sequence or ""))[0]
+            subjects = np.where(subjects < 0, -1 - recordings.astype(np.intp), subjects)
         if firsts is None:
             return cls(subjects, None)
         joined = _joined(np.unique(subjects, return_inverse=True)[1], firsts)

@@ -13,6 +13,7 @@ from lvqstudio.analysis.prototypes.channels import ChannelCurves
 from lvqstudio.analysis.prototypes.profiles import Shape, natural_shape, profiles
 from lvqstudio.analysis.prototypes.ranking import has_ranking, importance_help
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
+from lvqstudio.analysis.prototypes.summarised import SummaryFeatureSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.engine.arrays import Indices
@@ -109,15 +110,12 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
     if model.encoding.kind.is_text:
         said.append("Bars show how much more a term weighs in a prototype than in its rivals.")
     yield Paragraph(" ".join(said), leads=True)
-    if summaries.overview(None):
-        key = "On each card the thick line is the prototype."
-        if summaries.known:
-            key += " Thin lines are a sample of its class's sequences, and grey ones of the others."
-        yield Paragraph(key, "small", leads=True)
-    elif model.encoding.kind.has_columns and shape is not Shape.IMAGES:
+    if isinstance(summaries, SummaryFeatureSummaries) and (curves := summaries.class_curves()):
+        yield single_figure(_curves("The classes as curves", curves))
+    if model.encoding.kind.has_features and shape is not Shape.IMAGES:
         if shape is not Shape.CURVES and len(model.codebook) <= _MOST_PROFILES:
             yield single_figure(_profiles(run, summaries, shape))
-        key = "Each card shows the most telling columns. The upright line is the prototype."
+        key = f"Each card shows the most telling {model.encoding.kind.part}s. The upright line is the prototype."
         if summaries.known:
             key += " Coloured bars are the rows for which it stands, and grey bars those of its rivals:"
             key += " the middle half, and nine in ten. Categories and codes are shown as shares."

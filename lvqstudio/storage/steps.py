@@ -11,6 +11,7 @@ from lvqstudio.data.preparation import columns, derive, join, recoding, rows, st
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.roles import case_kinds
 from lvqstudio.data.roles.assignment import SetRole
+from lvqstudio.data.roles.windows import CutIntoWindows
 from lvqstudio.data.summary.checks import LeaveOutDuplicates
 from lvqstudio.data.table import Step
 from lvqstudio.errors import InputError
@@ -31,6 +32,7 @@ STEPS: dict[str, type[Step]] = {
     "read as documents": case_kinds.ReadAsDocuments,
     "read as series": case_kinds.ReadAsSeries,
     "read as sequences": case_kinds.ReadAsSequences,
+    "cut into windows": CutIntoWindows,
     "keep sequences apart": case_kinds.KeepSequencesApart,
     "leave out classes": steps.LeaveOutClasses,
     "leave out duplicates": LeaveOutDuplicates,

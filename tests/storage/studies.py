@@ -42,6 +42,7 @@ from lvqstudio.data.roles.case_kinds import (
     ReadAsSequences,
     ReadAsSeries,
 )
+from lvqstudio.data.roles.windows import CutIntoWindows
 from lvqstudio.data.summary import checks
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.editing import renamed
@@ -102,10 +103,12 @@ def other_kinds():
     )
     data = Data(read_text(text), text)
     walks = data.apply(ReadAsSequences("walk", "step"))
-    rows = walks.apply(KeepSequencesApart()).apply(ReadAsRows())
+    windows = walks.apply(KeepSequencesApart()).apply(CutIntoWindows(4))
+    rows = windows.apply(ReadAsRows())
     series = rows.apply(ReadAsSeries(("x", "y")))
     return (
         entry(walks, request("lvq1", Split(50), epochs=2)),
+        entry(windows, request("gmlvq", Split(50), epochs=2)),
         entry(series, request("knn", Split(50), neighbours=3)),
         entry(data.apply(ReadAsDocuments(("note",))), request("glvq", Split(50), epochs=2)),
         entry(data.apply(TakeNoClass()), request("som", Split(50), epochs=2, map_width=3, map_height=2)),

@@ -1,11 +1,12 @@
 """A later file's cases with their answers, for the window and the command alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lvqstudio.analysis.explanation.prediction import (
+    PREDICTED,
     beside,
     prediction_notes,
     prediction_summary,
@@ -16,11 +17,17 @@ from lvqstudio.data.matching.later_file import LaterFile
 from lvqstudio.data.matching.schema import Schema, Use
 from lvqstudio.data.preparation.rows import KeepRows
 from lvqstudio.data.table import Table
+from lvqstudio.data.values.convert import coded
 from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress, no_progress
 from lvqstudio.phrases import joined
 
 OUTSIDE = "outside the training selection"  # a flag, if training kept only some rows
+FOR_RECORDING, AGREEING = "predicted for the recording", "share of its windows"
+_ABOUT_WINDOWS = (
+    "Each window of {:,} time points is classified, and counted, as a sequence of its own. "
+    f"“{FOR_RECORDING}” is the commonest answer among a recording's windows."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +50,9 @@ class FilePredictions:
         answers, owners = list(predictions.columns[len(cases.columns) :]), rows
         notes = prediction_notes(model, cases)
         if frames := cases.frames:
+            if frames.layout.window and model.has_classes:
+                answers[1:1] = _for_recordings(cases.column(frames.layout.sequence or ""), predictions, model.classes)
+                notes.insert(0, _ABOUT_WINDOWS.format(frames.layout.window))
             owners = frames.owners[rows]
             outside = np.bincount(frames.owners, outside) > 0
         if conditions := _conditions(later.schema):
@@ -55,6 +65,21 @@ class FilePredictions:
             notes.insert(0, f"Training kept only rows where {conditions}. The answers for other rows may mean little.")
         saved = beside(later.typed, [column.take(owners) for column in answers])
         return cls(cases, cases if frames else later.typed, answers, outside, saved, summary, notes)
+
+
+def _for_recordings(recording: Column, predictions: Table, classes: tuple[str, ...]) -> list[Column]:
+    """The commonest answer of each window's recording, and its share of the windows. A tie goes to the likelier."""
+    owners, answers = np.unique(coded(recording)[0], return_inverse=True)[1], predictions.column(PREDICTED)
+    votes, chances = np.zeros((2, owners.max() + 1, len(answers.levels)))
+    np.add.at(votes, (owners, answers.values), 1)
+    for at, name in enumerate(classes):
+        chances[:, at] = np.bincount(owners, predictions.column(f"p({name})").values)
+    winners = np.lexsort((chances, votes))[:, -1]
+    shares = (votes.max(axis=1) / votes.sum(axis=1)).round(3)
+    return [
+        replace(answers, name=FOR_RECORDING, values=winners[owners]),
+        Column(AGREEING, Kind.NUMERIC, shares[owners]),
+    ]
 
 
 def _conditions(schema: Schema) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lvqstudio.analysis.prototypes.channels import FEWEST_IN_A_BAND, ChannelCurves, SequenceCurve, middle_half
-from lvqstudio.analysis.prototypes.rivals import members
 from lvqstudio.analysis.prototypes.rows import RowSummaries
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
@@ -16,7 +15,7 @@ from lvqstudio.model.encoding.features import Feature, matching_columns, numbers
 from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.model import Model
 
-_MOST_CHANNELS, _MOST_IN_A_BAND = 3, 100
+_MOST_CHANNELS, _MOST_CLASSES, _MOST_IN_A_BAND = 3, 8, 100
 
 
 class SummaryFeatureSummaries(RowSummaries):
@@ -34,20 +33,27 @@ class SummaryFeatureSummaries(RowSummaries):
         if rival is not None:
             curves.insert(0, shown.curve(table, other := self._nearest(known, rival), None))
             caption += f" Grey: that nearest to “{self.model.names[rival]}”, {known.name(other)}."
-        return replace(card, curves=self._middle(shown, prototype), cases=shown.chart(curves, caption))
+        return replace(card, cases=shown.chart(curves, caption))
 
     def _nearest(self, known: TrainingRows, prototype: int) -> int:
         codebook = self.model.encoded_codebook
         return int(known.nearest(codebook.prototypes[[prototype]], prototype, 1, int(codebook.labels[prototype]))[0])
 
-    def _middle(self, shown: "_Shown", prototype: int) -> ChannelCurves | None:
-        own = members(self.known, prototype)
-        if self.known is None or own is None or len(own) < FEWEST_IN_A_BAND:
+    def class_curves(self) -> ChannelCurves | None:
+        """The usual course of each class, in which no single case shows."""
+        relevances, known = self.model.relevances(), self.known
+        shown = _Shown.ranked(self.model, self.standardised.var(axis=0) if relevances is None else relevances)
+        if known is None or not shown.channels or len(self.model.classes) > _MOST_CLASSES:
             return None
-        rows = self.known.sample[own[:: -(-len(own) // _MOST_IN_A_BAND)]].tolist()
-        label, table = int(self.model.codebook.labels[prototype]), self.known.task.table
-        curve = middle_half([shown.values(table, row) for row in rows], label)
-        return shown.chart([curve], "The line is the median of its sequences at each time, in their middle half.")
+        curves = [
+            middle_half([shown.values(known.task.table, row) for row in rows[:_MOST_IN_A_BAND].tolist()], label)
+            for label in range(len(self.model.classes))
+            if len(rows := known.sample[known.y == label]) >= FEWEST_IN_A_BAND
+        ]
+        caption = (
+            "Lines are each class's median at each time, and shaded areas its middle half. They are no prototypes."
+        )
+        return shown.chart(curves, caption) if curves else None
 
 
 def beside_nearest(

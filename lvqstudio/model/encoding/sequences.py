@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from lvqstudio.catalogue.kinds import SEQUENCES
 from lvqstudio.catalogue.settings import MOST_FRAMES, Settings
 from lvqstudio.data.column import Column
+from lvqstudio.data.limits import MAX_CELLS
 from lvqstudio.data.sequences import gathered
 from lvqstudio.data.table import Frames, SequenceLayout, Table
 from lvqstudio.engine.arrays import Floats, Indices
@@ -152,7 +153,8 @@ class SequenceBlock(Block):
 
 def read_layout(entry: dict[str, Any]) -> SequenceLayout:
     sequence, time = (None if entry[key] is None else str(entry[key]) for key in ("sequence", "time"))
-    layout = SequenceLayout(sequence, time, tuple(map(str, entry["series"])))
+    window = json_values.whole(entry.get("window", 0), range(MAX_CELLS))
+    layout = SequenceLayout(sequence, time, tuple(map(str, entry["series"])), window)
     if bool(layout.sequence) == bool(layout.series):
         raise ValueError("it does not say what a sequence is")
     return layout

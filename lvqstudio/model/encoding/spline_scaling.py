@@ -29,6 +29,7 @@ _LEAST_RISE, _MOST_RISE = 0.5, 2  # of a piece, against what a normal distributi
 _FENCE = 4  # an outer piece ends at this many times the width that it would have there
 _BEYOND = 0.5  # the scale goes on past the training range, by this share of the tail
 _MOST_DEVIATIONS = 20  # between the ends, which matters to a column that is nearly constant
+_ROUNDING = 1e-12
 _WILD = 2  # in one unit, times the farthest that several values go
 
 
@@ -42,6 +43,9 @@ def fit_spline_scaling(columns: Sequence[Column], rows: RowIndex, one_unit: bool
     # Relative to the median and the bulk, so that neither huge nor tiny values lose their digits.
     spread = _spreads(values, varies, one_unit)
     knots = np.where(varies, (values - median) / spread, 0).clip(-LIMIT, LIMIT)
+    for at in range(1, len(knots)):  # values that differ only by rounding, as 0.1 + 0.2 and 0.3 do, are one knot
+        is_same = knots[at] - knots[at - 1] <= _ROUNDING * np.maximum(np.abs(knots[at]), 1)
+        knots[at] = np.where(is_same, knots[at - 1], knots[at])
     spline = _straight(knots) if one_unit else _standardised(knots, below, through)
     # In a column of two values the median is one of them, and would count every missing value as that.
     is_yes_or_no = varies & (through[0] == below[-1])

@@ -17,6 +17,7 @@ _PARTS = 8
 _FEWEST_IN_A_PART = 2
 _SCALES_IN_SPAN = 8  # the longest scale fits so many times
 _MEANS_PER_SCALE = 8
+_GRAIN = 2.0**-36
 _THIRD_OCTAVES = (1, 1.25, 1.6, 2, 2.5, 3.15, 4, 5, 6.3, 8)
 
 
@@ -42,7 +43,10 @@ class SummaryPlan:
     def measure(self, x: Floats) -> Floats:
         """A line of features for each line of time points. NaN where the line is missing, or too short for one."""
         with np.errstate(all="ignore"):
-            values = np.column_stack([each.values for each in self._measured(x)])
+            # Without the last digits, or a scale that is fitted to the features would blow up their rounding errors.
+            size = 2.0 ** np.frexp(np.ptp(x, axis=1))[1]
+            grains = {OWN_UNIT: _GRAIN * size, SQUARED_UNIT: (_GRAIN * size) ** 2}
+            values = np.column_stack([_rounded(m.values, grains.get(m.unit, _GRAIN)) for m in self._measured(x)])
         return np.where(np.isnan(x[:, :1]) | np.isinf(values), np.nan, values)
 
     def _measured(self, x: Floats) -> Iterator[Measured]:
@@ -152,6 +156,10 @@ def _of_parts(x: Floats, span: int) -> Iterator[Measured]:
         yield Measured(f"level {at}/{count}", f"level {when}", OWN_UNIT, part.mean(axis=1))
         if span >= _FEWEST_IN_A_PART * count:
             yield Measured(f"trend {at}/{count}", f"trend {when}", OWN_UNIT, _trend(part))
+
+
+def _rounded(values: Floats, grain: Floats | float) -> Floats:
+    return np.asarray((values / grain).round() * grain)
 
 
 def _split(x: Floats, count: int) -> list[Floats]:

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from lvqstudio.catalogue.kinds import CaseKind
+from lvqstudio.catalogue.kinds import SEQUENCES, CaseKind
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.block import Block
@@ -16,12 +16,14 @@ from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import MOST_LEVELS, Feature
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.spectra import SpectrumBlock
+from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.encoding.terms import IS_UNSPACED
 from lvqstudio.model.encoding.text import FEW_DOCUMENTS, MOST_TERMS, TextBlock
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import counted, joined, listed, percent
 from lvqstudio.report.literature import Citations
+from lvqstudio.report.methods import sequences
 
 MOST_NAMED = 30
 _KINDS = {Kind.NUMERIC: "numeric", Kind.NOMINAL: "categorical", Kind.DATE: "of dates, counted in days"}
@@ -77,10 +79,10 @@ def _candidates(model: Model, task: Task | None) -> Iterator[str]:
 
 def missing_sentences(model: Model, task: Task | None) -> Iterator[str]:
     kind, encoding = model.encoding.kind, model.encoding
+    if task and task.table.frames and _has_missing_frames(task):
+        yield "Missing numbers within a sequence were interpolated linearly."
     if block := encoding.find(SequenceBlock):
         encoding = block.frame
-        if task and _has_missing_frames(task):
-            yield "Missing numbers within a sequence were interpolated linearly."
     elif not kind.has_columns:
         return
     if task and kind.has_columns:
@@ -99,7 +101,7 @@ def missing_sentences(model: Model, task: Task | None) -> Iterator[str]:
 
 
 def _input_noun(kind: CaseKind) -> str:
-    return "predictors" if kind.has_columns else f"{kind.part}s"
+    return "predictors" if kind.has_columns else f"{(SEQUENCES if kind.has_features else kind).part}s"
 
 
 @singledispatch
@@ -132,11 +134,17 @@ def _text(block: TextBlock, _model: Model, _task: Task | None, cite: Citations) 
 
 @_block_sentences.register
 def _sequences(block: SequenceBlock, model: Model, task: Task | None, cite: Citations) -> Iterator[str]:
+    yield from sequences.window_sentences(block.layout, task)
+    yield from sequences.course_sentences(block, task)
     yield from _columns(model, block.frame, task)
-    yield cite(
-        "Sequences were compared by dynamic time warping [sakoe], with no limit on the warp: the distance is the "
-        "least sum of squared Euclidean distances between paired time points, divided by the mean of the two lengths."
-    )
+    yield sequences.warping_sentence(block, cite)
+
+
+@_block_sentences.register
+def _summaries(block: SummaryBlock, model: Model, task: Task | None, _cite: Citations) -> Iterator[str]:
+    yield from sequences.window_sentences(block.layout, task)
+    yield from sequences.summary_sentences(block)
+    yield from _scaling(model, model.encoding, "summary features")
 
 
 @_block_sentences.register

@@ -7,6 +7,7 @@ import numpy as np
 
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.catalogue.domains import OneOf
+from lvqstudio.catalogue.kinds import SEQUENCES, SUMMARIES
 from lvqstudio.catalogue.settings import SETTINGS, Settings, as_text
 from lvqstudio.catalogue.variants import MRSLVQ, VARIANTS, Variant
 from lvqstudio.engine.distances import EUCLIDEAN, FixedDistance, LearnedDistance
@@ -36,6 +37,7 @@ _PROPER_NAMES = {"euclidean", "manhattan", "cosine", "gaussian", "lvq1", "lvq2.1
 # These have sentences of their own, and are left out of the list of settings.
 _SAID_IN_WORDS = {"prototypes_per_class", "class_weights", "epochs", "scaling", "spectrum", "start", "top_columns"}
 _SAID_IN_WORDS |= {"terms", "frames", "neighbours", "map_width", "map_height", "grid", "fine_tuning", "learn_scale"}
+_SAID_IN_WORDS |= {"representation", "band", "resolution"}
 _FOR_FINE_TUNING = {"fine_learning_rate", "window", "epsilon"}
 
 
@@ -45,7 +47,7 @@ def selection_sentences(model: Model) -> Iterator[str]:
         if not model.is_of_earlier_release:
             yield from _search(model)
         yield model.remark
-    if eliminates_columns(model) and not model.unused:
+    if eliminates_columns(model) and model.encoding.kind.has_columns and not model.unused:
         yield "All predictors were kept."
     if model.unused:
         names = listed((each.name for each in model.encoding.inputs), MOST_NAMED)
@@ -102,8 +104,10 @@ def training_sentences(run: Run) -> Iterator[str]:
 
 def _search(model: Model) -> Iterator[str]:
     kind = model.encoding.kind
+    is_of_sequences = kind in (SEQUENCES, SUMMARIES)
     candidates = {
-        "Matrix RSLVQ with a shared distance and with a distance for each class": MRSLVQ.takes(kind),
+        "several representations of the sequences": is_of_sequences and model.settings.get("representation") is None,
+        "Matrix RSLVQ with a shared distance and with a distance for each class": MRSLVQ.takes_as_it_is(kind),
         "other strengths of regularisation": kind.is_vector,
         "the GLVQ family" if kind.is_vector else "GLVQ": True,
         "larger codebooks": model.settings.get("prototypes_per_class") is None,
@@ -117,7 +121,7 @@ def _search(model: Model) -> Iterator[str]:
 
 
 def eliminates_columns(model: Model) -> bool:
-    is_free = model.encoding.kind.has_columns and model.settings.get("top_columns") is None
+    is_free = model.encoding.kind.has_features and model.settings.get("top_columns") is None
     return bool(model.chosen) and is_free and not model.is_of_earlier_release
 
 

@@ -125,6 +125,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         role=_ROLE,
         natural_kind=maybe(_KIND),
         suffix_parts=WHOLE,
+        window=WHOLE,
         is_guessed=FLAG,
         is_ordered=FLAG,
         typed=maybe(one("column")),
@@ -152,6 +153,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         sequence=maybe(TEXT),
         time=maybe(TEXT),
         series=TEXTS,
+        window=WHOLE,
     ),
     "sequences": Record(
         lambda table: table.frames and gathered(table.frames.source, table.frames.layout) is table,

@@ -152,11 +152,12 @@ def test_a_course_is_made_of_each_sequence_alone(lengths, resolution):
 def test_only_the_window_draws_real_sequences():
     for name in ("glvq", "gmlvq"):
         model = train(TABLE, recipe(name, prototypes_per_class=1))
-        card = summarise_prototypes(model, TrainingRows.of(model, TABLE)).card(0)
-        [curve] = card.curves.curves
-        assert (curve.band[0] <= curve.band[1]).all()
+        summaries = summarise_prototypes(model, TrainingRows.of(model, TABLE))
+        card = summaries.card(0)
+        for_report = card.curves or summaries.class_curves()
+        assert all((curve.band[0] <= curve.band[1]).all() for curve in for_report.curves)
         assert len(card.cases.curves) > 1
-        assert set(card.curves.table().column("Curve").values) == {"1", "1, lower quartile", "1, upper quartile"}
+        assert set(for_report.table().column("Curve").values) >= {"1", "1, lower quartile", "1, upper quartile"}
 
 
 def test_sequences_are_offered_and_never_split_between_folds():
@@ -180,7 +181,7 @@ def test_wide_rows_of_unequal_length_give_the_same_model_as_frames():
     longer = pd.concat([NEW, NEW[NEW["take"] == "t0"].assign(step=lambda frame: frame["step"] + 24)])
     np.testing.assert_array_equal(by_rows.codebook.prototypes, by_frames.codebook.prototypes)
     np.testing.assert_array_equal(by_rows.predict_proba(wide(longer))[1:], by_frames.predict_proba(longer)[1:])
-    assert by_rows.encoding.cases(read_frame(wide(longer))).column("frames").values[0] > 24
+    assert by_rows.encoding.cases(read_frame(wide(longer))).column("time points").values[0] > 24
 
 
 def test_the_commands(tmp_path, monkeypatch):

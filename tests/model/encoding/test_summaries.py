@@ -131,3 +131,14 @@ def test_a_damaged_file_is_refused(model, tmp_path, change):
     path.write_text(json.dumps(document))
     with pytest.raises(InputError, match="damaged"):
         load_model(path)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_features_with_ties_give_a_model_that_can_be_read_again(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {"run": np.arange(64) // 4, "x": rng.integers(0, 4, 64) * 0.1 + 0.05, "y": np.arange(64) // 32}
+    )
+    table = read_frame(frame, class_name="y", sequence="run", feature=("x",))
+    save_model(model := train(table, recipe("gmlvq")), tmp_path / "m.json")
+    np.testing.assert_array_equal(load_model(tmp_path / "m.json").predict_proba(table), model.predict_proba(table))
