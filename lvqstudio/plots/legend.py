@@ -6,6 +6,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from lvqstudio.plots.fitting import (
+    NAMES_CUT,
+    fall_short,
+    is_figure,
+    left_out,
+)
 from lvqstudio.plots.marks import Mark, marks
 
 _MOST_LINES = 3
@@ -35,11 +41,12 @@ class Legend(QWidget):
 
     def _arrange(self) -> None:
         font, line_height = self.fontMetrics(), self.fontMetrics().height() + 2
+        widest, lines = (self.width() - _MARK_WIDTH, 2 * _MOST_LINES) if is_figure() else (_WIDEST_NAME, _MOST_LINES)
         self._entries, x, line = [], 0, 0
         for at, name in enumerate(self._classes):
-            text = font.elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
+            text = font.elidedText(name, Qt.TextElideMode.ElideMiddle, widest)
             width = _MARK_WIDTH + font.horizontalAdvance(text) + _SPACING
-            last_line = line == _MOST_LINES - 1
+            last_line = line == lines - 1
             if x and x + width - _SPACING > self.width() - (font.horizontalAdvance("+ 000 more") if last_line else 0):
                 if last_line:
                     rest = QRectF(x - _MARK_WIDTH, line * line_height, self.width(), line_height)
@@ -54,6 +61,10 @@ class Legend(QWidget):
     def paintEvent(self, _event: QPaintEvent) -> None:
         if not self._entries:
             return
+        if self._marked < len(self._classes):
+            fall_short(left_out(self._marked, len(self._classes), "classes in the legend"))
+        elif tuple(text for _, text in self._entries) != self._classes:
+            fall_short(NAMES_CUT)
         with QPainter(self) as painter:
             for (box, _), mark in zip(self._entries, self._marks[: self._marked], strict=False):
                 mark.paint(painter, QPointF(box.left() + 6, box.center().y()), 10)

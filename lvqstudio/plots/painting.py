@@ -7,6 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
+from lvqstudio.plots.fitting import fitted, is_figure, wrapped
+
 COOL, WARM = QColor("#1b6fb5"), QColor("#c8500a")
 CENTRE, LEFT = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignVCenter
 RIGHT = LEFT | Qt.AlignmentFlag.AlignRight
@@ -54,8 +56,12 @@ def pointer_tip(text: str) -> str:
 
 
 def draw_fitted(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str) -> None:
-    """One line, shortened in its middle if the box is too narrow."""
-    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width()))
+    """One line, shortened in its middle if the box is too narrow. In a figure it is broken instead, if it can be."""
+    font = painter.fontMetrics()
+    if is_figure() and len(lines := wrapped(font, text, box.width())) * font.height() <= box.height() + 2:
+        text = "\n".join(lines)
+    else:
+        text = fitted(font, text, box.width())
     painter.drawText(box, alignment | Qt.TextFlag.TextDontClip, text)
 
 

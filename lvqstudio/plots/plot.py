@@ -14,9 +14,20 @@ from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
 from lvqstudio.data.summary.axes import Axis, Ticks
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.plots.fitting import (
+    TOO_SMALL,
+    fall_short,
+    fitted,
+    is_figure,
+    left_out,
+    name_room,
+    wrapped,
+)
 from lvqstudio.plots.legend import Legend
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import PaletteWidget
+
+_KEY_INDENT, _SMALLEST_AREA = 70, 45
 
 
 class Plot(PaletteWidget):
@@ -26,6 +37,7 @@ class Plot(PaletteWidget):
     """
 
     recoloured = Signal()
+    is_square = False  # in a figure
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,6 +58,8 @@ class Plot(PaletteWidget):
         self.graphics.addItem(self.axes["left"], 1, 0)
         self.graphics.addItem(self.item, 1, 1)
         self.graphics.addItem(self.axes["bottom"], 2, 1)
+        self._spare = 0.0, 0.0  # on each side of a square plot
+        self._labels: dict[str, str] = {}
         self.show_key(())
         self.view.setCentralItem(self.graphics)
         self.box = QVBoxLayout(self)
@@ -72,21 +86,48 @@ class Plot(PaletteWidget):
         return legend
 
     def label(self, side: str, text: str) -> None:
+        self._labels[side] = text
         self.axes[side].setLabel(escape(text))
 
     def show_key(self, entries: Sequence[tuple[str, QColor, bool]]) -> None:
         """Name the lines above the plot, each by its colour and by whether it is dashed."""
-        font, room = self.fontMetrics(), 340 // max(len(entries), 1)
+        self._keyed, font, room = entries, QFontMetrics(self._tick_font), 340 // max(len(entries), 1)
+        if is_figure():
+            room = self.width() - _KEY_INDENT - font.horizontalAdvance("━━ ")
+        names = [fitted(font, name, room) for name, _, _ in entries]
         spans = (
-            f"<span style='color: {colour.name()}'>{'╍╍' if dashed else '━━'} "
-            f"{escape(font.elidedText(name, Qt.TextElideMode.ElideMiddle, room))}</span>"
-            for name, colour, dashed in entries
+            f"<span style='color: {colour.name()}'>{'╍╍' if dashed else '━━'} {escape(name)}</span>"
+            for name, (_, colour, dashed) in zip(names, entries, strict=True)
         )
-        self._key.setText(" &nbsp; ".join(spans), size=f"{self._tick_font.pointSizeF():.1f}pt")
-        height = font.height() + 2 if entries else 0
+        is_list = is_figure() and font.horizontalAdvance("   ━━ ".join(names)) > room
+        self._key.setText(("<br>" if is_list else " &nbsp; ").join(spans), size=f"{self._tick_font.pointSizeF():.1f}pt")
+        height = self.fontMetrics().height() * (len(entries) if is_list else 1) + 2 if entries else 0
         self._key.setMaximumHeight(height)
         self.graphics.layout.setRowFixedHeight(0, height)
-        self.graphics.setContentsMargins(1, 1 if entries else 8, 10, 1)
+        across, down = self._spare
+        self.graphics.setContentsMargins(1 + across, (1 if entries else 8) + down, 10 + across, 1 + down)
+
+    def fit_figure(self) -> None:
+        """Fit the text and the shape to a figure's size. It takes a few rounds, with a painting after each."""
+        self.graphics.layout.activate()
+        width, height = self.item.width() + 2 * self._spare[0], self.item.height() + 2 * self._spare[1]
+        if self.is_square:
+            self._spare = max(width - height, 0) / 2, max(height - width, 0) / 2
+            width = height = min(width, height)
+        if min(width, height) < _SMALLEST_AREA:
+            fall_short(TOO_SMALL)
+        self.show_key(self._keyed)
+        self._fit_ticks()
+        font = QFontMetrics(self._tick_font)
+        for side, length in (("bottom", width + 10), ("left", height + 10)):
+            if text := self._labels.get(side):
+                lines = "<br>".join(map(escape, wrapped(font, text, max(length, 2 * _SMALLEST_AREA))))
+                self.axes[side].setLabel(f"<div align='center'>{lines}</div>")
+                label = self.axes[side].label
+                label.setTextWidth(-1)
+                label.setTextWidth(label.document().idealWidth())  # without a width, the lines are not centred
+                self.axes[side].resizeEvent()
+        self.graphics.layout.activate()
 
     def place_of(self, event: QMouseEvent) -> QPointF:
         """Where the pointer is, in the plot's own units."""
@@ -112,9 +153,12 @@ class Plot(PaletteWidget):
                 continue
             pitch = max(length / max(len(ticks), 1), 1)
             widest = max((font.horizontalAdvance(text) for _, text in ticks), default=0) + 8
-            step = math.ceil((min(widest, 14 * font.averageCharWidth()) if across else font.height() - 2) / pitch)
-            room = int(step * pitch - 6 if across else 0.35 * self.view.width())
-            shown = [(at, font.elidedText(text, Qt.TextElideMode.ElideRight, room)) for at, text in ticks[::step]]
+            wanted = widest if is_figure() else min(widest, 14 * font.averageCharWidth())
+            step = math.ceil((wanted if across else font.height() - 2) / pitch)
+            room = int(step * pitch - 6) if across else name_room(widest, self.view.width(), 0.35)
+            shown = [(at, fitted(font, text, room, Qt.TextElideMode.ElideRight)) for at, text in ticks[::step]]
+            if axis.named and step > 1:
+                fall_short(left_out(len(shown), len(ticks), "names on an axis"))
             self.axes[side].setTicks([shown] if shown else None)
 
     def set_exporting(self, exporting: bool) -> None:

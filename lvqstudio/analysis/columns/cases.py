@@ -69,7 +69,7 @@ class Cases:
         return np.stack([self.sizes / squares, (self.sizes.sum() - self.sizes) / (squares.sum() - squares)])
 
     def _squared_weights(self, span: slice) -> float:
-        weights = self.weights[span]
-        if self.groups is not None:
-            weights = np.bincount(np.unique(self.groups[span], return_inverse=True)[1], weights)
-        return float(weights @ weights)
+        if self.groups is None:
+            return float(self.weights[span] @ self.weights[span])
+        totals = np.bincount(np.unique(self.groups[span], return_inverse=True)[1], self.weights[span])
+        return float(totals @ totals)

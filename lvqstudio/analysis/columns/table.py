@@ -8,8 +8,9 @@ import numpy as np
 from lvqstudio.analysis.columns.statistics import ColumnStatistics, Counts
 from lvqstudio.analysis.prototypes.ranking import importance_help
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.summary.columns import dates_of
 from lvqstudio.data.table import Table, distinct_names
-from lvqstudio.data.values.dates import DATE_TYPE, MILLISECONDS_A_DAY, date_texts
+from lvqstudio.data.values.dates import date_texts
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import amount
 
@@ -106,7 +107,7 @@ class ColumnTable:
             texts, keys = zip(*(_cell(statistics, at, part) for at in lines), strict=True)
             parts.append((titles[part], list(texts), np.array(keys), SUMMARY_HELP))
         parts.append(("Missing", None, statistics.missing[:, 0], "Missing values, in the rows that are summarised."))
-        columns, sort_keys, helps = [], {}, {}
+        columns, sort_keys, helps = [], {}, dict[int, str]()
         for name, (_, cells, numbers, help) in zip(distinct_names(part[0] for part in parts), parts, strict=True):
             if cells is None:
                 columns.append(Column(name, Kind.NUMERIC, np.asarray(numbers)))
@@ -160,10 +161,7 @@ def _quartiles_text(quartiles: Floats, kind: Kind) -> str:
     low, median, high = numbers = quartiles.tolist()
     if math.isnan(median):
         return ""
-    if kind is Kind.DATE:
-        texts = date_texts(np.round(quartiles * MILLISECONDS_A_DAY).astype(DATE_TYPE), "D")
-    else:
-        texts = _number_texts(numbers, high - low)
+    texts = date_texts(dates_of(quartiles), "D") if kind is Kind.DATE else _number_texts(numbers, high - low)
     return f"{texts[1]} ({texts[0]} to {texts[2]})"
 
 

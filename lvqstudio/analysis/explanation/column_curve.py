@@ -8,6 +8,7 @@ from lvqstudio.analysis.explanation.case import Case
 from lvqstudio.analysis.explanation.waterfall import probability_text
 from lvqstudio.data.column import Kind
 from lvqstudio.data.summary.axes import Axis
+from lvqstudio.data.summary.columns import dates_of
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import joined
 
@@ -80,7 +81,8 @@ def _line(case: Case, label: int, column: int) -> ColumnCurve:
     values, axis = np.union1d(scale.values(np.linspace(*scale.ends, _POINTS)), on_axis), scale.axis(feature.title)
     if feature.kind is Kind.DATE:
         ticks = np.linspace(*scale.ends, 2 * _DATE_TICKS + 1)[1::2]
-        axis = Axis(feature.title, tuple(zip(ticks.tolist(), map(feature.text, scale.values(ticks)), strict=True)))
+        named = tuple(zip(ticks.tolist(), map(feature.text, scale.values(ticks)), strict=True))
+        axis = Axis(feature.title, named, from_places=lambda places: dates_of(scale.values(places)))
     probabilities, own_probability = _probabilities(case, label, column, values[:, None])
     labels = _notable(probabilities, label)
     return ColumnCurve(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Bars:
     level: float | None = None  # a value to compare the bars with
     unused: int = 0  # so many, at the end, are of columns that the model does not use
     note: Callable[[int], str] | None = None  # a second label
+    measure: str = "Value"  # the title of their axis
+    factor: float = 1  # from the values to the numbers on that axis
 
     @classmethod
     def of_parts(
@@ -35,7 +37,8 @@ class Bars:
     ) -> "Bars":
         largest = float(np.abs(parts).max()) or 1
         layout = f"+,.{max(2 - math.floor(math.log10(largest)), 0)}f" if 1e-3 < largest < 1e9 else "+.3g"
-        return cls(names, parts, lambda at: format(parts[at], layout), sides=sides, classes=classes, sum_layout=layout)
+        bars = cls(names, parts, lambda at: format(parts[at], layout), sides=sides, classes=classes, sum_layout=layout)
+        return replace(bars, measure="Part of the difference in distance")
 
     @classmethod
     def of_shares(
@@ -51,4 +54,4 @@ class Bars:
         def text(at: int) -> str:
             return percent(shares[at], decimals) if at < len(shares) - unused else NOT_USED
 
-        return cls(names, shares, text, ranges, unused=unused, note=note)
+        return cls(names, shares, text, ranges, unused=unused, note=note, measure="Importance (%)", factor=100)

@@ -43,7 +43,7 @@ class DocumentSummaries(PrototypeSummaries):
     def _words(self, telling: Floats) -> Bars | None:
         top = np.argsort(-telling, kind="stable")[: min(_TELLING, np.count_nonzero(telling > 0))]
         names, shares = [self.model.encoding.dimension_names[at] for at in top], telling[top] / telling.max()
-        return Bars(names, shares, lambda at: f"{shares[at]:.2f}") if names else None
+        return Bars(names, shares, lambda at: f"{shares[at]:.2f}", measure="Relative weight") if names else None
 
     def describe(self, prototype: int) -> str:
         words = self._words(self._telling(prototype))

@@ -91,14 +91,14 @@ class Ranking:
     def table(self, model: Model) -> Table:
         order, part = self._order(model), model.encoding.kind.part.capitalize()
         columns = [Column(part, Kind.TEXT, np.array(ranked_names(model), object))]
-        columns.append(Column("Share %", Kind.NUMERIC, 100 * self.shares))
+        columns.append(Column("Importance (%)", Kind.NUMERIC, 100 * self.shares))
         is_used = np.arange(len(order)) < len(model.encoding.parts)
         if self.intervals is not None:
             low, high = np.where(is_used, 100 * self.intervals, np.nan)
-            columns += [Column("From", Kind.NUMERIC, low), Column("To", Kind.NUMERIC, high)]
+            columns += [Column("CI from", Kind.NUMERIC, low), Column("CI to", Kind.NUMERIC, high)]
         if self.kept is not None:
             kept = np.array([f"{count}/{self.folds}" for count in self.kept.tolist()], object)
-            columns.append(Column("Kept", Kind.TEXT, kept))
+            columns.append(Column("Folds kept", Kind.TEXT, kept))
         if model.unused:
             columns.append(Column("Used", Kind.NOMINAL, is_used.astype(np.intp), ("no", "yes")))
         return Table("importance", tuple(column.take(order) for column in columns))
@@ -109,7 +109,7 @@ class Ranking:
             return "Measured between the prototypes, since a model file holds no rows."
         if not self.folds:
             return "Measured on the training rows, which flatter noise."
-        whiskers = "" if self.intervals is None else "Whiskers: 95\N{NO-BREAK SPACE}% intervals."
+        whiskers = "" if self.intervals is None else "Whiskers: 95\N{NO-BREAK SPACE}% CI."
         kept = "" if self.kept is None else "Right: folds that kept it."
         return f"{whiskers} {kept}".strip() or "Corrected by the held-out rows."
 

@@ -37,7 +37,7 @@ def weights(model: Model) -> Bars | None:
     unused = model.unused.features if model.unused else ()
     names = [feature.name for feature in (*model.encoding.features, *unused)]
     bars = Bars.of_shares(names, np.pad(relevances, (0, len(unused))), unused=len(unused))
-    return replace(bars, level=1 / len(relevances))
+    return replace(bars, level=1 / len(relevances), measure="Relevance (%)")
 
 
 def matrix(model: Model) -> LabelledMatrix | None:

@@ -10,7 +10,9 @@ clearly more room; where there are zeros or negative values, it is straight near
 A few wild values do not stretch it: they are drawn just past its end, at a tick of their own.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +35,14 @@ class Axis:
     ticks: Ticks  # empty where any ticks will do
     named: bool = False  # the ticks are labels, not points on a scale
     uneven: bool = False  # the ticks are not evenly spaced
+    name: str = ""  # the title without a word on its scale
+    from_places: Callable[[Numbers], NDArray[Any]] | None = field(default=None, compare=False)
+
+    def values(self, places: Numbers) -> NDArray[Any]:
+        """What these places stand for: names, dates or numbers in the column's units."""
+        if self.named:
+            return np.array([text for _, text in self.ticks])[places.round().astype(int).clip(0, len(self.ticks) - 1)]
+        return self.from_places(places) if self.from_places else places
 
 
 @dataclass(frozen=True)
@@ -100,7 +110,7 @@ class Scale:
         if self.is_straight and not self.wild:
             return Axis(title, ())
         ticks = self.ticks()
-        return Axis(self.title(title), ticks, uneven=bool(ticks))
+        return Axis(self.title(title), ticks, uneven=bool(ticks), name=title, from_places=self.values)
 
     def title(self, name: str) -> str:
         return name if self.is_straight else f"{name}, log scale"

@@ -56,6 +56,7 @@ class Scatter:
     rows: Indices
     complete_rows: int  # those with a value in both columns, of which `rows` is a sample
     off: NDArray[np.int8]  # for each point, −1, 0 or 1 along x and along y: the side on which it lies off the axes
+    columns: tuple[Column, Column]
 
 
 def summarise(column: Column) -> ColumnSummary:
@@ -159,7 +160,7 @@ def scatter(table: Table, x_name: str, y_name: str, most_points: int = 5000) -> 
         if column.kind in (Kind.NOMINAL, Kind.TEXT):
             values += jitter
     classes, codes = _classes(table)
-    return Scatter(x_axis, y_axis, x, y, classes, codes[rows], rows, len(complete), off[rows])
+    return Scatter(x_axis, y_axis, x, y, classes, codes[rows], rows, len(complete), off[rows], columns)
 
 
 def sort_order(column: Column, descending: bool = False) -> Indices:
@@ -214,7 +215,7 @@ def _positions(column: Column) -> tuple[Axis, NDArray[np.float64], NDArray[np.in
     sides = np.zeros(len(column.values), np.int8)
     if column.kind is Kind.DATE:
         positions = days(column.values)
-        return Axis(column.title, _date_ticks(positions[~np.isnan(positions)])), positions, sides
+        return Axis(column.title, _date_ticks(positions[~np.isnan(positions)]), from_places=dates_of), positions, sides
     codes, labels = coded(column)
     shown = np.arange(len(labels))
     if len(labels) > MOST_BARS:
@@ -229,11 +230,14 @@ def _positions(column: Column) -> tuple[Axis, NDArray[np.float64], NDArray[np.in
     return Axis(column.title, ticks, named=True), places[codes], sides
 
 
+def dates_of(days: NDArray[np.float64]) -> NDArray[Any]:
+    return np.round(days * MILLISECONDS_A_DAY).astype(DATE_TYPE)
+
+
 def _date_ticks(positions: NDArray[np.float64]) -> Ticks:
     if not len(positions):
         return ()
     places = np.linspace(positions.min(), positions.max(), 5)
     daily = np.ptp(places) >= 4 or not (positions % 1).any()
     places = np.unique(np.round(places) if daily else places)
-    dates = np.round(places * MILLISECONDS_A_DAY).astype(DATE_TYPE)
-    return tuple(zip(places.tolist(), date_texts(dates, "D" if daily else "s"), strict=True))
+    return tuple(zip(places.tolist(), date_texts(dates_of(places), "D" if daily else "s"), strict=True))

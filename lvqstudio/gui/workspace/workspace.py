@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 from shiboken6 import delete
 
+from lvqstudio.analysis.runs.run import ValidationView
 from lvqstudio.data.column import Role
 from lvqstudio.data.table import Table
 from lvqstudio.gui.background.jobs import Steps
@@ -116,6 +117,17 @@ class Workspace(QWidget):
         sources += [entry.request.test for entry in entries if entry.request]
         sources += [file for entry in entries if entry.run for each in entry.run.validations for file in each.files]
         return [source for source in dict.fromkeys(sources) if isinstance(source, Path)]
+
+    def subject(self) -> str:
+        """What the page in view shows, for the title of a figure."""
+        session, page = self.session, self.tabs.currentWidget()
+        is_of_run = page in self._run_pages or (page is self.train and not self.trainer.running)
+        if is_of_run and session.selected:
+            run, seen = f"run {' '.join(session.selected.name.split())}", session.in_view
+            if page is self.results and isinstance(seen, ValidationView):
+                return f"{run}, validated on {seen.validation.name}"
+            return run
+        return session.data.table.name if session.data and page is not self.compare else ""
 
     @property
     def busy(self) -> bool:

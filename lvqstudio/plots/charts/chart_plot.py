@@ -1,13 +1,22 @@
 """A chart of a few lines, optionally with an upright marker that can be dragged or moved by the arrow keys."""
 
+from collections.abc import Callable
+from typing import Self
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from lvqstudio.analysis.scoring.charts import Chart, Curve
+from lvqstudio.data.table import Table
+from lvqstudio.engine.arrays import Floats
+from lvqstudio.plots import numbers
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.plot import Plot, Stroke
+
+_BAND_OPACITY = 0.18
 
 
 class ChartPlot(Plot):
@@ -21,7 +30,7 @@ class ChartPlot(Plot):
         self.recolour()
 
     def show_chart(self, chart: Chart) -> None:
-        self.chart = chart
+        self.chart, self.is_square = chart, chart.square
         self.label("bottom", chart.across)
         self.label("left", chart.upright)
         self.item.setRange(xRange=chart.extent[:2], yRange=chart.extent[2:], padding=0.025)
@@ -36,12 +45,23 @@ class ChartPlot(Plot):
             return
         if guide := chart.guide:
             self._add(pg.PlotCurveItem(guide.x, guide.y, pen=self.line_pen(self.muted, dashed=True)))
+        if chart.extent[2] < 0 < chart.extent[3]:
+            self._add(pg.InfiniteLine(0, angle=0, pen=self.line_pen(self.palette().mid().color())))
         for line in chart.lines:
             self._draw(line, chart)
         by_class = [line.label for line in chart.lines if line.label is not None]
         named = () if len(by_class) > 1 else chart.lines
         self._legend.show_classes(chart.classes, by_class if len(by_class) > 1 else [])
         self.show_key([(line.name, self._colour(line, chart), line.dashed) for line in named if line.name])
+
+    def duplicate(self) -> Self:
+        twin = type(self)()
+        if self.chart:
+            twin.show_chart(self.chart)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_chart, self.chart)
 
     def _colour(self, line: Curve, chart: Chart) -> QColor:
         if line.label is None:
@@ -50,6 +70,8 @@ class ChartPlot(Plot):
 
     def _draw(self, line: Curve, chart: Chart) -> None:
         colour = self._colour(line, chart)
+        if line.band is not None:
+            self._add(_band(line.x, line.band, colour))
         if line.ranges is not None:
             below, above = np.abs(line.ranges - line.y)
             self._add(pg.ErrorBarItem(x=line.x, y=line.y, bottom=below, top=above, pen=self.line_pen(self.muted)))
@@ -69,6 +91,17 @@ class ChartPlot(Plot):
         self._drawn.append(item)
 
 
+def _band(x: Floats, ends: Floats, colour: QColor) -> QGraphicsPathItem:
+    known = np.isfinite(ends).all(axis=0)
+    x, (low, high) = x[known], ends[:, known]
+    item = QGraphicsPathItem(pg.arrayToQPath(np.append(x, x[::-1]), np.append(low, high[::-1])))
+    item.setPen(Qt.PenStyle.NoPen)
+    item.setBrush(colour)
+    item.setOpacity(_BAND_OPACITY)
+    item.setZValue(-1)
+    return item
+
+
 class MarkedChartPlot(ChartPlot):
     moved = Signal(float)
     draggable = True
@@ -86,6 +119,11 @@ class MarkedChartPlot(ChartPlot):
     def recolour(self) -> None:
         super().recolour()
         self._marker.setPen(self.line_pen(self.muted, width=2))
+
+    def duplicate(self) -> Self:
+        twin = super().duplicate()
+        twin.mark(self._marker.value())
+        return twin
 
     def mark(self, place: float) -> None:
         self._marker.setValue(place)

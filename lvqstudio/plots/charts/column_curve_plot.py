@@ -1,12 +1,16 @@
 """A case's probability across one column: lines for a number, and bars for categories and codes."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyqtgraph as pg
 
 from lvqstudio.analysis.explanation.column_curve import ColumnCurve
 from lvqstudio.analysis.explanation.waterfall import probability_text
 from lvqstudio.data.summary.axes import Axis
+from lvqstudio.data.table import Table
 from lvqstudio.phrases import shown
+from lvqstudio.plots import numbers
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.plot import Plot, Stroke
 
@@ -40,6 +44,15 @@ class ColumnCurvePlot(Plot):
         self._legend.show_classes(curve.classes, [] if is_alone else list(curve.labels))
         self.setAccessibleDescription(f"{curve.summary} {curve.caption}")
         self.recolour()
+
+    def duplicate(self) -> "ColumnCurvePlot":
+        twin = ColumnCurvePlot()
+        if self.curve:
+            twin.show_curve(self.curve)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_column_curve, self.curve)
 
     def recolour(self) -> None:
         super().recolour()

@@ -1,11 +1,15 @@
 """The Data page's pictures: a histogram by class, and a scatter of two columns."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyqtgraph as pg
 
 from lvqstudio.data.summary.axes import Axis
 from lvqstudio.data.summary.columns import Histogram, Scatter
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
+from lvqstudio.plots import numbers
 from lvqstudio.plots.marks import by_colour
 from lvqstudio.plots.plot import ClassScatter, EdgeMarks, Plot, Rings
 
@@ -15,12 +19,23 @@ _SIDES = {"x": "bottom", "y": "left"}
 class HistogramPlot(Plot):
     def __init__(self) -> None:
         super().__init__()
+        self.histogram: Histogram | None = None
         self._bars: list[pg.BarGraphItem] = []
         self.wild = EdgeMarks(self, layer=1)
         self._legend = self.add_legend()
         self.recolour()
 
+    def duplicate(self) -> "HistogramPlot":
+        twin = HistogramPlot()
+        if self.histogram:
+            twin.show_histogram(self.histogram)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_histogram, self.histogram)
+
     def show_histogram(self, histogram: Histogram) -> None:
+        self.histogram = histogram
         edges, tops = histogram.edges, histogram.counts.cumsum(axis=0)
         label, bar = np.nonzero(histogram.counts)
         # Bars of categories lie on their sides, where their names have room.
@@ -54,13 +69,24 @@ class HistogramPlot(Plot):
 class ScatterPlot(Plot):
     def __init__(self) -> None:
         super().__init__()
+        self.scatter: Scatter | None = None
         self._points = ClassScatter(self, size=7, opacity=0.7, layer=0)
         self.rings = Rings(self, size=9, layer=1)
         self.wild = EdgeMarks(self, layer=1)
         self._legend = self.add_legend()
         self.recolour()
 
+    def duplicate(self) -> "ScatterPlot":
+        twin = ScatterPlot()
+        if self.scatter:
+            twin.show_scatter(self.scatter, self._selected)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_scatter, self.scatter)
+
     def show_scatter(self, scatter: Scatter, selected: Indices) -> None:
+        self.scatter, self._selected = scatter, selected
         points, off = np.column_stack([scatter.x, scatter.y]), scatter.off
         axes = [scatter.x_axis, scatter.y_axis]
         if axes[0].named and not axes[1].named:

@@ -1,5 +1,7 @@
 """The confusion matrix as a heat map whose cells can be chosen by mouse or keyboard."""
 
+from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -8,7 +10,15 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QKeyEvent, QMouseEvent, QP
 from PySide6.QtWidgets import QToolTip
 
 from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.data.table import Table
 from lvqstudio.phrases import amount, percent
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import (
+    NAMES_CUT,
+    NUMBERS_LEFT_OUT,
+    fall_short,
+    is_figure,
+)
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import (
     ARROWS,
@@ -44,6 +54,15 @@ class ConfusionPlot(PaletteWidget):
         self._evaluation = evaluation
         self.select(None)
 
+    def duplicate(self) -> "ConfusionPlot":
+        twin = ConfusionPlot()
+        twin.show_evaluation(self._evaluation)
+        twin.show_percent(self._as_percent)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(partial(numbers.of_confusion, as_percent=self._as_percent), self._evaluation)
+
     def show_percent(self, as_percent: bool) -> None:
         self._as_percent = as_percent
         self.update()
@@ -61,10 +80,11 @@ class ConfusionPlot(PaletteWidget):
         """The grid, the room for names on its left, and that above it, where long names stand upright."""
         font, count = self.fontMetrics(), len(self._classes)
         line, longest = font.height() + _SPACING, max(map(font.horizontalAdvance, self._classes)) + 2
-        left = min(longest, 0.3 * self.width()) + _MARK + _SPACING
+        left = min(longest, (0.4 if is_figure() else 0.3) * self.width()) + _MARK + _SPACING
         width = min(self.width() - line - left - 2, _LARGEST_CELL * count)
-        upright = longest > font.height() and min(longest, font.averageCharWidth() * 7) > width / count - 2
-        top = min(longest + _SPACING, 0.25 * self.height()) if upright else line
+        wanted = longest if is_figure() else min(longest, font.averageCharWidth() * 7)
+        upright = longest > font.height() and wanted > width / count - 2
+        top = min(longest + _SPACING, (0.4 if is_figure() else 0.25) * self.height()) if upright else line
         height = min(self.height() - line - top - 2, width, 0.75 * _LARGEST_CELL * count)
         x, y = (self.width() + line + left - width) / 2, (self.height() + line + top - height) / 2
         return QRectF(x, y, width, height), left, top if upright else 0
@@ -84,9 +104,10 @@ class ConfusionPlot(PaletteWidget):
         count, line = len(self._classes), self.fontMetrics().height() + _SPACING
         painter.setPen(self.muted)
         heading = QRectF(grid.left(), grid.top() - (upright or line) - line, grid.width(), line)
-        painter.drawText(heading, CENTRE, "Predicted")
+        painter.drawText(heading, CENTRE, "Predicted class")
         draw_upright(painter, QRectF(grid.left() - left - line, grid.top(), line, grid.height()), CENTRE, "True class")
         if not self._fit_font(painter, grid.height() / count):
+            fall_short(NAMES_CUT)
             return
         painter.setPen(self.ink)
         for at, (name, mark) in enumerate(zip(self._classes, marks(self._classes), strict=True)):
@@ -122,6 +143,8 @@ class ConfusionPlot(PaletteWidget):
                 ink = self.palette().text() if shares[row, column] else self.palette().placeholderText()
                 painter.setPen(QColor("white") if shares[row, column] > 0.45 else ink.color())
                 painter.drawText(_cell(grid, count, row, column), CENTRE | Qt.TextFlag.TextDontClip, text)
+        else:
+            fall_short(NUMBERS_LEFT_OUT)
         painter.setPen(QPen(self.palette().base(), 2 if count <= 12 else 1))
         for at in range(1, count):
             corner = _cell(grid, count, at, at).topLeft()
@@ -140,7 +163,7 @@ class ConfusionPlot(PaletteWidget):
         font, factor = self.font(), min(1.0, most, (height + 2) / self.fontMetrics().height())
         font.setPointSizeF(font.pointSizeF() * max(factor, 0.5))
         painter.setFont(font)
-        return factor >= 0.6
+        return factor >= (0.75 if is_figure() else 0.6)
 
     def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
         grid = self._arrange()[0] if self._evaluation else QRectF()
@@ -154,7 +177,8 @@ class ConfusionPlot(PaletteWidget):
         assert self._evaluation
         count, total = amount(self._evaluation.confusion[row, column]), amount(self._evaluation.totals[row])
         share = percent(self._evaluation.shares[row, column])
-        return f"{count} of the {total} rows of “{self._classes[row]}” ({share}) were called “{self._classes[column]}”."
+        truth, predicted = self._classes[row], self._classes[column]
+        return f"{count} of the {total} rows of “{truth}” ({share}) were predicted as “{predicted}”."
 
     def _choose(self, cell: tuple[int, int] | None) -> None:
         if cell:

@@ -1,6 +1,7 @@
 """Values that change as training goes on, and accuracy against the size of the codebook."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.model.training.choice import SizeScore
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import is_figure
 from lvqstudio.plots.painting import round_step
 from lvqstudio.plots.plot import Plot, Stroke
 
@@ -22,6 +26,7 @@ class EpochPlot(Plot):
     def __init__(self, measure: str, names: Sequence[str] = (), from_zero: bool = True) -> None:
         super().__init__()
         self._from_zero = from_zero
+        self._values: tuple[Floats, ...] | None = None
         self.label("bottom", "Epoch")
         self.label("left", measure)
         self._lines = Stroke(), pg.PlotCurveItem(connect="finite", antialias=True)
@@ -36,7 +41,19 @@ class EpochPlot(Plot):
         self._lines[1].setPen(self.line_pen(self.ink, width=1.5, dashed=True))
         self.show_key(list(zip(self._names, (self.accent, self.ink), (False, True), strict=False)))
 
+    def duplicate(self) -> "EpochPlot":
+        twin = EpochPlot(self._labels["left"], self._names, self._from_zero)
+        if self._values:
+            twin.show_values(*self._values)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        measure = self._labels["left"]
+        names = ["Epoch", *([f"{measure}, {name}" for name in self._names] or [measure])]
+        return numbers.later(lambda values: numbers.table_of(*zip(names, values, strict=False)), self._values)
+
     def show_values(self, epochs: Floats, first: Floats, second: Floats | None = None) -> None:
+        self._values = (epochs, first) if second is None else (epochs, first, second)
         second = np.full(len(epochs), np.nan) if second is None else second
         for line, values in zip(self._lines, (first, second), strict=True):
             line.setData(epochs[~np.isnan(values)], values[~np.isnan(values)])  # pyqtgraph can warn if all are NaN
@@ -46,7 +63,8 @@ class EpochPlot(Plot):
         high = known.max()
         span = high - low or abs(high) or 1
         y_range = (low - 0.04 * span, low + (1.25 if self._names else 1.05) * span)
-        self.axes["left"].setTickSpacing(levels=[(round_step((y_range[1] - y_range[0]) / _MOST_INTERVALS), 0)])
+        intervals = _MOST_INTERVALS * (2 if is_figure() else 1)
+        self.axes["left"].setTickSpacing(levels=[(round_step((y_range[1] - y_range[0]) / intervals), 0)])
         self.item.setRange(xRange=(0, max(epochs.max(initial=0), 5)), yRange=y_range, padding=0)
 
 
@@ -59,7 +77,7 @@ class SizePlot(Plot):
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.label("bottom", measure)
-        self.label("left", "Right (%)")
+        self.label("left", "Accuracy (%)")
         self._sizes: Sequence[SizeScore] = ()
         self._current = 0
         self._line = pg.PlotCurveItem(antialias=True)
@@ -93,6 +111,15 @@ class SizePlot(Plot):
         low, high = (accuracy - error).min() - 1, min((accuracy + error).max() + 1, 100.3)
         self.item.setRange(xRange=(-0.4, len(sizes) - 0.6), yRange=(low, high), padding=0.04)
         self._point_at(next((at for at, size in enumerate(sizes) if size.chosen), 0))
+
+    def duplicate(self) -> "SizePlot":
+        twin = SizePlot(self._labels["bottom"])
+        if self._sizes:
+            twin.show_sizes(self._sizes)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return partial(numbers.of_sizes, self._labels["bottom"], self._sizes)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):

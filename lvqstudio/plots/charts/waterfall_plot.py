@@ -1,13 +1,22 @@
 """From how common a class is, step by step to a case's probability of it."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QEvent, QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 
 from lvqstudio.analysis.explanation.waterfall import Step, Waterfall
+from lvqstudio.data.table import Table
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import (
+    is_figure,
+    lines_for,
+    name_room,
+)
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import CENTRE, RIGHT, PaletteWidget, draw_fitted, pointer_tip
 
-_SPACING = 8
+_SPACING, _NAMES_SHARE = 8, 0.46
 _FIXED_LINES = 3  # the start, the end and the scale
 
 
@@ -30,14 +39,36 @@ class WaterfallPlot(PaletteWidget):
         )
         self.update()
 
+    def duplicate(self) -> "WaterfallPlot":
+        twin = WaterfallPlot()
+        if self.waterfall:
+            twin.show_waterfall(self.waterfall)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_waterfall, self.waterfall)
+
+    @property
+    def _height(self) -> int:
+        """Without the title that the scale has in a figure."""
+        return self.height() - is_figure() * self.fontMetrics().height()
+
+    @property
+    def _line_count(self) -> int:
+        if not (self.waterfall and is_figure()):
+            return 1
+        names = [line[0] for line in self._lines(self.waterfall.steps())]
+        return lines_for(self.fontMetrics(), names, name_room(self.width(), self.width(), _NAMES_SHARE))
+
     def steps(self) -> list[Step]:
         """Those that have room."""
-        room = self.height() // (self.fontMetrics().height() + 1) - _FIXED_LINES
+        room = self._height // (self._line_count * self.fontMetrics().height() + 1) - _FIXED_LINES
         return self.waterfall.steps(room) if self.waterfall else []
 
     def box_of(self, line: int) -> QRectF:
         """The start is line 0."""
-        pitch = min(self.height() / (len(self.steps()) + _FIXED_LINES), 1.7 * self.fontMetrics().height())
+        tallest = (self._line_count + 0.7) * self.fontMetrics().height()
+        pitch = min(self._height / (len(self.steps()) + _FIXED_LINES), tallest)
         return QRectF(0, line * pitch, self.width(), pitch)
 
     def _lines(self, steps: list[Step]) -> list[tuple[str, str, int, int]]:
@@ -56,7 +87,7 @@ class WaterfallPlot(PaletteWidget):
             return
         font, steps, pitch = self.fontMetrics(), self.steps(), self.box_of(0).height()
         lines = self._lines(steps)
-        names = min(max(font.horizontalAdvance(line[0]) for line in lines) + 2, int(0.46 * self.width()))
+        names = name_room(max(font.horizontalAdvance(line[0]) for line in lines) + 2, self.width(), _NAMES_SHARE)
         figures = max(font.horizontalAdvance(line[1]) for line in lines) + 2
         low, high = min(0, *(line[3] for line in lines)), max(waterfall.whole, *(line[3] for line in lines))
         scale = (self.width() - names - figures - 2 * _SPACING) / (high - low)
@@ -65,6 +96,9 @@ class WaterfallPlot(PaletteWidget):
             if self._pointed in steps and not self.export_ratio:
                 painter.fillRect(self.box_of(1 + steps.index(self._pointed)), self.palette().alternateBase())
             self._paint_scale(painter, zero, scale * waterfall.whole, len(lines) * pitch, pitch)
+            if is_figure():
+                title = QRectF(0, (len(lines) + 1) * pitch, self.width() - figures, font.height())
+                draw_fitted(painter, title, RIGHT, f"Predicted probability of {waterfall.classes[waterfall.label]}")
             for at, (name, figure, begin, end) in enumerate(lines):
                 top, is_total = at * pitch, at in (0, len(lines) - 1)
                 bar = QRectF(zero + begin * scale, top + 0.2 * pitch, (end - begin) * scale, 0.6 * pitch)

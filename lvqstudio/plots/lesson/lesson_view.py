@@ -1,9 +1,16 @@
 """What the two pictures of a lesson share. Their text and marks grow with the window."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
 
 from lvqstudio.analysis.lesson.slides import Slide
+from lvqstudio.data.table import Table
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import (
+    fitted,
+)
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import PaletteWidget
 
@@ -25,6 +32,9 @@ class LessonView(PaletteWidget):
         self.slide, self.marks = slide, marks(slide.scene.classes)
         self.setAccessibleDescription(slide.sentence)
         self.update()
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_slide, self.slide)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         if self.slide:
@@ -56,7 +66,7 @@ class LessonView(PaletteWidget):
         font.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
         painter.setFont(font)
         metrics = painter.fontMetrics()
-        text = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, round(room))
+        text = fitted(metrics, " ".join(text.split()), round(room))
         width = metrics.horizontalAdvance(text)
         box = QRectF(at.x() - anchor * width, at.y() - metrics.height() / 2, width, metrics.height())
         if backed:

@@ -14,6 +14,12 @@ _MOST_WEIGHTS = 5
 
 
 class NetworkPlot(LessonView):
+    def duplicate(self) -> "NetworkPlot":
+        twin = NetworkPlot()
+        if self.slide:
+            twin.show_slide(self.slide)
+        return twin
+
     def shown(self, slide: Slide) -> tuple[list[int], list[int]]:
         """The inputs and units that there is room for: the first inputs, and the units nearest to the row."""
         room, step = max(2, int((self.height() / self.unit - 3.4) / _PITCH)), slide.step

@@ -6,12 +6,14 @@ import numpy as np
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF, QTransform
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from lvqstudio.analysis.lesson.slides import Slide
 from lvqstudio.analysis.lesson.steps import LessonStep
 from lvqstudio.analysis.lesson.words import short_number
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.points import dense
+from lvqstudio.plots.legend import Legend
 from lvqstudio.plots.lesson.lesson_view import RIGHT, LessonView, faded
 from lvqstudio.plots.painting import round_step
 
@@ -19,6 +21,18 @@ _SIDES = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (1, -1), (-1, 1), (1, 1))
 
 
 class StepPlot(LessonView):
+    def duplicate(self) -> QWidget:
+        """With a legend, which on screen is the window's."""
+        frame, twin, legend = QWidget(), StepPlot(), Legend()
+        box = QVBoxLayout(frame)
+        box.setContentsMargins(0, 0, 0, 0)
+        box.addWidget(twin, 1)
+        box.addWidget(legend)
+        if self.slide:
+            twin.show_slide(self.slide)
+            legend.show_classes(self.slide.scene.classes)
+        return frame
+
     def geometry_of(self, slide: Slide) -> tuple[QRectF, QTransform]:
         """The sheet in pixels, and the transform from the plane to pixels. Both axes have the same scale."""
         (low, high), unit = slide.scene.plane.corners, self.unit

@@ -50,6 +50,12 @@ class EmbeddingPlot(ProjectionPlot):
         self.show_projection(embedding.map, classes)
         self.embedding = embedding
 
+    def duplicate(self) -> "EmbeddingPlot":
+        twin = EmbeddingPlot(self._describe_row, self._describe_prototype)
+        if self.embedding and self._shown:
+            twin.show_embedding(self.embedding, self._shown[1])
+        return twin
+
     def mark(self, rows: Indices, prototype: int) -> None:
         self._marked = rows, prototype
         self._ring()

@@ -12,8 +12,14 @@ from PySide6.QtGui import QBrush, QColor, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QToolTip, QVBoxLayout
 
 from lvqstudio.analysis.projection.som_grids import ComponentPlane, GridPicture
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.engine.lattice import Lattice
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import (
+    fitted,
+    is_figure,
+)
 from lvqstudio.plots.legend import Legend
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import ARROWS, LEFT, PaletteWidget, draw_fitted, pointer_tip, tinted
@@ -61,6 +67,15 @@ class LatticePlot(PaletteWidget):
         self.picture = picture
         self._legend.show_classes(picture.classes if picture.labels is not None else ())
         self.update()
+
+    def duplicate(self) -> "LatticePlot":
+        twin = LatticePlot()
+        if self.picture:
+            twin.show_grid(self.picture)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_grid, self.picture)
 
     def mark(self, unit: int, holding: Indices) -> None:
         """Outline the selected unit, and more lightly those that hold selected rows."""
@@ -149,7 +164,7 @@ class LatticePlot(PaletteWidget):
         ground.setAlphaF(0.8)
         painter.setPen(self.ink)
         for unit, name in picture.named.items():
-            text = font.elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
+            text = fitted(font, name, self.width() if is_figure() else _WIDEST_NAME)
             box = QRectF(0, 0, font.horizontalAdvance(text) + 6, font.height())
             box.moveCenter(placing.map(QPointF(*picture.lattice.places[unit])))
             box.moveLeft(max(min(box.left(), self.width() - box.width()), 0))
@@ -182,7 +197,7 @@ class LatticePlot(PaletteWidget):
         painter.setPen(self.muted)
         under = QRectF(grid.left(), grid.bottom() + 4 + _SCALE_HEIGHT, width, font.height())
         for end, side in zip(ends, (_SIDE.AlignLeft, _SIDE.AlignRight), strict=True):
-            painter.drawText(under, side, font.elidedText(end, Qt.TextElideMode.ElideRight, int(width / 2) + 1))
+            painter.drawText(under, side, fitted(font, end, width / 2 + 1, Qt.TextElideMode.ElideRight))
 
     def _unit_at(self, point: QPointF) -> tuple[int, ComponentPlane | None] | None:
         if not (self.picture and self._describe):

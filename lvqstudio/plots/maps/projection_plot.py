@@ -1,7 +1,7 @@
 """A projection: rows as small markers, prototypes as large ones with trails, over the regions of the classes."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -11,8 +11,11 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from lvqstudio.analysis.projection.projection import PlaneView
+from lvqstudio.data.summary.axes import Axis
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import counted, joined
+from lvqstudio.plots import numbers
 from lvqstudio.plots.marks import by_colour
 from lvqstudio.plots.plot import ClassScatter, EdgeMarks, Plot
 
@@ -88,6 +91,17 @@ class ProjectionPlot(Plot):
 
     def _outline_prototypes(self) -> None:
         self._prototypes.set_outline(self.line_pen(self.ink, 0.5 if self._is_net else 1.2))
+
+    def duplicate(self) -> "ProjectionPlot":
+        twin = ProjectionPlot()
+        if self._shown:
+            twin.show_projection(*self._shown)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        axes = [self._axes.get(side) or Axis(self._labels.get(side, side), ()) for side in ("bottom", "left")]
+        to_scale = bool(self.item.state["aspectLocked"])
+        return numbers.later(lambda shown: numbers.of_plane(*shown, axes, to_scale), self._shown)
 
     def forget_trails(self) -> None:
         self._history.clear()

@@ -1,5 +1,6 @@
 """A prototype's features, one to a line, each against the rows of its class and those of its rivals."""
 
+from collections.abc import Callable
 from itertools import count
 
 import numpy as np
@@ -10,8 +11,16 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 from lvqstudio.analysis.prototypes.bars import NOT_USED
 from lvqstudio.analysis.prototypes.summaries import FeatureSummary, PrototypeCard
 from lvqstudio.data.column import Kind
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import percent
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import (
+    fall_short,
+    fitted,
+    is_figure,
+    left_out,
+)
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import LEFT, RIGHT, draw_fitted
 
@@ -40,6 +49,16 @@ class FeaturePlot(QAbstractScrollArea):
         self._card = card
         self._fit_scroll_bar()
         self._point_at(current)
+
+    def duplicate(self) -> "FeaturePlot":
+        twin = FeaturePlot()
+        twin.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        if self._card:
+            twin.show_card(self._card, 0)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_card, self._card)
 
     def resizeEvent(self, _event: object) -> None:
         self._fit_scroll_bar()
@@ -76,6 +95,10 @@ class FeaturePlot(QAbstractScrollArea):
         font, width, first = self.fontMetrics(), self.viewport().width(), self.verticalScrollBar().value()
         summaries = card.features[first : first + self.viewport().height() // self.pitch + 1]
         mark, leading = marks(card.classes)[card.label], card.features[:50]
+        if is_figure():  # no line is cut in half
+            leading = summaries = summaries[: max(self.viewport().height() // self.pitch, 1)]
+            if len(summaries) < len(card.features):
+                fall_short(left_out(len(summaries), len(card.features), "columns"))
         names = min(
             max(map(font.horizontalAdvance, [NOT_USED, *(each.feature.bare_name for each in leading)])) + 14,
             int(0.3 * width),
@@ -84,7 +107,7 @@ class FeaturePlot(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             for line, summary in enumerate(summaries):
                 box = QRectF(0, line * self.pitch, width, self.pitch)
-                if first + line == self.current:
+                if first + line == self.current and not is_figure():
                     painter.fillRect(
                         box, self.palette().highlight() if self.hasFocus() else self.palette().alternateBase()
                     )
@@ -153,7 +176,7 @@ class FeaturePlot(QAbstractScrollArea):
             room = int(part.width()) - 8 - painter.fontMetrics().horizontalAdvance(share)
             if room > min(14, painter.fontMetrics().horizontalAdvance(summary.levels[at])):
                 painter.setPen(self.palette().text().color())
-                name = painter.fontMetrics().elidedText(summary.levels[at], Qt.TextElideMode.ElideRight, room)
+                name = fitted(painter.fontMetrics(), summary.levels[at], room, Qt.TextElideMode.ElideRight)
                 painter.drawText(part.adjusted(4, 0, 0, 0), LEFT, name + share)
             left = part.right()
             if summary.rest is not None:

@@ -1,6 +1,7 @@
 """A labelled heat map, and prototypes as small images."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -8,7 +9,15 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPaintEngine, QPainter, QPaintEvent, QPen
 
 from lvqstudio.analysis.prototypes.relevances import LabelledMatrix
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import (
+    NAMES_CUT,
+    NUMBERS_LEFT_OUT,
+    fall_short,
+    name_room,
+)
 from lvqstudio.plots.painting import CENTRE, COOL, LEFT, RIGHT, WARM, PaletteWidget, draw_fitted, draw_upright, tinted
 
 _SPACING = 6
@@ -21,6 +30,15 @@ class HeatMap(PaletteWidget):
         super().__init__()
         self.grid: LabelledMatrix | None = None
 
+    def duplicate(self) -> "HeatMap":
+        twin = HeatMap()
+        if self.grid:
+            twin.show_grid(self.grid)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(numbers.of_matrix, self.grid)
+
     def show_grid(self, grid: LabelledMatrix) -> None:
         self.grid = grid
         self.update()
@@ -29,10 +47,10 @@ class HeatMap(PaletteWidget):
         if not (grid := self.grid):
             return
         font, (rows, columns) = self.fontMetrics(), grid.values.shape
-        left = min(max(map(font.horizontalAdvance, grid.row_names)) + 2, int(0.36 * self.width()))
+        left = name_room(max(map(font.horizontalAdvance, grid.row_names)) + 2, self.width(), 0.36)
         width = min((self.width() - left - _SPACING) / columns, 110)
         longest = max(map(font.horizontalAdvance, grid.column_names)) + 2
-        top = font.height() if longest < width + 3 else min(longest, int(0.3 * self.height()))
+        top = font.height() if longest < width + 3 else name_room(longest, self.height(), 0.3)
         height, strongest = min((self.height() - top - _SPACING) / rows, width, 56), np.abs(grid.values).max() or 1
         power = 0.5 if (grid.values < 0).any() else 1.5  # pairs are faint beside the diagonal
         with QPainter(self) as painter:
@@ -46,6 +64,10 @@ class HeatMap(PaletteWidget):
                     draw_upright(painter, box, LEFT, name)
             ground, ink = self.palette().alternateBase().color(), self.ink
             numbered = width > font.horizontalAdvance("-00.0") and height > font.height()
+            if not numbered:
+                fall_short(NUMBERS_LEFT_OUT)
+            if min(width, height) < 0.8 * font.height():
+                fall_short(NAMES_CUT)
             for (row, column), value in np.ndenumerate(grid.values):
                 box = QRectF(left + _SPACING + column * width, top + _SPACING + row * height, width - 1, height - 1)
                 strength = (abs(value) / strongest) ** power
@@ -64,12 +86,21 @@ class Gallery(PaletteWidget):
         super().__init__()
         self._images: Floats = np.zeros((0, 1, 1))
         self._names: Sequence[str] = ()
+        self._all_names: Sequence[str] = ()
         self._current: int | None = None
 
     def show_images(self, images: Floats, names: Sequence[str], current: int | None = None) -> None:
-        self._images, self._current = images, current
+        self._images, self._all_names, self._current = images, names, current
         self._names = names if len(names) <= _MOST_NAMED else ()
         self.update()
+
+    def duplicate(self) -> "Gallery":
+        twin = Gallery()
+        twin.show_images(self._images, self._all_names)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return partial(numbers.of_images, self._images, self._all_names)
 
     def boxes(self) -> list[QRectF]:
         count, rows, columns = self._images.shape

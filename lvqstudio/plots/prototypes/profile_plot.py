@@ -1,6 +1,6 @@
 """Prototypes as lines, over parallel axes or along a spectrum with its importance beneath."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import ceil
 
 import numpy as np
@@ -10,7 +10,10 @@ from PySide6.QtGui import QColor
 
 from lvqstudio.analysis.prototypes.profiles import Profiles, Shape
 from lvqstudio.data.summary.axes import Axis
+from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.plots import numbers
+from lvqstudio.plots.fitting import TOO_SMALL, fall_short
 from lvqstudio.plots.marks import by_colour, marks
 from lvqstudio.plots.plot import ClassScatter, Plot, Stroke
 
@@ -71,6 +74,26 @@ class ProfilePlot(Plot):
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         step = ceil(len(profiles.places) / 400)
         self._current.setData(*self._points(profiles, profiles.values[[current], ::step], step)[:-1].T, pen=pen)
+
+    def fit_figure(self) -> None:
+        """The values at the ends of the axes need a greater share of a narrow plot."""
+        super().fit_figure()
+        if self._ends:
+            widest = max(end.boundingRect().width() for end in self._ends) + 4
+            length = self.item.width() - 2 * widest
+            if length < widest:
+                fall_short(TOO_SMALL)
+            room = widest / max(length, widest)
+            self.item.setXRange(-room, 1 + room, padding=0)
+
+    def duplicate(self) -> "ProfilePlot":
+        twin = ProfilePlot()
+        if self._shown:
+            twin.show_profiles(*self._shown, None)
+        return twin
+
+    def numbers(self) -> Callable[[], Table]:
+        return numbers.later(lambda shown: numbers.of_profiles(*shown), self._shown)
 
     def _points(self, profiles: Profiles, values: Floats, step: int = 1) -> Floats:
         """The lines one after another, parted by NaN. Parallel axes lie on their sides, where names have room."""

@@ -204,8 +204,8 @@ def test_plots_can_be_saved(user, tmp_path, suffix, start):
     user.train("GMLVQ")
     user.wait(lambda: not live._waiting)
     for at, view in enumerate((live.map, live.matrix)):
-        user.answer_file(tmp_path / f"{at}{suffix}")
-        user.from_menu(view, "Save picture")
+        user.answer(lambda _dialog, at=at: user.answer_file(tmp_path / f"{at}{suffix}"))
+        user.from_menu(view, "Save figure")
         user.settle()
         content = (tmp_path / f"{at}{suffix}").read_bytes()
         assert content.startswith(start)

@@ -35,8 +35,8 @@ from lvqstudio.plots.marks import marks
 _FEW_ROWS = 2000  # k-nearest neighbours' prototypes are shown all together only up to this
 _LIST_HELP = (
     "A prototype is a typical case of its class, and a row gets the class of the one that wins it: the nearest, "
-    "allowing for how common each class is. Rows: how many training rows it wins. Pure: how many of those are of its "
-    "class."
+    "allowing for how common each class is. Rows: how many training rows it wins. Purity: the share of those that "
+    "are of its class."
 )
 
 
@@ -169,7 +169,7 @@ class PrototypesPage(RunPage):
             if not self._unedited or self._unedited.model is not entry.earlier[0].model:
                 self._unedited = known.seen_by(entry.earlier[0].model)
             before, now = percent(self._unedited.accuracy), percent(known.accuracy)
-            text += f" On its own training rows, which flatter it, it went from {before} to {now} right."
+            text += f" On its own training rows, which flatter it, its accuracy went from {before} to {now}."
             if not known.model.kind.has_grid:
                 remedies.append(("Retrain around the pins", self.retrain_requested.emit))
         self.effect.say(text, "note", remedies)

@@ -59,10 +59,10 @@ class RelevanceView(PrototypesView):
         self.selection_plot.chosen.connect(self.top_columns_chosen)
         self.table = TableView(services, "Importance", number_format=".1f")
         self._ranking = PlotCard(services, self.ranking, "Importance", importance_help())
-        self._weights = PlotCard(services, self.weights, "Weights in the distance", relevances.relevance_help())
+        self._weights = PlotCard(services, self.weights, "Relevances in the distance", relevances.relevance_help())
         listing = card(row(ElidedLabel("The whole ranking", bold=True), STRETCH, self.table.more), self.table)
-        self._matrix = PlotCard(services, self.matrix, "Pairs of columns (%)", _MATRIX_HELP)
-        self._by_class = PlotCard(services, self.by_class, "What matters for each class (%)", _BY_CLASS_HELP)
+        self._matrix = PlotCard(services, self.matrix, "Relevance matrix (%)", _MATRIX_HELP)
+        self._by_class = PlotCard(services, self.by_class, "Relevances of each class (%)", _BY_CLASS_HELP)
         self._selection_card = PlotCard(
             services, self.selection_plot, "Would fewer columns do?", _SELECTION_HELP, self.measure_button
         )
@@ -70,7 +70,7 @@ class RelevanceView(PrototypesView):
         for figure, name in (
             (self._selection_card, "Fewer columns"),
             (listing, "List"),
-            (self._weights, "Weights"),
+            (self._weights, "Relevances"),
             (self._by_class, "By class"),
             (self._matrix, "Pairs"),
         ):
@@ -102,7 +102,7 @@ class RelevanceView(PrototypesView):
         self.tabs.setTabVisible(self.tabs.indexOf(self._weights), content.weights is not None)
         if content.weights:
             self.weights.show_bars(content.weights)
-            self._weights.set_caption("A weight is not importance. Dashes: an equal share.")
+            self._weights.set_caption("A relevance is a weight, not importance. Dashes: an equal share.")
         for figure, plot, grid in (
             (self._matrix, self.matrix, content.matrix),
             (self._by_class, self.by_class, content.by_class),

@@ -26,7 +26,7 @@ _MAP_HELP = (
     "directions than these two, so a row can look nearer to a prototype than it is. Long tables show a sample."
 )
 _ERROR_HELP = (
-    "The share of rows that the prototypes get wrong. The held-out line follows the test file, or else the "
+    "The share of rows that are misclassified. The held-out line follows the test file, or else the "
     "first fold, which trains alongside; with few rows it is jumpy."
 )
 _COST = "Cost", "A smooth measure of the mistakes: it falls as rows lie more clearly on the right side of a border."
@@ -39,7 +39,7 @@ class LiveView(QWidget):
     def build(self, services: Services) -> Iterator[None]:
         self.map, self.matrix, self.relevances = ProjectionPlot(), ConfusionPlot(), BarsPlot()
         yield
-        self.errors = ReplayedPlot("Wrong (%)", ["training", "held out"])
+        self.errors = ReplayedPlot("Error rate (%)", ["training", "held out"])
         self.cost, self.rate = ReplayedPlot("Cost", from_zero=False), ReplayedPlot("Rate")
         yield
         self.grid, self.replay = LatticePlot(), ReplayBar(services.jobs)
@@ -53,7 +53,7 @@ class LiveView(QWidget):
         self._grid = PlotCard(services, self.grid, "Grid", U_MATRIX_HELP)
         self._matrix = PlotCard(services, self.matrix, "Confusion matrix", MATRIX_HELP)
         self._relevances = PlotCard(services, self.relevances, "Importance", importance_help())
-        self._errors = PlotCard(services, self.errors, "Mistakes", _ERROR_HELP)
+        self._errors = PlotCard(services, self.errors, "Error rate", _ERROR_HELP)
         self._cost = PlotCard(services, self.cost, *_COST)
         self._rate = PlotCard(services, self.rate, *_RATE)
         yield
