@@ -37,7 +37,7 @@ class Exportable(Protocol):
 def exportable(widget: QWidget) -> Exportable:
     """The view itself, or the one that a stack or a frame shows."""
     if isinstance(widget, QStackedWidget):
-        widget = widget.currentWidget()
+        widget = widget.currentWidget() or widget
     return next(each for each in (widget, *widget.findChildren(QWidget)) if isinstance(each, Exportable))
 
 

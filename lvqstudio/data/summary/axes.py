@@ -38,10 +38,10 @@ class Axis:
     name: str = ""  # the title without a word on its scale
     from_places: Callable[[Numbers], NDArray[Any]] | None = field(default=None, compare=False)
 
-    def values(self, places: Numbers) -> NDArray[Any]:
+    def values(self, places: NDArray[Any]) -> NDArray[Any]:
         """What these places stand for: names, dates or numbers in the column's units."""
         if self.named:
-            return np.array([text for _, text in self.ticks])[places.round().astype(int).clip(0, len(self.ticks) - 1)]
+            return np.take([text for _, text in self.ticks], places.round().astype(int), mode="clip")
         return self.from_places(places) if self.from_places else places
 
 

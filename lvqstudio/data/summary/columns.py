@@ -230,7 +230,7 @@ def _positions(column: Column) -> tuple[Axis, NDArray[np.float64], NDArray[np.in
     return Axis(column.title, ticks, named=True), places[codes], sides
 
 
-def dates_of(days: NDArray[np.float64]) -> NDArray[Any]:
+def dates_of(days: NDArray[Any]) -> NDArray[Any]:
     return np.round(days * MILLISECONDS_A_DAY).astype(DATE_TYPE)
 
 

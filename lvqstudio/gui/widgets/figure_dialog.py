@@ -58,7 +58,7 @@ class FigureDialog(QDialog):
         form, self.preset, self.format = form_layout(), combo("Size"), combo("Format")
         self.preset.addItems([*_PRESETS, "Other"])
         self.preset.setMinimumContentsLength(18)
-        self.preset.textActivated.connect(lambda name: name in _PRESETS and self.set_size(*_PRESETS[name]))
+        self.preset.textActivated.connect(lambda name: self.set_size(*_PRESETS[name]) if name in _PRESETS else None)
         add_row(form, "Size", self.preset, "The usual widths in a journal. Its guide for authors gives its own.")
         self.boxes: dict[str, NumberBox] = {}
         for key, (name, unit, domain, help) in _NUMBERS.items():
