@@ -68,6 +68,7 @@ def direction(statistics: ColumnStatistics, at: int) -> str:
     if np.isnan(aucs.values[at]):
         return ""
     name, sign = statistics.classes[aucs.label[at]], aucs.sign[at]
+    name = f"class {name}" if name.isdecimal() else name
     if not isinstance(summary, Counts):
         return f"{'higher' if sign > 0 else 'lower'} in {name}" if sign else ""
     if sign:

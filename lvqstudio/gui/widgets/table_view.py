@@ -32,6 +32,7 @@ from lvqstudio.gui.widgets.table_cells import ICON_WIDTH, CellPainter, Header, T
 from lvqstudio.storage.tables import FORMATS, save_results
 
 _FITTED_COLUMNS, _FITTED_ROWS = 60, 15
+_SORTED_PADDING = 34  # with room for the arrow
 _MOST_COPIED_CELLS = 2_000_000
 
 
@@ -153,6 +154,8 @@ class TableView(QTableView):
             return
         if 0 <= at < len(table.columns):
             column, descending = table.columns[at], order == Qt.SortOrder.DescendingOrder
+            heading = max(map(self.fontMetrics().horizontalAdvance, self.cells.heading(column).split("\n")))
+            self.setColumnWidth(at, max(self.columnWidth(at), min(heading + _SORTED_PADDING, self.widest)))
             if column.name in self.sort_keys:
                 column = Column(column.name, Kind.NUMERIC, self.sort_keys[column.name])
             self._services.jobs.start(

@@ -101,6 +101,8 @@ class BarsPlot(PaletteWidget):
         for room in range(min(height // (font.height() + 1) - heading, len(self._order)), 1, -1):
             named = self._order[: room - (room < len(self._order))]
             line_count = lines_for(font, [bars.names[at] for at in named], width)
+            if is_figure():
+                line_count = max(line_count, lines_for(font, [bars.text(at) for at in named], self.width() // 3))
             if (room + heading) * (line_count * font.height() + 1) <= height:
                 return room, line_count
         return 2, 1

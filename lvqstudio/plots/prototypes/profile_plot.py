@@ -46,6 +46,7 @@ class ProfilePlot(Plot):
         self._current.setZValue(2)
         for item in (self._guides, self._current):
             self.item.addItem(item, ignoreBounds=True)
+        self._end_room = _END_ROOM
         self._ends: list[pg.TextItem] = []
         self._markers = ClassScatter(self, size=9, opacity=1, layer=3)
         self.relevance = _Relevance()
@@ -83,8 +84,7 @@ class ProfilePlot(Plot):
             length = self.item.width() - 2 * widest
             if length < widest:
                 fall_short(TOO_SMALL)
-            room = widest / max(length, widest)
-            self.item.setXRange(-room, 1 + room, padding=0)
+            self._end_room = widest / max(length, widest)
 
     def duplicate(self) -> "ProfilePlot":
         twin = ProfilePlot()
@@ -123,7 +123,7 @@ class ProfilePlot(Plot):
         along, up = (places.min(), places.max()), (float(np.nan_to_num(low)), float(np.nan_to_num(high)))
         guides = []
         if profiles.ends:
-            guides, up = [[side, place] for place in places for side in (0, 1)], (-_END_ROOM, 1 + _END_ROOM)
+            guides, up = [[side, place] for place in places for side in (0, 1)], (-self._end_room, 1 + self._end_room)
         elif on_axes:  # the ends of the zero line, and of each axis
             guides = [[0, -1], [0, len(places)], *([side, place] for place in places for side in (low - 1, high + 1))]
         self._label_ends(profiles)
