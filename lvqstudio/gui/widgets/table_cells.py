@@ -74,7 +74,7 @@ class TableModel(QAbstractTableModel):
         text = self.text(self.table.columns[index.column()], self.order[index.row()])
         if role == _DISPLAY:
             return text
-        return tip(text[:1000]) if len(text) > 25 else None
+        return tip(text[:1000]) if len(text) > 18 else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (_DISPLAY, _TOOLTIP, _ALIGNMENT) or self.table is None:

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from heapq import nlargest
 from itertools import groupby
 
 import numpy as np
@@ -31,7 +32,7 @@ from lvqstudio.gui.widgets.icons import more_button
 from lvqstudio.gui.widgets.table_cells import ICON_WIDTH, CellPainter, Header, TableModel
 from lvqstudio.storage.tables import FORMATS, save_results
 
-_FITTED_COLUMNS, _FITTED_ROWS = 60, 15
+_FITTED_COLUMNS, _FITTED_ROWS, _FITTED_NAMES = 60, 15, 5000
 _SORTED_PADDING = 34  # with room for the arrow
 _MOST_COPIED_CELLS = 2_000_000
 
@@ -82,6 +83,8 @@ class TableView(QTableView):
         advance = self.fontMetrics().horizontalAdvance
         for at, column in enumerate(table.columns[:_FITTED_COLUMNS] if table is not None else ()):
             texts = (self.cells.text(column, row)[:80] for row in range(min(_FITTED_ROWS, len(column.values))))
+            if at == 0 and column.kind is Kind.TEXT:  # these name the lines, and sorting brings any of them to the top
+                texts = (name[:80] for name in nlargest(3, filter(None, column.values[:_FITTED_NAMES]), key=len))
             widest = max(map(advance, [*self.cells.heading(column).split("\n"), *column.levels[:_FITTED_ROWS], *texts]))
             if at == 0 and self.cells.icon_of:
                 widest += ICON_WIDTH

@@ -17,7 +17,6 @@ from lvqstudio.phrases import percent
 from lvqstudio.plots import numbers
 from lvqstudio.plots.fitting import (
     fall_short,
-    fitted,
     is_figure,
     left_out,
 )
@@ -163,6 +162,17 @@ class FeaturePlot(QAbstractScrollArea):
             painter.setPen(QPen(self.palette().text(), 2.5))
             painter.drawLine(QPointF(x, axis.top()), QPointF(x, axis.bottom()))
 
+    def _paint_whole(self, painter: QPainter, part: QRectF, name: str, share: str, is_largest: bool) -> None:
+        """A category's name is not shortened in a figure. It loses its share first, and is then left out."""
+        fitting = [
+            text for text in (name + share, name) if painter.fontMetrics().horizontalAdvance(text) < part.width() - 5
+        ]
+        if fitting:
+            painter.setPen(self.palette().text().color())
+            painter.drawText(part.adjusted(3, 0, 0, 0), LEFT, fitting[0])
+        elif is_largest:
+            fall_short(NAMES_CUT)
+
     def _paint_shares(self, painter: QPainter, box: QRectF, summary: FeatureSummary, mark: Mark) -> None:
         """Its shares above those of its rivals' rows: categories by their size, and codes in order."""
         shares, left, rest_left, height = summary.own, box.left(), box.left(), box.height() - 7
@@ -174,9 +184,11 @@ class FeaturePlot(QAbstractScrollArea):
             painter.fillRect(part.adjusted(0, 0, -min(1, part.width()), 0), mark.colour(opacity))
             share = f": {percent(shares[at], 0)}"
             room = int(part.width()) - 8 - painter.fontMetrics().horizontalAdvance(share)
-            if room > min(14, painter.fontMetrics().horizontalAdvance(summary.levels[at])):
+            if is_figure():
+                self._paint_whole(painter, part, summary.levels[at], share, is_largest=rank == 0)
+            elif room > min(14, painter.fontMetrics().horizontalAdvance(summary.levels[at])):
                 painter.setPen(self.palette().text().color())
-                name = fitted(painter.fontMetrics(), summary.levels[at], room, Qt.TextElideMode.ElideRight)
+                name = painter.fontMetrics().elidedText(summary.levels[at], Qt.TextElideMode.ElideRight, room)
                 painter.drawText(part.adjusted(4, 0, 0, 0), LEFT, name + share)
             left = part.right()
             if summary.rest is not None:
