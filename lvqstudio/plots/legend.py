@@ -6,12 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from lvqstudio.plots.fitting import (
-    NAMES_CUT,
-    fall_short,
-    is_figure,
-    left_out,
-)
+from lvqstudio.plots.fitting import NAMES_CUT, fall_short, is_figure, left_out
 from lvqstudio.plots.marks import Mark, marks
 
 _MOST_LINES = 3

@@ -14,15 +14,7 @@ from PySide6.QtWidgets import QSizePolicy, QVBoxLayout
 
 from lvqstudio.data.summary.axes import Axis, Ticks
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.plots.fitting import (
-    TOO_SMALL,
-    fall_short,
-    fitted,
-    is_figure,
-    left_out,
-    name_room,
-    wrapped,
-)
+from lvqstudio.plots.fitting import TOO_SMALL, fall_short, fitted, is_figure, left_out, name_room, wrapped
 from lvqstudio.plots.legend import Legend
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import PaletteWidget

@@ -19,6 +19,7 @@ from lvqstudio.analysis.projection.sammon import sammon
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.data.column import Kind
 from lvqstudio.data.summary.axes import Axis, Scale
+from lvqstudio.data.summary.columns import dates_of
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.dataset import Dataset
@@ -103,7 +104,7 @@ def _along(known: TrainingRows, drawn: Indices, codebook: Codebook, at: int) -> 
     if feature.kind is Kind.DATE:
         scale = replace(scale, straight_within=np.inf)
         days = np.linspace(scale.low, scale.high, 4).tolist()
-        axis = Axis(feature.title, tuple((day, feature.text(day)) for day in days))
+        axis = Axis(feature.title, tuple((day, feature.text(day)) for day in days), from_places=dates_of)
     else:
         axis = scale.axis(feature.title)
     ends = np.array(scale.ends)

@@ -65,7 +65,7 @@ class Ranking:
         choices = [fold.choice for fold in folds]
         alike = np.array([choices.index(choice) for choice in choices])
         intervals = _intervals(parts, trained[:, used], alike, float(held_out.mean()))
-        has_chosen = encoding.kind.has_columns and (model.unused or not is_kept.all() or _has_chosen(model, task))
+        has_chosen = encoding.kind.has_features and (model.unused or not is_kept.all() or _has_chosen(model, task))
         return cls(
             np.pad(as_shares(parts), unused),
             None if intervals is None else np.pad(intervals, [(0, 0), unused]),

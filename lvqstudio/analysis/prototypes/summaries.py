@@ -182,7 +182,7 @@ class PrototypeSummaries:
     def summary(self, prototype: int) -> str:
         label, won = self.model.classes[self.model.codebook.labels[prototype]], amount(self.won[prototype])
         purity = percent(self.purity[prototype], 0)
-        return f"{self.model.names[prototype]}\nA prototype of {label}\nWins {won} rows, {purity} pure"
+        return f"{self.model.names[prototype]}\nA prototype of {label}\nWins {won} rows, purity {purity}"
 
     def rivals(self, prototype: int) -> list[Rival]:
         if prototype not in self._rivals:
@@ -202,7 +202,7 @@ class PrototypeSummaries:
         if self.known:
             columns.append(Column("Rows", Kind.NUMERIC, self.won))
         if self.known and model.has_classes:
-            columns.append(Column("Pure %", Kind.NUMERIC, (100 * self.purity).round()))
+            columns.append(Column("Purity %", Kind.NUMERIC, (100 * self.purity).round()))
         if any(notes) and not model.kind.has_grid:  # a map always has some mixed units
             columns.append(Column("Note", Kind.TEXT, np.array(notes, object)))
         return Table("prototypes", tuple(columns))
@@ -241,7 +241,8 @@ class PrototypeSummaries:
 
         left, right = ((f"more in {model.names[at]}", labels[at]) for at in (second, first))
         apart = self.standardised[first] - self.standardised[second]
-        return Bars(self.dimension_names, apart, text, sides=(left, right), classes=model.classes)
+        measure = "Difference (standard deviations)"
+        return Bars(self.dimension_names, apart, text, sides=(left, right), classes=model.classes, measure=measure)
 
     def as_shares(self, dimension: int) -> Floats | None:
         """For a numeric column of two values, each prototype's share of the second."""

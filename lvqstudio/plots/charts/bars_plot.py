@@ -9,14 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from lvqstudio.analysis.prototypes.bars import NOT_USED, Bars
 from lvqstudio.data.table import Table
 from lvqstudio.plots import numbers
-from lvqstudio.plots.fitting import (
-    TOO_SMALL,
-    fall_short,
-    is_figure,
-    left_out,
-    lines_for,
-    name_room,
-)
+from lvqstudio.plots.fitting import TOO_SMALL, fall_short, is_figure, left_out, lines_for, name_room
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import CENTRE, LEFT, RIGHT, PaletteWidget, draw_fitted, round_step
 

@@ -13,12 +13,7 @@ from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.data.table import Table
 from lvqstudio.phrases import amount, percent
 from lvqstudio.plots import numbers
-from lvqstudio.plots.fitting import (
-    NAMES_CUT,
-    NUMBERS_LEFT_OUT,
-    fall_short,
-    is_figure,
-)
+from lvqstudio.plots.fitting import NAMES_CUT, NUMBERS_LEFT_OUT, fall_short, is_figure
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import (
     ARROWS,

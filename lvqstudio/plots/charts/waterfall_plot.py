@@ -8,11 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from lvqstudio.analysis.explanation.waterfall import Step, Waterfall
 from lvqstudio.data.table import Table
 from lvqstudio.plots import numbers
-from lvqstudio.plots.fitting import (
-    is_figure,
-    lines_for,
-    name_room,
-)
+from lvqstudio.plots.fitting import is_figure, lines_for, name_room
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import CENTRE, RIGHT, PaletteWidget, draw_fitted, pointer_tip
 

@@ -8,9 +8,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
 from lvqstudio.analysis.lesson.slides import Slide
 from lvqstudio.data.table import Table
 from lvqstudio.plots import numbers
-from lvqstudio.plots.fitting import (
-    fitted,
-)
+from lvqstudio.plots.fitting import fitted
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import PaletteWidget
 

@@ -16,10 +16,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.engine.lattice import Lattice
 from lvqstudio.plots import numbers
-from lvqstudio.plots.fitting import (
-    fitted,
-    is_figure,
-)
+from lvqstudio.plots.fitting import fitted, is_figure
 from lvqstudio.plots.legend import Legend
 from lvqstudio.plots.marks import marks
 from lvqstudio.plots.painting import ARROWS, LEFT, PaletteWidget, draw_fitted, pointer_tip, tinted

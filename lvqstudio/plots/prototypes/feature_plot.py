@@ -15,11 +15,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import percent
 from lvqstudio.plots import numbers
-from lvqstudio.plots.fitting import (
-    fall_short,
-    is_figure,
-    left_out,
-)
+from lvqstudio.plots.fitting import NAMES_CUT, fall_short, is_figure, left_out
 from lvqstudio.plots.marks import Mark, marks
 from lvqstudio.plots.painting import LEFT, RIGHT, draw_fitted
 

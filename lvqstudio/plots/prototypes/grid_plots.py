@@ -12,12 +12,7 @@ from lvqstudio.analysis.prototypes.relevances import LabelledMatrix
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.plots import numbers
-from lvqstudio.plots.fitting import (
-    NAMES_CUT,
-    NUMBERS_LEFT_OUT,
-    fall_short,
-    name_room,
-)
+from lvqstudio.plots.fitting import NAMES_CUT, NUMBERS_LEFT_OUT, fall_short, name_room
 from lvqstudio.plots.painting import CENTRE, COOL, LEFT, RIGHT, WARM, PaletteWidget, draw_fitted, draw_upright, tinted
 
 _SPACING = 6

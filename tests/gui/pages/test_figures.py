@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QDialog, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QApplication, QDialog, QStackedWidget, QTabWidget
 
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.scoring.charts import Chart, Curve
@@ -49,6 +49,9 @@ def test_every_plot_makes_a_figure_and_gives_its_numbers(user, method, fewest):
             if card in seen:
                 continue
             seen.add(card)
+            for _ in range(2):  # an axis takes its width from being painted
+                card.view.grab()
+                QApplication.processEvents()
             source, before = figure.exportable(card.view), card.view.grab().toImage()
             with figure.laid_out(source, Layout(17.5, 14, 100)) as (paper, shortfalls):
                 image = paper.image()

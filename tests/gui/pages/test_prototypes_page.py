@@ -41,7 +41,7 @@ def test_edits_make_one_new_untested_run_and_can_all_be_undone(user, page):
     user.type(page.card.value.line, "58")
     assert user.run.model.codebook.prototypes[0, 3] == 58
     assert user.run.evaluation is None
-    assert "it went from" in page.effect.message.text()
+    assert "its accuracy went from" in page.effect.message.text()
     user.type(page.card.value.line, "5800")
     assert "Stay within" in page.problem.message.text()
 

@@ -131,7 +131,7 @@ class CardView(PrototypesView):
     def _show_traits(self, new: PrototypeCard, position: int | None) -> None:
         assert self.summaries
         known, order = self.summaries.known, "" if self.summaries.model.found_nothing else ", the most telling first"
-        self._figure.retitle(f"Its values{order}", _FEATURES_HELP)
+        self._figure.retitle(f"Its values{order}", _FEATURES_HELP, on_paper=f"Prototype {new.name}")
         spreads = f" Coloured: its own rows. Grey: {new.others}." if known else ""
         self._figure.set_caption(
             " ".join([f"The upright line is the prototype.{spreads}", *self.summaries.model.encoding.notes])
