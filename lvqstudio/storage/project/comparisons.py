@@ -5,14 +5,15 @@ from lvqstudio.analysis.comparison.results import Candidate, Comparison, Dataset
 from lvqstudio.storage.project.codecs import NUMBER, TEXT, WHOLE, many, maybe, one, record
 from lvqstudio.storage.project.methods import PLANS, SETTINGS_BY_NAME
 
+_COLUMN_SET = record(ColumnSet, name=TEXT, columns=many(TEXT)).body
+
 COMPARISON_RECORDS = {
-    "column set": record(ColumnSet, name=TEXT, columns=many(TEXT)),
     "candidate": record(
         Candidate,
         name=TEXT,
         title=TEXT,
         settings=maybe(SETTINGS_BY_NAME),
-        columns=maybe(one("column set")),
+        columns=maybe(_COLUMN_SET),
         method_title=TEXT,
         recipe=maybe(one("recipe")),
         table=maybe(one("table")),
