@@ -149,7 +149,9 @@ def predict(model_file: Path, file: Path, output: Path, match: tuple[str, ...], 
 
 @lvqstudio.command()
 @click.argument("model_file", metavar="MODEL", type=PATH)
-@click.option("-o", "--output", type=PATH, required=True, metavar="OUT", help="A .csv, .xlsx, .arff, .cod or .onnx.")
+@click.option(
+    "-o", "--output", type=PATH, required=True, metavar="OUT", help="A .xlsx, .csv, .arff, .cod, .onnx or .h."
+)
 def export(model_file: Path, output: Path) -> None:
     """Write a model's codebook, in the table's own units."""
     from lvqstudio.storage.exports import export_codebook

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QStackedWidget, QTabWidget, QWidget
 
 from lvqstudio.analysis.projection.som_grids import U_MATRIX_HELP, overview
 from lvqstudio.analysis.runs.run import Outcome, Run
@@ -54,7 +54,7 @@ class ResultsPage(RunPage):
         box = column(*top, self.tabs, self._grid, self._invitation, self.rule, STRETCH, spacing=4)
         for body in (self.tabs, self._grid, self._invitation):
             box.setStretchFactor(body, 1000)
-        self._views = QStackedLayout()
+        self._views = QStackedWidget()
         self._views.addWidget(holder(box))
         self._views.addWidget(self.validator.match)
         self.set_content(column(self._views))
