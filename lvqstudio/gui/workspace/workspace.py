@@ -220,7 +220,7 @@ def _summary(table: Table) -> str:
     column = table.class_column
     rows, features = ("row", "rows"), ("feature", "features")
     if table.with_role(Role.SEQUENCE):
-        rows, features = ("frame", "frames"), ("channel", "channels")
+        rows, features = ("time point", "time points"), ("channel", "channels")
     elif table.with_role(Role.TEXT):
         rows = ("document", "documents")
     elif table.with_role(Role.SERIES):

@@ -236,8 +236,9 @@ def test_names_stay_text(user, tmp_path):
     workspace = user.open(tmp_path / "t.csv")
     assert "&lt;i&gt;a" in workspace.data.views.histogram.axes["bottom"].labelText
     user.train("GMLVQ")
-    user.go_to(workspace.results)
-    user.settle()
+    for page in (workspace.prototypes, workspace.results):
+        user.go_to(page)
+        user.settle()
     marked = [label for label in user.window.findChildren(QLabel) if "<b>x" in label.text()]
     assert marked
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in marked)
