@@ -105,7 +105,7 @@ def test_the_formulas_give_our_answers(name, calculated):
     probabilities = [[row[f"p({label})"] for label in own.graph.classes] for row in rows]
     own.check([row["Predicted"] for row in rows], probabilities, atol=1e-8)
     assert (warning, set(empty.values())) == ("", {""})
-    notes = [[words in row["Note"] for row in rows] for words in ("imputed", "Not seen", "Far outside")]
+    notes = [[words in row["Note"] for row in rows] for words in ("Imputed", "Unseen", "Far outside")]
     marks = [(each != "").tolist() for each in cell_marks(own.model, own.table)]
     assert notes == [*marks, own.model.unlike_training(own.table).value.tolist()]
 

@@ -32,8 +32,9 @@ _FEWEST_CASES, _MOST_FORMULAS = 10, 200_000
 _CLASSES_IN_FRONT = 6  # the probabilities of more go after the inputs, which would otherwise be out of sight
 _MOST_HINTED = 4
 _LAYOUT_IS_WHOLE = "$A$1"
-_MOVED = "The headings no longer fit the model. Undo the change, or export the workbook again."
-_RED, _ANSWERS = "#B3261E", "#EEF3F8"
+_MOVED = "The headings no longer fit the model. Undo the change."
+_RED = "#B3261E"
+_SHADED = {"bg_color": "#EEF3F8", "valign": "vcenter", "bottom": 1, "bottom_color": "#D0D7DE"}
 
 
 def calculator_sheets(model: Model) -> list[Page]:
@@ -72,12 +73,12 @@ class _Calculator:
         row.condition = f"{state}=1"
 
         flags = {
-            "Far outside the usual range: ": graph.unusual.wild,
-            "Not seen in training: the category of ": graph.case.unseen,
-            "Missing and imputed: ": graph.case.imputed,
+            "Far outside its range: ": graph.unusual.wild,
+            "Unseen category: ": graph.case.unseen,
+            "Imputed: ": graph.case.imputed,
         }
         if any(feature.has_other for feature in graph.model.encoding.features):
-            flags[f"Counted as {OTHER}: the category of "] = graph.case.pooled
+            flags[f"Counted as {OTHER}: "] = graph.case.pooled
         outputs = [node for each in flags.values() for node in (each.sum(), (0 - each).argmin())]
         outputs += [graph.decision.answer, *([graph.close, graph.decision.probabilities] if graph.classes else [])]
         printed = iter(row.print(outputs, leaves))
@@ -88,7 +89,7 @@ class _Calculator:
             notes.append(f'IF({count},"{text}"&INDEX({features},1,{first}+1)&{more}&". ","")')
         answer = row.add(f"INDEX({constants.span(graph.answers)},1,{next(printed)[0]}+1)")
         if graph.classes:
-            notes.insert(0, f'IF({next(printed)[0]},"Too close to call. ","")')
+            notes.insert(1, f'IF({next(printed)[0]},"Too close to call. ","")')
         probabilities, remarks = list(map(row.add, next(printed, []))), row.add(f"TRIM({'&'.join(notes)})")
 
         row.condition = ""
@@ -134,17 +135,19 @@ class _Calculator:
             value = f"INDEX({WORKING}!${_letters(source)}:${_letters(source)},ROW())"
             formula = f'IF(ISNUMBER({value}),{value},"")' if is_number else f'{value}&""'
             for number in self.rows:
-                page.write_formula(number - 1, at, formula, style(bg_color=_ANSWERS, valign="top", **look), "")
+                page.write_formula(number - 1, at, formula, style(**_SHADED, **look), "")
 
-        head(0, "Case (optional)", 12, side="left")
-        answers(1, "Predicted", _width(graph.answers, 12, 30), self._answer, bold=True, align="left")
+        for number in self.rows:
+            page.set_row(number - 1, 25)  # two lines of a note
+        head(0, "Case (optional)", 10, style(valign="vcenter"), "left")
+        answers(1, "Predicted", _width(graph.answers, 10, 30), self._answer, bold=True, align="left")
         for at, (label, source) in enumerate(zip(graph.classes, self._probabilities, strict=True), self._first_class):
             answers(
                 at, f"p({label})", _width([f"p({label})"], 9, 18), source, True, num_format="0.0000", align="center"
             )
-        answers(self._note_column, "Note", 44, self._note, font_color=_RED, font_size=9, align="left", text_wrap=True)
+        answers(self._note_column, "Note", 32, self._note, font_color=_RED, font_size=9, align="left", text_wrap=True)
         for at, each in enumerate(graph.inputs, self._first_input):
-            body = style(num_format=_NUMBER_FORMATS[each.kind], align="center", valign="top")
+            body = style(num_format=_NUMBER_FORMATS[each.kind], align="center", valign="vcenter")
             head(at, each.title, _width([*each.title.split(), *each.choices], 13, 24), body)
             page.write_string(top - 1, at, _writable(_hint(each)), hint)
             if each.kind is InputKind.CATEGORY and each.choices:
@@ -230,7 +233,7 @@ def _hint(each: Input) -> str:
     if each.kind is InputKind.NUMBER:
         usual = f"usually {' to '.join(map(number_text, each.usual))}" if each.usual else "a number"
         return f"{usual}, without the % sign" if each.unit == PERCENT else usual  # or 31 % would become 0.31
-    choices = [f"{label} = {each.meanings[label]}" if label in each.meanings else label for label in each.choices]
+    choices = [f"{label}={each.meanings[label]}" if label in each.meanings else label for label in each.choices]
     if each.kind is InputKind.TICKS:
         return f"any of: {', '.join(choices)}"
     if len(choices) > _MOST_HINTED and not each.meanings:
