@@ -12,6 +12,7 @@ from lvqstudio.analysis.comparison.baselines import MAJORITY
 from lvqstudio.analysis.comparison.scoreboard import Scoreboard
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
+from lvqstudio.plots.fitting import fall_short, left_out, name_room
 from lvqstudio.plots.painting import CENTRE, LEFT, RIGHT, PaletteWidget, draw_fitted, round_step
 
 _SPACING, _DOT = 40, 3.5
@@ -58,12 +59,13 @@ class ComparisonPlot(PaletteWidget):
         room = max(height // (line - 1), 1)
         shown, pitch = ranked[:room].tolist(), min(height / min(room, len(ranked)), 1.8 * line)
         titles = [board.candidates[at].title for at in shown]
-        names = min(max(map(font.horizontalAdvance, titles)) + 2, self.width() // 3)
+        names = name_room(max(map(font.horizontalAdvance, titles)) + 2, self.width(), 1 / 3)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for at, title in enumerate(titles):
                 draw_fitted(painter, QRectF(0, at * pitch, names, pitch), RIGHT, title)
             if rest := len(ranked) - len(shown):
+                fall_short(left_out(len(shown), len(ranked)))
                 painter.setPen(self.muted)
                 painter.drawText(QRectF(0, len(shown) * pitch, names, line), RIGHT, f"and {rest} more")
             left, subplots = names + _SPACING / 2, _subplots(board, shown, self._with_costs)
