@@ -22,7 +22,7 @@ _NUMBER_FORMATS = {suffix: tables.FORMATS[suffix] for suffix in (".csv", ".xlsx"
 class HasSubject(Protocol):
     """A widget around cards that knows what they are showing."""
 
-    def subject(self) -> str:
+    def figure_subject(self) -> str:
         """For a figure's title: the run or the table."""
 
 
@@ -106,7 +106,7 @@ class PlotCard(QFrame):
         holder: QObject | None = self
         while holder and not isinstance(holder, HasSubject):
             holder = holder.parent()
-        subject = holder.subject() if isinstance(holder, HasSubject) else ""
+        subject = holder.figure_subject() if isinstance(holder, HasSubject) else ""
         return f"{self._paper_title} ({subject})" if subject else self._paper_title
 
     def _paper(self) -> pictures.Paper:

@@ -118,7 +118,7 @@ class Workspace(QWidget):
         sources += [file for entry in entries if entry.run for each in entry.run.validations for file in each.files]
         return [source for source in dict.fromkeys(sources) if isinstance(source, Path)]
 
-    def subject(self) -> str:
+    def figure_subject(self) -> str:
         """What the page in view shows, for the title of a figure."""
         session, page = self.session, self.tabs.currentWidget()
         is_of_run = page in self._run_pages or (page is self.train and not self.trainer.running)

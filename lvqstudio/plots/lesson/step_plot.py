@@ -30,7 +30,8 @@ class StepPlot(LessonView):
         box.addWidget(legend)
         if self.slide:
             twin.show_slide(self.slide)
-            legend.show_classes(self.slide.scene.classes)
+            present = np.union1d(self.slide.scene.rows.y, self.slide.codebook.labels)
+            legend.show_classes(self.slide.scene.classes, present.tolist())
         return frame
 
     def geometry_of(self, slide: Slide) -> tuple[QRectF, QTransform]:

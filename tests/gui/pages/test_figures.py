@@ -31,7 +31,7 @@ def shown_cards(user, within):
             if tabs.isTabVisible(at):
                 tabs.setCurrentIndex(at)
                 user.settle()
-                yield from (card for card in tabs.widget(at).findChildren(PlotCard) if card.view.isVisible())
+                yield from (card for card in tabs.findChildren(PlotCard) if card.view.isVisible())
 
 
 @pytest.mark.parametrize(("method", "fewest"), [("GMLVQ", 20), ("Self-organising map", 14)])
@@ -58,10 +58,12 @@ def test_every_plot_makes_a_figure_and_gives_its_numbers(user, method, fewest):
             assert (image.width(), image.height()) == (689, 551)
             assert fitting.NAMES_CUT not in shortfalls, card.title.text()
             assert card.view.grab().toImage() == before
+            assert card._full_title().endswith(("(penguins.csv)", f"(run 1 {method})"))
             table = source.numbers()()
             assert {len(column.values) for column in table.columns} == {len(table)} != {0}
             assert any(column.kind is Kind.NUMERIC for column in table.columns)
     assert len(seen) >= fewest
+    assert all(card._full_title() == card.title.text() for card in workspace.compare.findChildren(PlotCard))
 
 
 def test_the_dialog_saves_at_the_chosen_size_and_remembers_it(user, tmp_path):
