@@ -80,7 +80,7 @@ def test_spectra_are_the_same_however_an_instrument_writes_them(tmp_path, export
 def test_one_value_on_each_line_is_a_spectrum_too(tmp_path, written):
     curves = [(np.sin(AXIS / 9) + case).round(3) for case in range(3)]
     files = {f"s{case}.txt": written(lines(each, form="{}")) for case, each in enumerate(curves)}
-    table = read_table(write(tmp_path, files | {"axis.txt": written(lines(AXIS, form="{}"))}))
+    table = read_table(write(tmp_path, files | {"axis.txt": lines(AXIS, form="{}")}))
     axis, values = bands(table)
     assert axis == list(range(1, 41))
     assert np.allclose(values, curves)
