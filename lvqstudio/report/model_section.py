@@ -223,7 +223,7 @@ def _importance(run: Run) -> Iterator[Element]:
         ("The relevance matrix (%)", relevances.matrix(run.model)),
     ):
         if grid:
-            height, strongest = 110 + 20 * len(grid.row_names), percent(np.abs(grid.values).max())
+            height, strongest = max(110 + 20 * len(grid.row_names), 320), percent(np.abs(grid.values).max())
             caption = f"{grid.caption} The strongest colour stands for {strongest}."
             yield single_figure(Figure(title, caption, view_factory(HeatMap, HeatMap.show_grid, grid), height))
 

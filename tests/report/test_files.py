@@ -60,7 +60,7 @@ def test_word_has_its_own_headings_captions_and_tables_and_pictures_fit_to_print
     listings = [each for each in awkward.elements if isinstance(each, Listing)]
     tables = [table for table in document.tables if table.style.name == "Report Table"]
     for listing, table in zip(listings, tables, strict=True):
-        written = [[cell.text for cell in row.cells] for row in table.rows]
+        written = [[cell.text.replace("\n", " ") for cell in row.cells] for row in table.rows]
         assert written == [[text.replace("\x01", " ") for text in row] for row in (listing.header, *listing.rows)]
         assert table.rows[0]._tr.xpath("w:trPr/w:tblHeader")
     fields = [each.text for each in document.element.xpath("//w:instrText")]

@@ -101,6 +101,7 @@ class _Writer:
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         width = figure.width if figure.width > WIDTH / 2 else min(figure.width, WIDTH / 2 - _PADDING)
         shape = paragraph.add_run().add_picture(BytesIO(self._pictures[figure]), length(width))
+        shape._inline.attrib.update({"distL": "0", "distR": "0"})  # LibreOffice would add a margin
         shape._inline.docPr.set("descr", printable(f"{figure.title}. {figure.caption}"))
 
     def _side_by_side(self, figures: tuple[Figure, ...]) -> None:
@@ -116,7 +117,8 @@ class _Writer:
 
     def _table(self, listing: Listing) -> None:
         table = self.document.add_table(0, len(listing.header), TABLE_STYLE)
-        for column, width in zip(table.columns, _column_widths(listing), strict=True):
+        widths = _column_widths(listing)
+        for column, width in zip(table.columns, widths, strict=True):
             column.width = length(width)
         count = len(listing.rows)
         for at, texts in enumerate((listing.header, *listing.rows)):
@@ -125,9 +127,11 @@ class _Writer:
             for place, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
                 paragraph = cell.paragraphs[0]
                 paragraph._p.style = self._cell_style  # looking a style up by name takes a millisecond
-                paragraph.add_run(printable(text))
                 if place in listing.numeric:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+                    if "–" in text and len(text) * _DIGIT + _PADDING > widths[place] + 1:
+                        text = text.replace(" (", "\n(")  # or the line breaks at the interval's dash
+                paragraph.add_run(printable(text))
                 if at < count <= _MOST_UNDIVIDED_ROWS or not at:
                     paragraph.paragraph_format.keep_with_next = True
         self._follows_table = True
