@@ -49,7 +49,7 @@ def read_cases(schema: Schema, read: Callable[[ReadOptions], Table], options: Re
 
 
 def with_details_missing(schema: Schema, table: Table) -> Table:
-    """A lone file cannot say what a sample sheet said about the cases of training."""
+    """A lone file cannot say what a sample sheet said about the cases of training, so that is missing."""
     if not (table.conventions.files and FILE_COLUMN in table.by_name and table.column(FILE_COLUMN).distinct() == 1):
         return table
     paired = pair_columns(schema, table, {})
@@ -58,9 +58,8 @@ def with_details_missing(schema: Schema, table: Table) -> Table:
     details = [s.name for s in lacking if (s.name not in measured if measured else s.kind is Kind.NOMINAL)]
     if not details or len(details) < len(lacking):
         return table
-    text = f"The model also uses {listed(details)}, which the file does not give."
     empty = np.full(len(table), np.nan)
-    return table.with_columns(Column(name, Kind.NUMERIC, empty) for name in details).with_notes(Note(text))
+    return table.with_columns(Column(name, Kind.NUMERIC, empty) for name in details)
 
 
 def _may_be_one_case(schema: Schema, table: Table) -> bool:

@@ -4,10 +4,12 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.roles.stems import subjects_note
 from lvqstudio.data.roles.subjects import with_stems
+from lvqstudio.data.roles.windows import window_notes
 from lvqstudio.data.table import PROBED_ROWS, Note, Remedy, Step, Table
 from lvqstudio.data.values.convert import convert
 from lvqstudio.errors import InputError
@@ -38,18 +40,16 @@ def as_series(table: Table, columns: Sequence[str] = ()) -> Table:
 def as_sequences(table: Table, sequence: str, time: str | None = None) -> Table:
     """Read the rows as frames. The features become the channels."""
     if sequence == time:
-        raise InputError(f"“{time}” cannot both name the sequences and order their frames. Choose another column.")
+        raise InputError(f"“{time}” cannot both name the sequences and order their rows. Choose another column.")
     table = as_rows(table)
     table = table.with_columns([table.column(sequence).as_role(Role.SEQUENCE)])
     if time is not None:
         table = table.with_columns([table.column(time).as_role(Role.TIME)])
-    if table.with_role(Role.GROUP):
-        return table
-    column = with_stems(table, table.column(sequence))
-    if not column.suffix_parts:
-        return table
-    note = Note(subjects_note(column), (Remedy("Keep them apart", edit=KeepSequencesApart()),), (sequence,))
-    return table.with_columns([column]).with_notes(note)
+    column = table.column(sequence) if table.with_role(Role.GROUP) else with_stems(table, table.column(sequence))
+    if column.suffix_parts:
+        note = Note(subjects_note(column), (Remedy("Keep them apart", edit=KeepSequencesApart()),), (sequence,))
+        table = table.with_columns([column]).with_notes(note)
+    return table.with_notes(*window_notes(column))
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class KeepSequencesApart(Step):
         return "Keep the sequences apart"
 
     def __call__(self, table: Table) -> Table:
-        return table.with_columns(column.as_role(column.role) for column in table.with_role(Role.SEQUENCE))
+        return table.with_columns(replace(column, suffix_parts=0) for column in table.with_role(Role.SEQUENCE))
 
 
 def as_rows(table: Table) -> Table:
@@ -98,19 +98,27 @@ def sequence_notes(table: Table) -> list[Note]:
     """An offer, if runs of rows share a name and a class while another column counts up within each run."""
     if any(map(table.with_role, _BACK_TO_ROWS)) or len(table) < _FEWEST_SEQUENCES * _FEWEST_FRAMES:
         return []
-    rows = min(len(table), PROBED_ROWS)
+    first = _offer_of_sequences(table, min(len(table), PROBED_ROWS), _FEWEST_SEQUENCES)
+    return first or (_offer_of_sequences(table, len(table), 2) if len(table) > PROBED_ROWS else [])
+
+
+def _offer_of_sequences(table: Table, rows: int, fewest: int) -> list[Note]:
+    """In the first rows. A column is followed beyond the probed rows only if it has a few long runs in those."""
     columns = [c.take(slice(rows)) for c in table.columns[:_PROBED_COLUMNS] if c.role is not Role.CLASS]
     classes = table.class_column.values[:rows] if table.class_column else np.zeros(rows)
     for name in columns:
+        probe = name.values[:PROBED_ROWS]
+        if rows > PROBED_ROWS and np.count_nonzero(probe[1:] != probe[:-1]) >= _FEWEST_SEQUENCES:
+            continue
         same = name.values[1:] == name.values[:-1]
         runs = len(same) + 1 - np.count_nonzero(same)
-        if not _FEWEST_SEQUENCES <= runs <= rows / _FEWEST_FRAMES or (same & (classes[1:] != classes[:-1])).any():
+        if not fewest <= runs <= rows / _FEWEST_FRAMES or (same & (classes[1:] != classes[:-1])).any():
             continue
         for time in (each for each in columns if each.kind in (Kind.NUMERIC, Kind.DATE)):
             rising = time.values[1:] > time.values[:-1]
-            if rising[same].all() and rising[~same].mean() < 0.5 and runs == len(set(name.values.tolist())):
+            if rising[same].all() and rising[~same].mean() < 0.5 and runs == len(pd.unique(name.values)):
                 text = (
-                    f"The rows look like frames of sequences, which “{name.name}” names and “{time.name}” orders. "
+                    f"The rows look like time points of sequences, which “{name.name}” names and “{time.name}” orders. "
                     "As they are read now, each row is a case of its own."
                 )
                 choice = Remedy("Read as sequences", edit=ReadAsSequences(name.name, time.name))
