@@ -43,7 +43,7 @@ def test_javascript_gives_our_answers_and_flags(name, results):
 
 def test_the_trials_raise_every_flag(results):
     cases = [case for name in TRIALS for case in results[name][0]]
-    for flag in ("wild", "far", "residual", "close", "imputed", "unseen"):
+    for flag in ("wild", "far", "residual", "close", "imputed", "unseen", "pooled"):
         assert {bool(np.any(case.get(flag))) for case in cases} == {False, True}
 
 

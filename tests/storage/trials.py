@@ -31,11 +31,12 @@ from lvqstudio.data.preparation.steps import (
     SetKind,
 )
 from lvqstudio.data.roles.assignment import SetRole
+from lvqstudio.model.encoding.features import MOST_LEVELS
 from lvqstudio.model.model import Model
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.storage.exports.graph.graph import Graph
 from tests.storage.helpers import RECIPES, every_recipe, narrowed, new_rows, trained, with_rule
-from tests.tables import blobs, recipe, sample, table_of
+from tests.tables import blobs, recipe, sample, spectra, table_of
 
 NAMES = ["</script>", "=1+1", "*/", "??/", 'a"b\\', "two\nlines", "é字", "int", "<!--", "__proto__", "%s{0}", "/*"]
 COSTS = np.array([[0, 3, 1], [1, 0, 2], [2.5, 1, 0]])
@@ -224,6 +225,19 @@ def _related_columns():
     return Trial(train(table_of(frame, y), recipe("gmlvq", scaling="standard")), new)
 
 
+def _long_spectrum():
+    table = spectra()
+    new = table.to_frame().drop(columns="label")[:6]
+    holes = np.random.default_rng(0).random(new.shape) < 0.1
+    return Trial(train(table, recipe("gmlvq", spectrum="snv_derivative", epochs=8)), new.mask(holes))
+
+
+def _rare_categories():
+    frame = pd.DataFrame({"site": [f"Site {at % (MOST_LEVELS + 9)}" for at in range(600)], "x": np.arange(600) % 7.0})
+    model = train(table_of(frame, frame["x"] > 3, features=["site"]), recipe("grlvq", epochs=3))
+    return Trial(model, frame[:4].assign(site=["Site 1", "SITE 2", f"Site {MOST_LEVELS + 8}", "never seen"]))
+
+
 _MAKERS = {
     **{name: partial(_of_recipe, at) for at, name in enumerate(every_recipe["ids"]) if RECIPES[at][0] != "knn"},
     "steps": partial(_prepared, "gmlvq", DetectionLimit.LIMIT),
@@ -236,6 +250,8 @@ _MAKERS = {
     "a map without classes": _map_without_classes,
     "one number": partial(_one_column, np.arange(60) % 3 + np.linspace(0, 1, 60)),
     "one category": partial(_one_column, ["x", "y", "z"] * 20),
+    "a long spectrum": _long_spectrum,
+    "rare categories": _rare_categories,
     "related columns": _related_columns,
 }
 TRIALS = list(_MAKERS)
