@@ -5,6 +5,7 @@ class CellProblem extends Error {}
 const PLAIN_NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 const MARKED_NUMBER = /^([<>]=?|[\u2264\u2265])? *([-+]?)([\d.,]+(?:[ ']\d[\d.,]*)*)(e[-+]?\d+)? ?(.*)$/i;
 const DIGITS = /^((\d+|[1-9]\d{0,2}([, ']\d{3})+)(\.\d*)?|\.\d+)$/;
+const DURATION = /^\d+(:[0-5]\d){1,2}([.,]\d+)?$/;
 const DATE = /^(\d{1,4})([-./])(\d{1,2})\2(\d{1,4})(?:[ T](\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)?$/;
 
 // The same for labels that differ only in case, width, spacing, a final full stop or a number's spelling.
@@ -18,6 +19,9 @@ function loosely(text) {
 }
 
 function readNumber(model, input, text, decimal) {
+  if (input.unit === "s" && DURATION.test(text)) {
+    return text.replace(",", ".").split(":").reduce((seconds, part) => 60 * seconds + Number(part), 0);
+  }
   const match = MARKED_NUMBER.exec(text.normalize("NFKC").replace(/[\u2212\u2013]/g, "-").replace(/\u2019/g, "'"));
   const [, limit, sign, digits = "", exponent = "", unit] = match || [];
   const value = (form) => (DIGITS.test(form) ? Number(sign + form.replace(/[, ']/g, "") + exponent) : NaN);

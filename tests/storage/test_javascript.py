@@ -69,6 +69,7 @@ def test_a_cell_is_read_as_it_was_meant_or_gets_a_message():
     names = [each.name for each in own.graph.inputs]
     same = [("ast", "1,5", "1.5"), ("ast", "1,234.5", "1234.5"), ("ast", "−3e1", "-30"), ("crp", "≤ 2 mg/L", "2")]
     same += [("entry", "31.01.2021", "2021-01-31"), ("entry", "1/31/2021", "2021-01-31"), ("sex", "Male", "1")]
+    same += [("alt", "1:05", "65"), ("alt", "1:00:02,5", "3602.5")]
     wrong = [("ast", "abc"), ("ast", "1,234"), ("ast", "1.2.3"), ("ast", "3 kg"), ("ast", "<LOD"), ("ast", "1e999")]
     wrong += [("entry", "2021-02-30"), ("entry", "03/04/2021"), ("entry", "44000"), ("pain", "always")]
 

@@ -148,6 +148,7 @@ STEPS = (
     RenameLabels("sex", {"1": "male", "2": "female"}),
     RenameColumn("crp", "CRP"),
     SetUnit(("CRP",), "mg/L"),
+    SetUnit(("alt",), "s"),
     Derive("ln CRP", Operation.LOG, ("CRP",)),
     Derive("log ALT", Operation.LOG10, ("alt",)),
     Derive("AST/ALT", Operation.RATIO, ("ast", "alt")),

@@ -31,6 +31,7 @@ HEADER_ROW, MOST_CASES = 5, 300
 _FEWEST_CASES, _MOST_FORMULAS = 10, 200_000
 _CLASSES_IN_FRONT = 6  # the probabilities of more go after the inputs, which would otherwise be out of sight
 _MOST_HINTED = 4
+_TRAPS = {PERCENT: ", without the % sign", "s": ", in seconds"}  # a spreadsheet stores 31 % and 5:58 as fractions
 _LAYOUT_IS_WHOLE = "$A$1"
 _MOVED = "The headings no longer fit the model. Undo the change."
 _RED = "#B3261E"
@@ -232,7 +233,7 @@ def _hint(each: Input) -> str:
         return "a date"
     if each.kind is InputKind.NUMBER:
         usual = f"usually {' to '.join(map(number_text, each.usual))}" if each.usual else "a number"
-        return f"{usual}, without the % sign" if each.unit == PERCENT else usual  # or 31 % would become 0.31
+        return usual + _TRAPS.get(each.unit, "")
     choices = [f"{label}={each.meanings[label]}" if label in each.meanings else label for label in each.choices]
     if each.kind is InputKind.TICKS:
         return f"any of: {', '.join(choices)}"

@@ -51,7 +51,7 @@ def check_encoding(encoding: Encoding) -> None:
     for block in encoding.blocks:
         if not block.kind.has_columns:
             raise InputError(f"This model reads {block.kind}, and the export takes only numbers, dates and categories.")
-        if not (block.is_affine or type(block) in (NumberBlock, SharedUnitBlock, SpectrumBlock)):
+        if not ((block.is_raw and block.is_affine) or type(block) in (NumberBlock, SharedUnitBlock, SpectrumBlock)):
             raise InputError("This model's encoding cannot be written as operations.")
 
 

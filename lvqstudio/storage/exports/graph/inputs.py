@@ -58,7 +58,7 @@ class Input:
     is_closed: bool = False  # any other label is a mistake, and not a new category
     words: Mapping[str, float | None] = field(default_factory=dict)  # that stand for a number, or None for missing
     serial_of_1970: int = 0  # of dates that the training file had as a spreadsheet's day numbers
-    usual: tuple[float, float] | None = None  # rounded outwards, so that neither end is one case's value
+    usual: tuple[float, float] | None = None  # rounded outwards, since each end is one case's value
     typical: str = ""
 
     @property
