@@ -57,7 +57,7 @@ def wrapped(font: QFontMetrics, text: str, width: float) -> list[str]:
     while len(text) > 1 and font.horizontalAdvance(text) > width:
         end = next(at for at in range(2, len(text) + 1) if font.horizontalAdvance(text[:at]) > width) - 1
         gap = max(text.rfind(mark, 0, end) for mark in " _-/") + 1
-        end = gap if gap > end / 2 else end
+        end = gap if gap > end / 3 else end
         lines.append(text[:end].rstrip())
         text = text[end:].lstrip()
     return [*lines, text]

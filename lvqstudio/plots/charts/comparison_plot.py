@@ -12,7 +12,7 @@ from lvqstudio.analysis.comparison.baselines import MAJORITY
 from lvqstudio.analysis.comparison.scoreboard import Scoreboard
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
-from lvqstudio.plots.fitting import fall_short, left_out, name_room
+from lvqstudio.plots.fitting import TOO_SMALL, fall_short, is_figure, left_out, name_room
 from lvqstudio.plots.painting import CENTRE, LEFT, RIGHT, PaletteWidget, draw_fitted, round_step
 
 _SPACING, _DOT = 40, 3.5
@@ -55,7 +55,7 @@ class ComparisonPlot(PaletteWidget):
             return
         ranked = board.ranking[: np.isfinite(board.values[0]).sum()]  # those that have a result
         font, line = self.fontMetrics(), self.fontMetrics().height()
-        height = self.height() - 2 * line - 4
+        height = self.height() - (2 + is_figure()) * line - 4  # a figure may break the titles of the axes
         room = max(height // (line - 1), 1)
         shown, pitch = ranked[:room].tolist(), min(height / min(room, len(ranked)), 1.8 * line)
         titles = [board.candidates[at].title for at in shown]
@@ -87,11 +87,11 @@ class ComparisonPlot(PaletteWidget):
             painter.setPen(self.muted)
             if at % step == 0:
                 painter.drawText(QRectF(x - widest, box.bottom() + 2, 2 * widest, line), CENTRE, subplot.text(tick))
-        painter.drawText(
-            QRectF(box.left() - _SPACING, box.bottom() + line + 2, box.width() + 2 * _SPACING, line),
-            CENTRE,
-            subplot.title,
-        )
+        if step >= len(subplot.ticks):
+            fall_short(TOO_SMALL)
+        beyond = _SPACING * (0.4 if is_figure() else 1)
+        title = QRectF(box.left() - beyond, box.bottom() + line + 2, box.width() + 2 * beyond, (1 + is_figure()) * line)
+        draw_fitted(painter, title, CENTRE, subplot.title)
 
     def _paint_marks(
         self, painter: QPainter, subplot: _Subplot, box: QRectF, board: Scoreboard, shown: list[int]
