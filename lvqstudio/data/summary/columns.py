@@ -231,7 +231,7 @@ def _positions(column: Column) -> tuple[Axis, NDArray[np.float64], NDArray[np.in
 
 
 def dates_of(days: NDArray[Any]) -> NDArray[Any]:
-    return np.round(days * MILLISECONDS_A_DAY).astype(DATE_TYPE)
+    return np.asarray(np.round(days * MILLISECONDS_A_DAY)).astype(DATE_TYPE)
 
 
 def _date_ticks(positions: NDArray[np.float64]) -> Ticks:
