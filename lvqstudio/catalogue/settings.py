@@ -64,12 +64,13 @@ SPECTRA = {
     "second_derivative": "2nd derivative",
     "snv_derivative": "SNV, 1st derivative",
 }
-FEATURES = "features"
+BASIC_FEATURES, FEATURES = SUMMARISED = ("basic_features", "features")
 REPRESENTATIONS = {
     "values": "Values",
     "normalised": "Normalised values",
     "slopes": "Slopes",
     "values_and_slopes": "Values and slopes",
+    BASIC_FEATURES: "Basic features",
     FEATURES: "Summary features",
 }
 
@@ -147,8 +148,9 @@ class Settings:
         None,
         "Learn from",
         OneOf(REPRESENTATIONS),
-        "What is compared of a sequence: its course in time, by time warping, or summary features such as its spread "
-        "and its energy by frequency. Normalising removes each sequence's own level and spread. With auto, Automatic "
+        "What is compared of a sequence: its course in time, by time warping, or summary features such as its level, "
+        "spread and energy by frequency. The basic ones leave out peaks, curvature and autocorrelation at each scale. "
+        "Normalising removes each sequence's own level and spread. With auto, Automatic "
         "tries them all, a method that learns a distance takes the features, and any other the values.",
         unset="auto",
         advanced=False,

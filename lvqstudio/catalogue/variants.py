@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from lvqstudio.catalogue.kinds import CODEBOOK, HIERARCHY, MAP, NEIGHBOURS, CaseKind, ModelKind
-from lvqstudio.catalogue.settings import FEATURES, SETTINGS, Settings
+from lvqstudio.catalogue.settings import FEATURES, SETTINGS, SUMMARISED, Settings
 from lvqstudio.errors import InputError
 
 
@@ -61,12 +61,12 @@ class Variant:
         settings = replace(self.settings({}), **self.values(settings, kind))
         if self.takes_as_it_is(kind):
             return settings
-        if settings.representation not in (None, FEATURES):
+        if settings.representation not in (None, *SUMMARISED):
             raise InputError(
                 f"{self.title} learns from the summary features of {kind}, and cannot warp time. Set representation "
                 "to features, or choose Automatic, GLVQ or one of Kohonen's rules."
             )
-        return replace(settings, representation=FEATURES)
+        return replace(settings, representation=settings.representation or FEATURES)
 
     def effective(self, settings: Settings, kind: CaseKind) -> Settings:
         """The settings as the engine gets them for this kind of case."""

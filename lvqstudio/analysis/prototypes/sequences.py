@@ -20,7 +20,7 @@ _CLEARLY_WIDER = 1.5
 _ALIGNED_CHANNELS = 4
 _PARTS = ("early on", "in the middle", "late on")
 _PHRASES = 3
-_NOTABLE = 0.25  # standard deviations
+_NOTABLE = 0.15  # standard deviations
 _EVEN = 0.6  # of the strongest third, which the others must reach for a difference to hold throughout
 
 
@@ -39,7 +39,7 @@ class SequenceSummaries(PrototypeSummaries):
         )
         cases = channels.chart(
             [*others, *alike[:_MOST_OWN], curve],
-            f"{caption} Thin lines are its own kind of sequences, and grey ones the others.",
+            "Thick: the prototype. Thin: its own kind of sequences. Grey: the others.",
         )
         if len(alike) >= FEWEST_IN_A_BAND:
             curve = replace(curve, band=middle_half([each.frames for each in alike], label).band)
@@ -55,7 +55,21 @@ class SequenceSummaries(PrototypeSummaries):
         return channels.chart(curves, "")
 
     def _from_main_rival(self, prototype: int) -> Floats:
-        return self.apart(prototype, next(iter(self.rivals(prototype)), None))
+        """With the rival warped onto it, since a mere shift in time is not what sets the two apart."""
+        rival, codebook = self.rival(prototype), self.model.encoded_codebook
+        if rival is None:
+            return self.apart(prototype, None)
+        metric = codebook.metric
+        assert isinstance(metric, Warping)
+        own, other = (codebook.prototypes[at].reshape(-1, metric.channels) for at in (prototype, rival))
+        length = metric.lengths_of(codebook.prototypes)[rival]
+        theirs, ours = metric.take(np.array([prototype])).alignment(own.ravel(), other[:length].reshape(1, -1))
+        gaps = np.zeros(own.shape)
+        np.add.at(gaps, ours, own[ours] - other[theirs])
+        gaps /= np.bincount(ours, minlength=len(own)).clip(1)[:, None]
+        # In standard deviations of the whole channel: where all sequences rest, any trifle would look large.
+        spreads = np.hypot(self.spread.reshape(own.shape).mean(axis=0), self.typical.reshape(own.shape).std(axis=0))
+        return np.asarray(np.nan_to_num(gaps / spreads).ravel())
 
     def describe(self, prototype: int) -> str:
         block, rival = self.model.encoding.block(SequenceBlock), next(iter(self.rivals(prototype)), None)

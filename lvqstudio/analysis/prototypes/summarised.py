@@ -61,11 +61,11 @@ def beside_nearest(
 ) -> ChannelCurves | None:
     """A sequence in the channels that decided, with the nearest training sequence of the prototype's class."""
     shown, label = _Shown.ranked(model, np.abs(support)), int(model.codebook.labels[prototype])
-    curves, caption = [replace(shown.curve(table, row, None), is_case=True)], "The dark line is this sequence."
+    curves, caption = [replace(shown.curve(table, row, None), is_case=True)], "Dark: this sequence."
     if known:
         other = int(known.nearest(x, prototype, 1, label)[0])
         curves.insert(0, shown.curve(known.task.table, other, int(known.task.y[other])))
-        caption += f" The coloured one is the most similar known one of that class, {known.described(other)}."
+        caption += f" Coloured: the similar {known.described(other)}."
     return shown.chart(curves, caption) if shown.channels else None
 
 

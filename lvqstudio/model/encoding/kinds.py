@@ -3,7 +3,7 @@
 from typing import Any
 
 from lvqstudio.catalogue.kinds import ModelKind
-from lvqstudio.catalogue.settings import FEATURES, Settings
+from lvqstudio.catalogue.settings import SUMMARISED, Settings
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
@@ -16,7 +16,7 @@ def fit_encoding(task: Task, rows: Indices, settings: Settings, model_kind: Mode
     if task.kind.is_text:
         return Encoding((TextBlock.fit(task.features, rows, settings.terms),))
     if frames := task.table.frames:
-        if settings.representation == FEATURES:
+        if settings.representation in SUMMARISED:
             return Encoding((SummaryBlock.fit_to(task.features, frames, rows, settings),))
         holds_longest = not model_kind.condenses  # its prototypes are the sequences themselves
         return Encoding((SequenceBlock.fit(task.features, frames, rows, settings, holds_longest),))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lvqstudio.catalogue.kinds import SUMMARIES
-from lvqstudio.catalogue.settings import Settings
+from lvqstudio.catalogue.settings import BASIC_FEATURES, Settings
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.limits import MAX_CELLS
 from lvqstudio.data.matching.sampling import Sampling
@@ -39,7 +39,7 @@ class SummaryBlock(NumberBlock):
 
     kind = SUMMARIES
     is_raw = False
-    note = "Values are summary features, each measured on a whole sequence or on a part of it."
+    note = "Values are summary features."
 
     channels: tuple[Feature, ...]
     layout: SequenceLayout
@@ -62,7 +62,8 @@ class SummaryBlock(NumberBlock):
             plan = SummaryPlan(2 ** (usual.bit_length() - 1), Sampling.of(frames, rows))
         points = frames.rows_of(rows) if any(each.kind is Kind.NOMINAL for each in columns) else slice(None)
         channels = tuple(Feature.of(column, points) for column in columns)
-        sources = [(at, key) for at, each in enumerate(channels) for key in each.categories or plan.features]
+        keys = plan.basic if settings.representation == BASIC_FEATURES else list(plan.features)
+        sources = [(at, key) for at, each in enumerate(channels) for key in each.categories or keys]
         values = _measure(channels, plan, sources, columns, frames, rows)
         names, units = zip(*(_name_and_unit(channels[at], key, plan) for at, key in sources), strict=True)
         unique = distinct_names(names)
@@ -116,7 +117,7 @@ class SummaryBlock(NumberBlock):
 
 def _name_and_unit(channel: Feature, key: str, plan: SummaryPlan) -> tuple[str, str]:
     if channel.categories:
-        return f"share of time that {channel.name} is “{key}”", "%"
+        return f"{channel.name} time as “{key}”", "%"
     _, name, unit, _ = plan.features[key]
     if unit in (OWN_UNIT, SQUARED_UNIT):
         own = channel.own_unit

@@ -12,11 +12,13 @@ from lvqstudio.data.matching.sampling import Sampling
 from lvqstudio.engine.arrays import Floats
 
 OWN_UNIT, SQUARED_UNIT = "{}", "{}²"
-_QUARTERS = ("first", "second", "third", "last")
+_QUARTERS = ("1st", "2nd", "3rd", "4th")
 _PARTS = 8
 _FEWEST_IN_A_PART = 2
 _SCALES_IN_SPAN = 8  # the longest scale fits so many times
 _MEANS_PER_SCALE = 8
+_BASIC = {"spread", "minimum", "maximum", "trend", "duration", "roughness 1", "dominant"}
+_BASIC_KINDS = {"level", "energy"}  # with those of every part, or band
 _GRAIN = 2.0**-36
 _THIRD_OCTAVES = (1, 1.25, 1.6, 2, 2.5, 3.15, 4, 5, 6.3, 8)
 
@@ -39,6 +41,11 @@ class SummaryPlan:
     def features(self) -> dict[str, Measured]:
         """In the order of `measure`, and without values."""
         return {each.key: each for each in self._measured(np.empty((0, 1)))}
+
+    @cached_property
+    def basic(self) -> list[str]:
+        """The keys of those that need no explaining."""
+        return [key for key in self.features if key in _BASIC or key.split()[0] in _BASIC_KINDS]
 
     def measure(self, x: Floats) -> Floats:
         """A line of features for each line of time points. NaN where the line is missing, or too short for one."""
@@ -77,23 +84,23 @@ class SummaryPlan:
         noise = 1e-9 * np.abs(centred).max(axis=1, keepdims=True)  # of rounding, where a line is flat or straight
         rises, curves_up = changes > noise, bends > noise
         rate = self.sampling.rate
-        per, points = ("per s", rate) if rate else ("per 100 time points", 100)
+        per, points = ("per s", rate) if rate else ("per 100 points", 100)
         products = np.einsum("ij,ij->i", centred[:, scale:], centred[:, :-scale])
-        over = self.sampling.duration(scale)
+        over = f"over {self.sampling.duration(scale)}" if self.sampling.in_unit(scale)[1] else f"at scale {scale:,}"
         for key, name, unit, values in (
-            ("roughness", "roughness of {}", OWN_UNIT, np.abs(changes).mean(axis=1)),
-            ("rise", "steepest rise of {}", OWN_UNIT, changes.max(axis=1)),
-            ("fall", "steepest fall of {}", OWN_UNIT, -changes.min(axis=1)),
-            ("rising", "share of time that {} rises", "%", 100 * rises.mean(axis=1)),
-            ("peaks", "peak rate of {}", per, _turns(rises) * points / stride),
-            ("curvature", "curvature of {}", OWN_UNIT, np.abs(bends).mean(axis=1)),
-            ("peak", "peak sharpness of {}", OWN_UNIT, -bends.min(axis=1)),
-            ("trough", "trough sharpness of {}", OWN_UNIT, bends.max(axis=1)),
-            ("upward", "share of time that {} curves up", "%", 100 * curves_up.mean(axis=1)),
-            ("inflections", "inflection rate of {}", per, 2 * _turns(curves_up) * points / stride),
-            ("autocorrelation", "autocorrelation of {}", "", products / np.einsum("ij,ij->i", centred, centred)),
+            ("roughness", "{} roughness", OWN_UNIT, np.abs(changes).mean(axis=1)),
+            ("rise", "{} steepest rise", OWN_UNIT, changes.max(axis=1)),
+            ("fall", "{} steepest fall", OWN_UNIT, -changes.min(axis=1)),
+            ("rising", "{} time rising", "%", 100 * rises.mean(axis=1)),
+            ("peaks", "{} peak rate", per, _turns(rises) * points / stride),
+            ("curvature", "{} curvature", OWN_UNIT, np.abs(bends).mean(axis=1)),
+            ("peak", "{} peak sharpness", OWN_UNIT, -bends.min(axis=1)),
+            ("trough", "{} trough sharpness", OWN_UNIT, bends.max(axis=1)),
+            ("upward", "{} time curving up", "%", 100 * curves_up.mean(axis=1)),
+            ("inflections", "{} inflection rate", per, 2 * _turns(curves_up) * points / stride),
+            ("autocorrelation", "{} autocorrelation", "", products / np.einsum("ij,ij->i", centred, centred)),
         ):
-            yield Measured(f"{key} {scale}", f"{name} over {over}", unit, values if is_long_enough else values * np.nan)
+            yield Measured(f"{key} {scale}", f"{name} {over}", unit, values if is_long_enough else values * np.nan)
 
     def _of_spectrum(self, centred: Floats) -> Iterator[Measured]:
         """The variance in each third of an octave. A periodogram's line is shared among the bands that it spans."""
@@ -103,15 +110,15 @@ class SummaryPlan:
             power[:, -1] /= 2
         strongest = np.where(power.max(axis=1) > 0, power.argmax(axis=1), np.nan) / count
         if rate := self.sampling.rate:
-            yield Measured("dominant", "dominant frequency of {}", "Hz", strongest * rate)
+            yield Measured("dominant", "{} dominant frequency", "Hz", strongest * rate)
         else:
-            yield Measured("dominant", "dominant period of {}", *self._durations(1 / strongest))
+            yield Measured("dominant", "{} dominant period", *self._durations(1 / strongest))
         lines = np.arange(power.shape[1])
         for at, (low, high, name) in enumerate(self._bands):
             ends = np.array([low, high if high < 0.5 else 1]) * count
             own = slice(int(ends[0] + 0.5), int(ends[1] + 1.5))
             shares = np.diff((ends[:, None] - lines[own] + 0.5).clip(0, 1), axis=0)[0]
-            yield Measured(f"energy {at + 1}", f"energy of {{}} at {name}", SQUARED_UNIT, power[:, own] @ shares)
+            yield Measured(f"energy {at + 1}", f"{{}} energy at {name}", SQUARED_UNIT, power[:, own] @ shares)
 
     @cached_property
     def _bands(self) -> list[tuple[float, float, str]]:
@@ -121,41 +128,40 @@ class SummaryPlan:
             return [(a / rate, b / rate, f"{a:,g} to {b:,g} Hz") for a, b in pairwise(edges)]
         two_steps, unit = self.sampling.in_unit(2)
         step, edges = two_steps / 2, _third_octaves(two_steps, two_steps * self.span)
-        unit = unit or "time points"
-        return [(step / b, step / a, f"periods of {a:,g} to {b:,g} {unit}") for a, b in pairwise(edges)][::-1]
+        return [(step / b, step / a, f"period {a:,g} to {b:,g} {unit}".strip()) for a, b in pairwise(edges)][::-1]
 
 
 def _of_whole(x: Floats, centred: Floats) -> Iterator[Measured]:
     squares = centred * centred
     variance, last = squares.mean(axis=1), max(x.shape[1] - 1, 1)
     low, lower, median, upper, high = np.sort(x)[:, np.linspace(0, x.shape[1] - 1, 5).round().astype(int)].T
-    yield Measured("level", "level of {}", OWN_UNIT, x.mean(axis=1))
-    yield Measured("spread", "spread of {}", OWN_UNIT, np.sqrt(variance))
-    yield Measured("minimum", "minimum of {}", OWN_UNIT, low)
-    yield Measured("maximum", "maximum of {}", OWN_UNIT, high)
-    yield Measured("median", "median of {}", OWN_UNIT, median)
-    yield Measured("lower quartile", "lower quartile of {}", OWN_UNIT, lower)
-    yield Measured("upper quartile", "upper quartile of {}", OWN_UNIT, upper)
-    yield Measured("skewness", "skewness of {}", "", (squares * centred).mean(axis=1) / variance**1.5)
-    yield Measured("kurtosis", "kurtosis of {}", "", (squares * squares).mean(axis=1) / variance**2)
-    yield Measured("trend", "trend of {}", OWN_UNIT, _trend(x))
-    yield Measured("time of minimum", "time of the minimum of {}", "%", 100 * x.argmin(axis=1) / last)
-    yield Measured("time of maximum", "time of the maximum of {}", "%", 100 * x.argmax(axis=1) / last)
+    yield Measured("level", "{} level", OWN_UNIT, x.mean(axis=1))
+    yield Measured("spread", "{} spread", OWN_UNIT, np.sqrt(variance))
+    yield Measured("minimum", "{} minimum", OWN_UNIT, low)
+    yield Measured("maximum", "{} maximum", OWN_UNIT, high)
+    yield Measured("median", "{} median", OWN_UNIT, median)
+    yield Measured("lower quartile", "{} lower quartile", OWN_UNIT, lower)
+    yield Measured("upper quartile", "{} upper quartile", OWN_UNIT, upper)
+    yield Measured("skewness", "{} skewness", "", (squares * centred).mean(axis=1) / variance**1.5)
+    yield Measured("kurtosis", "{} kurtosis", "", (squares * squares).mean(axis=1) / variance**2)
+    yield Measured("trend", "{} trend", OWN_UNIT, _trend(x))
+    yield Measured("time of minimum", "{} time of minimum", "%", 100 * x.argmin(axis=1) / last)
+    yield Measured("time of maximum", "{} time of maximum", "%", 100 * x.argmax(axis=1) / last)
 
 
 def _of_parts(x: Floats, span: int) -> Iterator[Measured]:
     if span >= _FEWEST_IN_A_PART * len(_QUARTERS):
         for at, (quarter, part) in enumerate(zip(_QUARTERS, _split(x, len(_QUARTERS)), strict=True), 1):
-            when = f"of {{}} in the {quarter} quarter"
-            yield Measured(f"spread {at}/4", f"spread {when}", OWN_UNIT, (part - part[:, :1]).std(axis=1))
-            yield Measured(f"minimum {at}/4", f"minimum {when}", OWN_UNIT, part.min(axis=1))
-            yield Measured(f"maximum {at}/4", f"maximum {when}", OWN_UNIT, part.max(axis=1))
+            when = f"in {quarter} quarter"
+            yield Measured(f"spread {at}/4", f"{{}} spread {when}", OWN_UNIT, (part - part[:, :1]).std(axis=1))
+            yield Measured(f"minimum {at}/4", f"{{}} minimum {when}", OWN_UNIT, part.min(axis=1))
+            yield Measured(f"maximum {at}/4", f"{{}} maximum {when}", OWN_UNIT, part.max(axis=1))
     count = min(_PARTS, span)
     for at, part in enumerate(_split(x, count), 1):
-        when = f"of {{}} in part {at} of {count}"
-        yield Measured(f"level {at}/{count}", f"level {when}", OWN_UNIT, part.mean(axis=1))
+        when = f"in part {at} of {count}"
+        yield Measured(f"level {at}/{count}", f"{{}} level {when}", OWN_UNIT, part.mean(axis=1))
         if span >= _FEWEST_IN_A_PART * count:
-            yield Measured(f"trend {at}/{count}", f"trend {when}", OWN_UNIT, _trend(part))
+            yield Measured(f"trend {at}/{count}", f"{{}} trend {when}", OWN_UNIT, _trend(part))
 
 
 def _rounded(values: Floats, grain: Floats | float) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lvqstudio.catalogue.settings import FEATURES, REPRESENTATIONS, Settings
+from lvqstudio.catalogue.settings import REPRESENTATIONS, SUMMARISED, Settings
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.automatic import BETTER
@@ -38,9 +38,9 @@ def _of_sequences(task: Task, _rows: Indices, settings: Settings) -> list[Altern
         return []
     asked, resolution = settings.representation, settings.resolution or _RESOLUTION
     is_about_warping = any(each is not None for each in (settings.band, settings.frames))
-    features = Alternative("summary features", {"representation": FEATURES}, FEATURES)
-    if asked == FEATURES:
-        return [features]
+    features = [Alternative(REPRESENTATIONS[name].lower(), {"representation": name}, name) for name in SUMMARISED]
+    if asked in SUMMARISED:
+        return [features[SUMMARISED.index(asked)]]
     courses = dict.fromkeys(
         (asked or name, band if settings.band is None else settings.band) for name, band in _COURSES
     )
@@ -52,7 +52,7 @@ def _of_sequences(task: Task, _rows: Indices, settings: Settings) -> list[Altern
         )
         for at, (name, band) in enumerate(courses)
     ]
-    return warped if asked or is_about_warping else [features, *warped]
+    return warped if asked or is_about_warping else [*features, *warped]
 
 
 def _within(band: float) -> str:

@@ -15,6 +15,7 @@ from lvqstudio.model.training.alternatives import Alternative
 from lvqstudio.model.training.automatic import Search, Steps, sample_size
 from lvqstudio.model.training.choice import Choice
 
+_ENOUGH_TO_GIVE_UP = 2  # alternatives of a family
 _HOPELESS = 4  # standard errors behind the leader, after one trial
 
 
@@ -78,7 +79,9 @@ class EncodingSearch:
         is_first = family[0] is self.leader.alternative
         best = self.leader if is_first else self._candidate(family[0])
         yield from self._shown(best, best.search.begin())
-        for alternative in family[1:]:
+        for tried, alternative in enumerate(family[1:], 1):
+            if tried >= _ENOUGH_TO_GIVE_UP and self.leader.lead_over(best) > _HOPELESS:
+                return
             candidate = self._candidate(alternative)
             yield from self._shown(candidate, candidate.search.begin(best.search.chosen, alternative.lead))
             if candidate.search.chosen.complete and candidate.lead_over(best) > alternative.lead:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lvqstudio.catalogue.kinds import CaseKind
-from lvqstudio.catalogue.settings import FEATURES, MOST_FRAMES, REPRESENTATIONS, Settings
+from lvqstudio.catalogue.settings import FEATURES, MOST_FRAMES, REPRESENTATIONS, SUMMARISED, Settings
 from lvqstudio.data.column import Kind
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import convert
@@ -73,6 +73,8 @@ def with_sequences_of(start: Model | Table | None, settings: Settings, kind: Cas
         return replace(settings, frames=settings.frames or min(int(frames.max()), MOST_FRAMES))
     block = start.encoding.find(SequenceBlock)
     own = block.settings if block else {"representation": FEATURES} if start.encoding.find(SummaryBlock) else {}
+    if not block and settings.representation in SUMMARISED:  # it keeps the start's own, whichever they are
+        return replace(settings, representation=FEATURES)
     if own and settings.representation not in (None, own["representation"]):
         learned, asked = (REPRESENTATIONS[each].lower() for each in (own["representation"], settings.representation))
         raise InputError(

@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from lvqstudio.catalogue.kinds import SEQUENCES, CaseKind
+from lvqstudio.catalogue.settings import BASIC_FEATURES
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.block import Block
@@ -143,7 +144,7 @@ def _sequences(block: SequenceBlock, model: Model, task: Task | None, cite: Cita
 @_block_sentences.register
 def _summaries(block: SummaryBlock, model: Model, task: Task | None, _cite: Citations) -> Iterator[str]:
     yield from sequences.window_sentences(block.layout, task)
-    yield from sequences.summary_sentences(block)
+    yield from sequences.summary_sentences(block, model.used_settings.get("representation") == BASIC_FEATURES)
     yield from _scaling(model, model.encoding, "summary features")
 
 

@@ -13,6 +13,12 @@ from lvqstudio.report.literature import Citations
 
 _MOST_NAMED = 15
 _SLOPE = "its slope (central differences, per 1\N{NO-BREAK SPACE}% of the sequence's length)"
+_BASIC_FEATURES = "its level, spread, extremes, trend and roughness; its level over equal parts"
+_FEATURES = (
+    "its level, spread, quartiles, extremes and their times, skewness, kurtosis and trend; its level, trend, spread "
+    "and extremes over equal parts; its first and second differences and its autocorrelation at scales that double "
+    "from one time point"
+)
 _COURSES = {
     NORMALISED: "Each numeric channel was brought to a mean of 0 and a standard deviation of 1 within each sequence.",
     SLOPES: f"Each numeric channel was replaced by {_SLOPE}.",
@@ -50,12 +56,11 @@ def warping_sentence(block: SequenceBlock, cite: Citations) -> str:
     )
 
 
-def summary_sentences(block: SummaryBlock) -> Iterator[str]:
+def summary_sentences(block: SummaryBlock, are_basic: bool) -> Iterator[str]:
     yield (
-        "Each sequence was described by summary features of each numeric channel: its level, spread, quartiles, "
-        "extremes and their times, skewness, kurtosis, trend and duration; level, trend, spread and extremes over "
-        "equal parts; its first and second differences and its autocorrelation at scales that double from one time "
-        "point; its dominant frequency, and its energy in bands of a third of an octave."
+        "Each sequence was described by its duration and by summary features of each numeric channel: "
+        f"{_BASIC_FEATURES if are_basic else _FEATURES}; its dominant frequency, and its energy in bands of a third "
+        "of an octave."
     )
     if any(each.categories for each in block.channels):
         yield "A categorical channel gave the share of time in each category."

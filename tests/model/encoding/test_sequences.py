@@ -14,7 +14,7 @@ from lvqstudio.analysis.prototypes.kinds import summarise_prototypes
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.validation.plans import CrossValidation
 from lvqstudio.catalogue.kinds import SEQUENCES
-from lvqstudio.catalogue.settings import REPRESENTATIONS
+from lvqstudio.catalogue.settings import REPRESENTATIONS, SUMMARISED
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.cli.commands import lvqstudio
 from lvqstudio.data.column import Role
@@ -51,7 +51,7 @@ def test_every_method_learns_is_saved_and_explains_itself(name, tmp_path):
     known = TrainingRows.of(model, TABLE)
     why = explain(model, known.task.table, 4, known)
     assert ("t4 (dip first)" if model.codebook.voting else "height") in why.waterfall.largest[0].name
-    assert (model.used_settings["representation"] == "features") == (why.alignment.pairs is None)
+    assert (model.used_settings["representation"] in SUMMARISED) == (why.alignment.pairs is None)
     if why.alignment.pairs is not None:
         assert why.alignment.pairs[:, -1].tolist() == [len(curve.frames) - 1 for curve in why.alignment.curves]
     assert why.similar[0] == "t4 (dip first)"

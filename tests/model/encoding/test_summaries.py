@@ -57,7 +57,7 @@ def test_a_tone_has_its_frequency_its_peaks_and_its_band():
     found = measured(3 * np.sin(2 * np.pi * 450 * np.arange(4000) / 4000), 2048, sampling)
     assert (found["dominant"], found["peaks 1"]) == pytest.approx((450, 450), abs=2)
     [band] = [key for key, value in found.items() if key.startswith("energy") and value > 1e-9]
-    assert SummaryPlan(2048, sampling).features[band].name == "energy of {} at 400 to 500 Hz"
+    assert SummaryPlan(2048, sampling).features[band].name == "{} energy at 400 to 500 Hz"
     assert found[band] == pytest.approx(4.5)
 
 
@@ -73,11 +73,11 @@ def test_the_bands_share_out_the_variance_at_any_length(length, sampling):
 
 
 def test_automatic_takes_features_where_warping_is_blind_and_the_card_names_the_band(model):
-    assert model.used_settings["representation"] == "features"
-    assert "it took summary features" in model.remark
+    assert model.used_settings["representation"] == "basic_features"
+    assert "it took basic features" in model.remark
     assert model.predict(NEW).tolist() == TRUTH
     card = summarise_prototypes(model, TrainingRows.of(model, TABLE)).card(model.names.index("worn"))
-    assert "energy of x at 100 to 125 Hz" in [each.feature.name for each in card.features[:5]]
+    assert "higher x energy at 100 to 125 Hz" in card.sentence
     assert "real sequence nearest to it" in card.cases.caption
 
 
@@ -118,8 +118,8 @@ def test_categories_steady_channels_and_missing_channels():
     table = read_frame(frame, class_name="gesture", sequence="take", time="step", feature=("age",))
     model = train(table, recipe("gmlvq"))
     names = model.encoding.dimension_names
-    assert [name for name in names if " age" in name] == ["level of age"]
-    assert "share of time that grip is “open”" in names
+    assert [name for name in names if name.startswith("age")] == ["age level"]
+    assert "grip time as “open”" in names
     assert np.isfinite(model.predict_proba(table)).all()
 
 
