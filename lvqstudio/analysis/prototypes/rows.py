@@ -44,12 +44,17 @@ class RowSummaries(PrototypeSummaries):
         """What a prototype with no rival is compared with."""
         return np.asarray(self.model.encoding.unscale(self.typical[None], keep_in_range=True)[0])
 
+    @cached_property
+    def _plainness(self) -> Floats:
+        """By feature, how much more readily it is named in a sentence."""
+        return np.ones(len(self.model.encoding.features))
+
     def _gaps(self, prototype: int, rival: Rival | None) -> Floats:
         return np.maximum.reduceat(np.abs(self.apart(prototype, rival)), self.model.encoding.starts[:-1])
 
     def _phrases(self, prototype: int, rival: Rival | None) -> Iterator[str]:
         encoding, apart, gaps = self.model.encoding, self.apart(prototype, rival), self._gaps(prototype, rival)
-        telling = rival.importances if rival else gaps
+        telling = (rival.importances if rival else gaps) * self._plainness
         said: list[int] = []  # the dimensions of the numbers that have been named
         for at in np.argsort(-telling, kind="stable")[:_MOST_TRIED].tolist():
             feature, start = encoding.features[at], int(encoding.starts[at])

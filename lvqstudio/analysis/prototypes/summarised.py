@@ -1,6 +1,7 @@
 """Prototypes of summary features. They have no course in time, so real sequences are shown beside them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from lvqstudio.model.encoding.features import Feature, matching_columns, numbers
 from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.model import Model
 
+_PREFERRED = 3
 _MOST_CHANNELS, _MOST_CLASSES, _MOST_IN_A_BAND = 3, 8, 100
 
 
@@ -34,6 +36,12 @@ class SummaryFeatureSummaries(RowSummaries):
             curves.insert(0, shown.curve(table, other := self._nearest(known, rival), None))
             caption += f" Grey: that nearest to “{self.model.names[rival]}”, {known.name(other)}."
         return replace(card, cases=shown.chart(curves, caption))
+
+    @cached_property
+    def _plainness(self) -> Floats:
+        """Many features say about the same, and spread or energy is sooner understood than an inflection rate."""
+        block = self.model.encoding.block(SummaryBlock)
+        return np.array([_PREFERRED if key in block.plan.basic else 1.0 for _, key in block.sources])
 
     def _nearest(self, known: TrainingRows, prototype: int) -> int:
         codebook = self.model.encoded_codebook

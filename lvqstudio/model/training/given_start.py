@@ -66,7 +66,7 @@ def with_sequences_of(start: Model | Table | None, settings: Settings, kind: Cas
     if start is None or not kind.summarised:
         return settings
     if isinstance(start, Table):
-        if [column.name for column in start.columns[:2]] != [NAME_COLUMN, FRAME_COLUMN]:
+        if [column.name.split(" (")[0] for column in start.columns[:2]] != [NAME_COLUMN, FRAME_COLUMN]:
             is_summarised = len(start.columns) > 1 and start.columns[0].name == NAME_COLUMN
             return replace(settings, representation=settings.representation or (FEATURES if is_summarised else None))
         frames = np.bincount(pd.factorize(start.columns[0].values, use_na_sentinel=False)[0])

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterator
 from functools import singledispatch
+from itertools import starmap
 from typing import NamedTuple
 
 from lvqstudio import __version__
 from lvqstudio.data.column import Kind
-from lvqstudio.data.sequences import SERIES_CHANNEL
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.voting import SPARE_VOTE
+from lvqstudio.engine.warping import Warping
 from lvqstudio.model.codebook_table import OFFSET_COLUMN, OWNER_COLUMN, PARENT_COLUMN, PLACE_COLUMNS, VOTE_COLUMN
 from lvqstudio.model.decision import UNDECIDED_NAME
 from lvqstudio.model.encoding.block import Block
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.spectra import SpectrumBlock
+from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.privacy import privacy_notes
+from lvqstudio.storage.exports.sequence_steps import band_sentence, course_steps, summary_steps
 from lvqstudio.storage.exports.splines import has_spline
 
 _MOST_STEPS = 30
@@ -31,8 +34,8 @@ DISTANCES = {
     "results, and add them up.",
     "matrix": "For each direction on the Metric sheet, multiply the differences between the scaled values by its "
     "numbers and add them up. Square these sums, and add them up.",
-    "warping": "Pair the first frames of the two, and go on to pair their last ones, moving on at each step by one "
-    "frame in either or in both. A pair costs the sum of the squared differences between its scaled values. Take the "
+    "warping": "Pair the first time points of the two, and go on to pair their last ones, moving on at each step by "
+    "one in either or in both. A pair costs the sum of the squared differences between its scaled values. Take the "
     "pairing of least total cost (dynamic time warping), and divide that cost by the mean of the two lengths.",
 }
 _SCORES = {
@@ -133,17 +136,14 @@ def _for_text(block: TextBlock) -> Iterator[Instruction]:
 
 @_for_block.register
 def _for_sequences(block: SequenceBlock) -> Iterator[Instruction]:
-    layout = block.layout
-    order = f"“{layout.time}”" if layout.time else "the file"
-    text = f"Take the rows that share a “{layout.sequence}” as the frames of one case, in the order of {order}."
-    if layout.series:
-        text = (
-            f"Take the row's cells from “{layout.series[0]}” to “{layout.series[-1]}” as frames of one column, "
-            f"“{SERIES_CHANNEL}”, without the empty ones at either end."
-        )
-    bridge = "Interpolate a missing number between the nearest known frames, or at an end take the nearest."
-    yield Instruction("List the frames", f"{text} {bridge} A prototype has a line for each of its frames.")
-    yield from _for_scaling(block.frame, "each frame's")
+    yield from starmap(Instruction, course_steps(block))
+    yield from _for_scaling(block.frame, "each time point's")
+
+
+@_for_block.register
+def _for_summaries(block: SummaryBlock) -> Iterator[Instruction]:
+    yield from starmap(Instruction, summary_steps(block))
+    yield from _for_scaling(Encoding((block,)), "the sequence's")
 
 
 @_for_block.register
@@ -209,6 +209,8 @@ def _for_distance(model: Model) -> Iterator[Instruction]:
     else:
         kind, is_local = metric.name, False
     text = f"Find the distance from the row to each prototype. {DISTANCES[kind]}"
+    if isinstance(metric, Warping) and metric.band < 1:
+        text += f" {band_sentence(metric.band)}"
     if is_local:
         text += f" Use only the lines of the metric that the prototype has under “{OWNER_COLUMN}”."
     yield Instruction("Measure", text, "distance", kind)

@@ -13,6 +13,7 @@ from lvqstudio.engine.distances import EUCLIDEAN, LearnedDistance
 from lvqstudio.errors import InputError
 from lvqstudio.model.codebook_table import exported_table
 from lvqstudio.model.encoding.spectra import SpectrumBlock
+from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import joined
 from lvqstudio.storage.exports.cod import write_cod
@@ -71,6 +72,7 @@ def _what_is_lost(model: Model) -> str:
     scaled = len(np.unique(gains[gains > 0])) > 1 or model.settings.get("scaling") != "none"
     parts = {
         "turns a document into weights of terms": kind.is_text,
+        "measures summary features of a sequence": model.encoding.find(SummaryBlock) is not None,
         "scales the columns": scaled and not kind.is_text,
         "leaves some columns out": model.unused is not None,
         f"uses {distance} distance": metric != EUCLIDEAN,
