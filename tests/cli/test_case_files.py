@@ -6,6 +6,8 @@ import pytest
 
 from lvqstudio.data.io.prepared import read_table
 from lvqstudio.storage.model_file import load_model
+from lvqstudio.study.data import Data
+from lvqstudio.study.project import Project, load_project, save_project
 
 AXIS = np.arange(1000, 900, -2.5)
 
@@ -46,6 +48,17 @@ def test_a_folder_and_a_workbook_give_the_model_of_the_table(run, oils):
     for other in models[1:]:
         assert [each.name for each in other.encoding.features] == [each.name for each in models[0].encoding.features]
         assert np.array_equal(other.codebook.prototypes, models[0].codebook.prototypes)
+
+
+def test_a_project_keeps_how_its_folder_was_read(oils, tmp_path):
+    data = Data(read_table(tmp_path / "oils", files_as="spectra"), tmp_path / "oils")
+    save_project(Project(data, ()), tmp_path / "oils.lvqproj")
+    opened = load_project(tmp_path / "oils.lvqproj").data
+    assert (opened.table.options, opened.table.conventions) == (data.table.options, data.table.conventions)
+
+
+def test_an_option_chooses_what_the_files_are(cli, oils):
+    assert "24 files were read as recordings" in cli("describe", "oils", "--files-as", "recordings").output
 
 
 @pytest.mark.parametrize("source", ["oils.csv", "oils", "renamed.csv"])

@@ -16,7 +16,7 @@ from lvqstudio.data.table import PROBED_ROWS, Note, Remedy, Table
 from lvqstudio.phrases import listed
 
 _DECLARED = (Role.CLASS, Role.ID, Role.IGNORED)
-_SPLIT_LABELS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+SPLIT_LABELS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
 def guess_roles(
@@ -79,7 +79,7 @@ def _is_bookkeeping(column: Column) -> bool:
     if column.kind is Kind.NUMERIC:
         # With only 0 and 1, “course_complete” may well be the class.
         return names.is_bookkeeping_name(column.name) and can_be_classes(column) and any(column.values > 1)
-    is_split = len(column.levels) > 1 and {level.lower() for level in column.levels} <= _SPLIT_LABELS
+    is_split = len(column.levels) > 1 and {level.lower() for level in column.levels} <= SPLIT_LABELS
     return is_split or (names.is_remark_name(column.name) and bool(column.is_missing().any()))
 
 

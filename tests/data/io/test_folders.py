@@ -59,6 +59,7 @@ EXPORTS = {
         "PE IR\n21/03/04\n#GR\n0.01\n0.0\n1000.0\n-2.5\n40\n#DATA\n" + lines(AXIS, y, form="{}\t{}")
     ),
     "values first": lambda y: "Counts,Wavelength\n" + lines(y, AXIS),
+    "across": lambda y: f"x,{','.join(map(str, AXIS))}\ny,{','.join(map(str, y))}\n",
     "pixels": lambda y: "Pixel;Wavelength;Counts\n" + lines(range(40), AXIS, y, form="{};{};{}"),
 }
 
@@ -171,6 +172,17 @@ def test_files_that_are_numbered_within_each_class_are_not_replicates(tmp_path):
     assert not read_table(write(tmp_path, files)).with_role(Role.GROUP)
 
 
+def test_folders_named_train_and_test_are_no_classes(tmp_path):
+    table = read_table(write(tmp_path, spectra(4, "train/{kind}/{case}.csv") | spectra(2, "test/{kind}/{case}.csv")))
+    assert table.class_column.levels == ("a", "b")
+    assert "from the sub-folders “a” and “b”" in said(table)
+
+
+def test_a_folder_of_unlike_tables_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not alike"):
+        read_table(write(tmp_path, {"1.csv": recording(9, ("u", "v", "w")), "2.csv": recording(9)}))
+
+
 def recording(length, names=("time", "x", "y"), step=0.5):
     values = {"time": np.arange(length) * step, "x": np.arange(length) % 3, "y": -(np.arange(length) % 4)}
     return (
@@ -198,6 +210,13 @@ def test_recordings_may_have_dates_and_carry_their_class(tmp_path):
     table = read_table(write(tmp_path, {f"{at}.csv": log(["good", "worn"][at % 2]) for at in range(4)}))
     assert [column.role.value for column in table.columns] == ["sequence", "time", "feature", "class"]
     assert len(table) == 36
+
+
+@pytest.mark.parametrize("channels", [2, 3])
+def test_whole_numbers_between_commas_are_channels(tmp_path, channels):
+    counts = np.random.default_rng(0).integers(0, 999, (channels, 30))
+    table = read_table(write(tmp_path, {"1.csv": lines(*counts, form=",".join(["{}"] * channels))}))
+    assert [cells(column) for column in table.with_role(Role.FEATURE)] == counts.tolist()
 
 
 def test_the_other_kind_can_be_chosen(tmp_path):

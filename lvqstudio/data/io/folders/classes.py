@@ -91,7 +91,10 @@ def _with_folders(table: Table, folders: Column) -> Table:
     target = table.class_column
     if target is None or target.kind is not Kind.NOMINAL:
         table = replace(table, columns=(file, folders, *others))
-        return set_role(table, [folders.name], Role.CLASS)
+        text = f"The classes were taken from the sub-folders {listed(folders.levels, 4)}."
+        is_nested = len({name.rpartition("/")[0] for name in coded(file)[1]} - {""}) > len(folders.levels)
+        table = set_role(table, [folders.name], Role.CLASS)
+        return table.with_notes(Note(text, about=(folders.name,))) if is_nested else table
     table = place_subjects(replace(table, columns=(file, folders.as_role(Role.IGNORED), *others)))
     if len(folders.levels) == 1:
         return table

@@ -21,7 +21,7 @@ from lvqstudio.phrases import legible, listed
 def read_documents(job: ReadJob, folder: Path, files: list[Path]) -> Table:
     """Without sub-folders, the files are documents that have no class yet."""
     if other := next((file for file in files if not may_be_text(file)), None):
-        raise InputError(f"{job.name}/{name_of(other)} is not plain text. Save it as .txt, or move it away.")
+        raise InputError(f"{job.name}/{name_of(other)} is not plain text. Save or export it as .txt, or move it away.")
     in_subfolders = [file for file in files if len(file.parts) > 1]
     loose = [name_of(file) for file in files if len(file.parts) == 1]
     if in_subfolders and loose:

@@ -66,6 +66,10 @@ def read_folder(job: ReadJob, folder: Path, read_table: ReadTable) -> Table:
     tables = [name for name in left_out.names if name.lower().endswith(EXTENSIONS)]
     tables.sort(key=lambda name: (name.count("/"), name.lower().endswith(".txt")))
     sheet_name, sheet = find_sheet(table, tables[:_MOST_SHEETS], read_sheet) or ("", None)
+    if table.column(FILE_COLUMN).distinct() == 1 < len(cases) and not job.options.earlier:
+        raise InputError(
+            f"The files in {job.name} are not alike, so they are no {kind}. If each is a table, open one by itself."
+        )
     notes = [_kind_note(job, table, kind, reason), *map(Note, left_out.sentences(sheet_name)), *table.notes]
     job.report(0.9)
     return _as_cases(with_classes(job, replace(table, notes=tuple(notes)), sheet), kind)

@@ -10,6 +10,7 @@ from lvqstudio.data.column import Column
 from lvqstudio.data.io.extensions import is_clutter
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.io.source import read_faults
+from lvqstudio.data.roles.guessing import SPLIT_LABELS
 from lvqstudio.data.values.convert import natural_order, nominal_from
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import legible
@@ -43,12 +44,17 @@ def name_of(file: Path) -> str:
     return legible(file.as_posix())
 
 
+def _tell_classes(labels: list[str | None]) -> bool:
+    names = {label.lower() for label in labels if label}
+    return len(names) > 1 and not names <= SPLIT_LABELS
+
+
 def subfolder_column(name: str, files: Sequence[str]) -> Column | None:
-    """The sub-folder of each file, at the first level where they differ. It is missing for a file that has none."""
+    """The sub-folder of each file, at the first level where they differ by more than train and test."""
     paths = [file.split("/")[:-1] for file in files]
     depth = max(map(len, paths))
     if not depth:
         return None
     levels = ([path[level] if level < len(path) else None for path in paths] for level in range(depth))
-    labels = next((labels for labels in levels if len(set(labels) - {None}) > 1), None)
+    labels = next(filter(_tell_classes, levels), None)
     return nominal_from(name, np.arange(len(files)), labels or [path[-1] if path else None for path in paths])

@@ -8,18 +8,20 @@ from functools import lru_cache
 from statistics import mode
 from typing import NamedTuple
 
-from lvqstudio.data.io.parsing.headings import in_order, unit_of
+from lvqstudio.data.io.parsing.headings import unit_of
 from lvqstudio.data.values.cell_text import MISSING_WORDS
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
 
 FEWEST_LINES = 3
 _PROBED_LINES = 15
+_FEWEST_ACROSS = 16
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _BETWEEN_TOKENS = re.compile(r'[\s,;|"]+')
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*(?:[eEdD][-+]?\d+)?")
 _SPACED_NUMBERS = re.compile(r"[\d.] +[-+.\d]")
 _SPACED_NAME = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
 _UNIT = re.compile(r"[(\[].*[)\]]|\S{0,6}")
+_ZERO_AFTER_COMMA = re.compile(rb",0\d")
 _MARKS = "#%!/ "
 
 
@@ -80,7 +82,7 @@ def find_block(data: bytes) -> NumericBlock | None:
     start = shape.first_run(_lines(data))
     last = shape.first_run(_lines_backwards(data))
     if start is None or last is None:
-        return None
+        return _across(data, separator) if shape.cells >= _FEWEST_ACROSS else None
     head, body = data[:start].decode(), data[start : data.index(b"\n", last) + 1]
     if words and 2 * len(body) < len(data):  # a few lines with numbers in a text
         return None
@@ -92,6 +94,15 @@ def find_block(data: bytes) -> NumericBlock | None:
     decimal = "," if separator != "," and b"." not in body and b"," in body else None
     cells = tuple(bool(_NUMBER.fullmatch(cell)) for cell in _cells(typical, separator))
     return NumericBlock(Dialect(separator, decimal, cells), head.count("\n") + 1, body, above)
+
+
+def _across(data: bytes, separator: str) -> NumericBlock | None:
+    """Values along one line, perhaps below their axis, as columns. Each line may begin with its name."""
+    rows = [_cells(line.rstrip(separator), separator) for _, line in _lines(data) if _count(line).is_numeric]
+    rows = [row for row in rows if len(row) >= _FEWEST_ACROSS]
+    if len(rows) > 2 or len(set(map(len, rows))) != 1 or not all(map(_NUMBER.fullmatch, rows[-1][1:])):
+        return None
+    return find_block("".join(";".join(cells) + "\n" for cells in zip(*rows, strict=True)).encode())
 
 
 class _Shape(NamedTuple):
@@ -162,11 +173,15 @@ def _are_units(cells: list[str], above: list[str]) -> bool:
 
 
 def _has_decimal_commas(body: bytes, above: list[str]) -> bool:
-    """Whether a line such as 0,512 is one value, and not a position and a count."""
+    """Whether a line such as 0,512 is one value, and not two whole numbers."""
     if b"." in body or b",-" in body or b"," not in body or (above and above[-1].count(",") == 1):
         return False
-    wholes = [line.partition(",")[0].strip() for line in body[:2000].decode(errors="ignore").split("\n")[:-1]]
-    return not in_order([float(whole) for whole in wholes if PLAIN_NUMBER.fullmatch(whole)])
+    lines = [line.strip().split(",") for line in body[:4000].decode(errors="ignore").split("\n")[:-1]]
+    if any(len(cells) > 2 for cells in lines):
+        return False
+    wholes = [float(cells[0]) for cells in lines if PLAIN_NUMBER.fullmatch(cells[0])]
+    # No whole number begins with a zero, and one in ten decimals does.
+    return bool(_ZERO_AFTER_COMMA.search(body)) or len(set(wholes)) <= 3
 
 
 def _single_spaced(body: bytes) -> bytes:
