@@ -21,7 +21,7 @@ class Alternative:
     lead: float = BETTER
 
 
-_RESOLUTION = 128
+_RESOLUTION, _LEAST_RESOLUTION, _FEW_CHANNELS = 128, 32, 6
 _COURSES = (  # each with its band
     ("values", 0.2),
     ("values_and_slopes", 0.2),
@@ -36,7 +36,9 @@ def _of_sequences(task: Task, _rows: Indices, settings: Settings) -> list[Altern
     """Summary features are quick, and so come first. A prototype that is a curve is easier to read, and wins a tie."""
     if not task.kind.summarised:
         return []
-    asked, resolution = settings.representation, settings.resolution or _RESOLUTION
+    # The work of warping grows with the channels and with the square of the length.
+    affordable = round(_RESOLUTION * min(_FEW_CHANNELS / len(task.features), 1) ** 0.5)
+    asked, resolution = settings.representation, settings.resolution or max(affordable, _LEAST_RESOLUTION)
     is_about_warping = any(each is not None for each in (settings.band, settings.frames))
     features = [Alternative(REPRESENTATIONS[name].lower(), {"representation": name}, name) for name in SUMMARISED]
     if asked in SUMMARISED:
