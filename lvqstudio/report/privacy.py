@@ -14,7 +14,8 @@ _QUOTED = re.compile("“([^“”]*)”")
 def redact_cases(texts: list[str], table: Table) -> list[str]:
     """Blank each quoted cell of an ID, a group, an ignored column or free text, and any that was cut short."""
     quoted = {cell for text in texts for cell in _QUOTED.findall(text)} - table.by_name.keys()
-    hidden = {cell for cell in quoted if cell.endswith("…")}
+    # A folder's files are named after their cases, and so are those that were left out of the table.
+    hidden = {cell for cell in quoted if cell.endswith("…") or table.conventions.files}
     for column in table.columns if quoted else ():
         if column.kind is Kind.TEXT or (column.levels and column.role not in (Role.FEATURE, Role.CLASS)):
             hidden |= quoted.intersection(coded(column)[1])

@@ -9,6 +9,7 @@ from lvqstudio.data.values.numbers import number_text
 
 FEWEST_BANDS = 5
 _ROUNDING = 0.02  # of a step: positions that are this close are the same
+_DIGITS = 9  # more than any instrument gives; those after them are rounding noise
 _WIDEST_STEP = 5  # times those beside it. A wider one is a region that was cut out.
 
 
@@ -39,7 +40,8 @@ def resample(axis: NDArray[Any], values: NDArray[Any], grid: NDArray[Any]) -> ND
     is_skip = steps > _WIDEST_STEP * np.maximum(np.append(steps[1:], 0), np.append(0, steps[:-1]))
     left = np.searchsorted(axis, grid).clip(1, len(steps)) - 1
     is_skipped = is_skip[left] & (grid > axis[left] + slack) & (grid < axis[left + 1] - slack)
-    return np.where(covered(axis, grid) & ~is_skipped, np.interp(grid, axis, values), np.nan)
+    decimals = _DIGITS - int(np.log10(np.fmax.reduce(np.abs(values), initial=0) or 1))
+    return np.where(covered(axis, grid) & ~is_skipped, np.interp(grid, axis, values).round(decimals), np.nan)
 
 
 def _slack(axis: NDArray[Any]) -> float:

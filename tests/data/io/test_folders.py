@@ -12,6 +12,7 @@ from lvqstudio.data.io.prepared import read_table
 from lvqstudio.data.options import FileKind
 from lvqstudio.data.values.axis import resample
 from lvqstudio.errors import InputError
+from lvqstudio.report.privacy import redact_cases
 from tests.data.helpers import cells, choice, contents, said
 
 AXIS = np.arange(1000, 900, -2.5)
@@ -120,7 +121,9 @@ def test_every_file_that_is_left_out_is_named(tmp_path):
     assert len(table) == 12
     assert bands(table)[0] == AXIS.tolist()
     assert all(f"“{name}”" in said(table) for name in strays)
-    assert "a/ragged.csv, line 22" in said(table)
+    assert "“a/ragged.csv”, line 22" in said(table)
+    in_report = " ".join(redact_cases([note.text for note in table.notes], table))
+    assert not any(name in in_report for name in strays)
 
 
 def test_a_word_among_the_values_is_missing_and_shifts_nothing(tmp_path):
@@ -217,6 +220,12 @@ def test_whole_numbers_between_commas_are_channels(tmp_path, channels):
     counts = np.random.default_rng(0).integers(0, 999, (channels, 30))
     table = read_table(write(tmp_path, {"1.csv": lines(*counts, form=",".join(["{}"] * channels))}))
     assert [cells(column) for column in table.with_role(Role.FEATURE)] == counts.tolist()
+
+
+def test_a_sheet_of_numbers_is_no_recording(tmp_path):
+    files = {f"{at}.csv": recording(9, ("time", "x")) for at in range(6)}
+    table = read_table(write(tmp_path, files | {"labels.csv": "id,class\n" + lines(range(6), [0, 1] * 3)}))
+    assert cells(table.class_column)[::9] == ["0", "1"] * 3
 
 
 def test_the_other_kind_can_be_chosen(tmp_path):

@@ -100,8 +100,8 @@ class LeftOut:
         for reason, all_names in self.files.items():
             if names := [name for name in all_names if name != apart_from]:
                 which = "a file that" if len(names) == 1 else f"{counted(len(names), 'files')}, each of which"
-                text = f"Left out {which} {reason}: {listed(names, _MOST_NAMED)}. {self.faults.get(names[0], '')}"
-                found.append(text.strip())
+                fault = self.faults.get(names[0], "").replace(names[0], f"“{names[0]}”", 1)  # a report blanks it
+                found.append(f"Left out {which} {reason}: {listed(names, _MOST_NAMED)}. {fault}".strip())
         return found
 
 

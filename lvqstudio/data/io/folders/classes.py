@@ -7,19 +7,30 @@ from dataclasses import replace
 import numpy as np
 
 from lvqstudio.data.column import Column, Kind, Role
-from lvqstudio.data.io.folders.case_file import names_a_spectral_axis
+from lvqstudio.data.io.folders.case_file import CaseFile, LeftOut, names_a_spectral_axis
 from lvqstudio.data.io.folders.listing import subfolder_column
 from lvqstudio.data.io.job import ReadJob
 from lvqstudio.data.options import FILE_COLUMN
 from lvqstudio.data.preparation.join import Join, plan_join, shared_id
 from lvqstudio.data.roles.assignment import place_subjects, role_choice, set_role, with_guessed_class
 from lvqstudio.data.roles.counters import is_whole
+from lvqstudio.data.roles.names import is_class_name, is_id_name
 from lvqstudio.data.table import Note, Table, distinct_names
 from lvqstudio.data.values.convert import coded
 from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed
 
 _LEAST_MATCHED = 0.5
+
+
+def without_sheets(files: list[CaseFile], left_out: LeftOut) -> list[CaseFile]:
+    """A sample sheet may be all numbers too. Its names give it away, if hardly another file has such."""
+    sheets = [f for f in files if is_id_name(f.columns[0].name) or any(is_class_name(c.name) for c in f.columns)]
+    if len(sheets) > 2 or 2 * len(sheets) >= len(files):
+        return files
+    for sheet in sheets:
+        left_out.add(sheet.name, "lists IDs or classes")
+    return [file for file in files if file not in sheets]
 
 
 def find_sheet(table: Table, names: Iterable[str], read: Callable[[str], Table]) -> tuple[str, Join] | None:

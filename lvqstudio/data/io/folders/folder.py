@@ -12,7 +12,7 @@ from typing import IO, cast
 from lvqstudio.data.column import Role
 from lvqstudio.data.io.extensions import EXTENSIONS
 from lvqstudio.data.io.folders.case_file import LeftOut
-from lvqstudio.data.io.folders.classes import find_sheet, with_classes
+from lvqstudio.data.io.folders.classes import find_sheet, with_classes, without_sheets
 from lvqstudio.data.io.folders.documents import read_documents
 from lvqstudio.data.io.folders.evidence import guess_kind
 from lvqstudio.data.io.folders.listing import list_files, may_be_text, name_of
@@ -52,7 +52,7 @@ def read_folder(job: ReadJob, folder: Path, read_table: ReadTable) -> Table:
     left_out = LeftOut()
     for name in (name for name in files if name not in openers):
         left_out.add(name, "is not plain text")
-    cases = read_numeric_files(job, openers, left_out)
+    cases = without_sheets(read_numeric_files(job, openers, left_out), left_out)
     if not kind:
         kind, reason = guess_kind(cases) if cases else (FileKind.SPECTRA, "")
     job.settle("Files", "files", kind, _TITLES)
