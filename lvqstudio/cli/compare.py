@@ -1,5 +1,7 @@
 """The compare command."""
 
+import glob
+import os
 import signal
 import threading
 from contextlib import closing
@@ -52,8 +54,17 @@ class _Compare(click.Command):
         return super().parse_args(ctx, spelled)
 
 
+def _expand_wildcards(_context: click.Context, _argument: click.Parameter, given: tuple[Path, ...]) -> tuple[Path, ...]:
+    """Windows' shells leave this to the program. Brackets are no wildcards there, and may be part of a name."""
+    files: list[Path] = []
+    for path in given:
+        matches = [] if os.path.lexists(path) else glob.glob(str(path).replace("[", "[[]"))  # noqa: PTH207
+        files += sorted(map(Path, matches)) or [path]
+    return tuple(files)
+
+
 @click.command(cls=_Compare)
-@click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True, callback=_expand_wildcards)
 @click.option(
     _ALGORITHM,
     "algorithms",

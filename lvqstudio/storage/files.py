@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -19,6 +20,9 @@ Write = Callable[[BinaryIO], None]
 MODEL_SUFFIX = ".lvq.json"
 _TEMPORARY_NAME = ".lvqstudio-{}.part"
 _SECONDS_UNTIL_ABANDONED = 86_400
+_ON_WINDOWS = os.name == "nt"
+_DEVICE = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[1-9¹²³]) *(?=\.|$)", re.IGNORECASE)
+_RESERVED_CHARACTER = re.compile(r'[<>:"|?*\x00-\x1f]')
 
 
 def is_model_file(path: AnyPath) -> bool:
@@ -26,7 +30,8 @@ def is_model_file(path: AnyPath) -> bool:
 
 
 def refuse_overwriting(output: AnyPath, *inputs: AnyPath | None) -> None:
-    """Refuse an output that is one of the inputs, lies inside one, or is read-only."""
+    """Refuse an output that is one of the inputs, lies inside one, is read-only or has a reserved name."""
+    _refuse_reserved(output)
     with _write_errors(output):
         if not Path(output).exists():
             return
@@ -34,6 +39,19 @@ def refuse_overwriting(output: AnyPath, *inputs: AnyPath | None) -> None:
     if any(place.samefile(path) for path in inputs if path and Path(path).exists() for place in places):
         raise InputError(f"{Path(output).name} is an input, and would be lost. Choose another name for the output.")
     _refuse_read_only(output)
+
+
+def _refuse_reserved(path: AnyPath) -> None:
+    """Windows takes con.csv for the console, and a:b.csv for a hidden part of the file a."""
+    if not _ON_WINDOWS:
+        return
+    name = Path(path).name
+    if device := _DEVICE.match(name):
+        raise InputError(
+            f"{name} cannot be written: Windows keeps the name “{device[1]}” for a device. Choose another."
+        )
+    if _RESERVED_CHARACTER.search(name):
+        raise InputError(f'{name} cannot be written: Windows allows none of < > : " | ? * in a name. Choose another.')
 
 
 def _refuse_read_only(path: AnyPath) -> None:
@@ -99,9 +117,11 @@ def write_pair(path: AnyPath, write: Write, companion: AnyPath, write_companion:
 @contextmanager
 def _temporary_beside(path: AnyPath) -> Iterator[tuple[Path, Path]]:
     """The resolved path, and an unused name in its folder, which is deleted afterwards."""
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():
-        raise InputError(f"{path} is a folder or a device. Give the name of a file.")
+    _refuse_reserved(path)
+    with _write_errors(path):
+        target = Path(path).resolve()
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path} is a folder or a device. Give the name of a file.")
     _refuse_read_only(path)
     with suppress(OSError):
         for abandoned in target.parent.glob(_TEMPORARY_NAME.format("*")):
