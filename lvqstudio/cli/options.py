@@ -115,6 +115,7 @@ role_options = _option_group(
     click.option("--text", metavar="COL", multiple=True, help="Learn from the words in this column alone."),
     click.option("--sequence", metavar="COL", help="The rows are time points, and this names the sequence of each."),
     click.option("--time", metavar="COL", help="The order of a sequence's time points. By default, that of the rows."),
+    click.option("--window", metavar="N", type=int, help="Cut each sequence into windows of N time points."),
     click.option("--series", is_flag=True, help="Read the numeric features of each row as one series."),
 )
 

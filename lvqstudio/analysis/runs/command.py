@@ -141,6 +141,7 @@ def _roles(table: Table, read: Table) -> RoleOptions:
         text=named[Role.TEXT],
         sequence=first[Role.SEQUENCE],
         time=first[Role.TIME],
+        window=next((column.window for column in table.with_role(Role.SEQUENCE) if column.window), None),
     )
     guessed = roles.applied(read)
     return replace(

@@ -23,22 +23,27 @@ class RoleOptions:
     sequence: str | None = None
     time: str | None = None
     series: bool = False
+    window: int | None = None
 
     def applied(self, table: "Table") -> "Table":
         from lvqstudio.data.roles import case_kinds
         from lvqstudio.data.roles.assignment import assign_roles, without_class
+        from lvqstudio.data.roles.windows import CutIntoWindows
 
         own = [*self.text, *(name for name in (self.sequence, self.time) if name is not None)]
         if twice := {self.class_name, self.group, *self.ignore, *self.feature}.intersection(own):
             raise InputError(f"{listed(sorted(map(str, twice)))} cannot have two roles. Choose one.")
         if sum(map(bool, (self.text, self.sequence, self.series))) > 1 or (self.time and not self.sequence):
             raise InputError("Give only one of --text, --series and --sequence, and --time only with --sequence.")
+        if self.window is not None and not self.sequence:
+            raise InputError("Give --window only with --sequence.")
         if self.no_class and self.class_name is not None:
             raise InputError("Give only one of --class and --no-class.")
         table = without_class(table) if self.no_class else table
         table = assign_roles(table, self.class_name, [*self.ignore, *own], self.group, self.feature)
         if self.sequence is not None:
-            return case_kinds.as_sequences(table, self.sequence, self.time)
+            table = case_kinds.as_sequences(table, self.sequence, self.time)
+            return table if self.window is None else CutIntoWindows(self.window)(table)
         if self.text:
             return case_kinds.as_documents(table, self.text)
         return case_kinds.as_series(table) if self.series else table

@@ -195,6 +195,8 @@ def test_the_commands(tmp_path, monkeypatch):
         return result.stdout
 
     assert np.sum(json.loads(run("evaluate a.csv --sequence take --time step --test b.csv --json"))["confusion"]) == 30
+    cut = json.loads(run("evaluate a.csv --sequence take --time step --window 6 --test b.csv --algorithm gmlvq --json"))
+    assert np.sum(cut["confusion"]) == (NEW.groupby("take").size() // 6).sum()
     run("train a.csv --sequence take --time step -o m.json --algorithm lvq3")
     run("train a.csv --sequence take --time step -o n.json --start m.json")
     assert "30 sequences classified" in run("predict n.json b.csv -o out.csv")

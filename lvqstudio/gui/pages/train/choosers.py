@@ -84,7 +84,8 @@ class PlanChooser(QWidget):
 
     def show_groups(self, table: Table) -> None:
         self.group.clear()
-        self.group.addItem("Nothing", None)
+        has_windows = any(each.window for each in table.with_role(Role.SEQUENCE))
+        self.group.addItem("Each recording" if has_windows else "Nothing", None)
         for each in group_candidates(table):
             self.group.addItem(each.name, each.name)
             if each.role is Role.GROUP:
