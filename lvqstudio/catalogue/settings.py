@@ -58,6 +58,7 @@ SCALINGS = {
     "none": "None",
 }
 SPECTRA = {
+    "auto": "Automatic",
     "none": "As they are",
     "snv": "SNV",
     "derivative": "1st derivative",
@@ -327,11 +328,12 @@ class Settings:
         "and gives the channels of sequences the standard deviation.",
     )
     spectrum: str = declare(
-        "none",
+        "auto",
         "Spectra",
         OneOf(SPECTRA),
         "Correct each row's spectrum before all else. SNV removes its offset and scale; a derivative removes a "
-        "drifting baseline. The model does the same to new rows, and its prototypes hold corrected values.",
+        "drifting baseline. The model does the same to new rows, and its prototypes hold corrected values. "
+        "The method Automatic tries each on a table of spectra, unless one is set here; other methods then take none.",
     )
     top_columns: int | None = declare(
         None,
@@ -372,6 +374,10 @@ class Settings:
         "After training, give each prototype the commonest class among the rows that it wins.",
     )
     drop_unused: bool = declare(False, "Drop unused", Flag(), "After training, remove the prototypes that win no row.")
+
+    @property
+    def corrects_spectra(self) -> bool:
+        return self.spectrum not in ("auto", "none")
 
 
 SETTINGS = {entry.name: Setting(entry.name, **entry.metadata) for entry in fields(Settings)}

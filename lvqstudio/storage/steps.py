@@ -7,7 +7,7 @@ from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from lvqstudio.data.preparation import columns, derive, join, recoding, rows, steps, turn
+from lvqstudio.data.preparation import columns, derive, join, recoding, rows, spectra, steps, turn
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.roles import case_kinds
 from lvqstudio.data.roles.assignment import SetRole
@@ -41,6 +41,8 @@ STEPS: dict[str, type[Step]] = {
     "turn": turn.Turn,
     "keep rows": rows.KeepRows,
     "leave out rows": rows.LeaveOutRows,
+    "leave out region": spectra.LeaveOutRegion,
+    "set axis unit": spectra.SetAxisUnit,
     "mark missing": columns.MarkMissing,
     "rename column": columns.RenameColumn,
     "set unit": columns.SetUnit,

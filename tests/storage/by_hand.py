@@ -138,9 +138,16 @@ def _corrected(bands, rule, sheets):
         bands = (bands - bands.mean()) / bands.std(ddof=1)
     if window := rule.get("window"):
         weights = sheets["Filter"].iloc[:, 1:].to_numpy()
-        firsts = np.clip(np.arange(len(bands)) - window // 2, 0, len(bands) - window)
-        return [weights[at - first] @ bands[first : first + window] for at, first in enumerate(firsts)]
+        breaks = [int(word.strip(";")) - 1 for word in rule.get("breaks", "").split()[1::2]]
+        return np.concatenate([_differentiated(part, window, weights) for part in np.split(bands, breaks)])
     return bands
+
+
+def _differentiated(bands, window, weights):
+    if len(bands) < window:
+        return 0 * bands
+    firsts = np.clip(np.arange(len(bands)) - window // 2, 0, len(bands) - window)
+    return [weights[at - first] @ bands[first : first + window] for at, first in enumerate(firsts)]
 
 
 def _distance(x, point, owners, at, rule, sheets):

@@ -1,5 +1,6 @@
 """The axis of a spectrum: the names of its positions, and values brought from one axis to another."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,24 @@ FEWEST_BANDS = 5
 _ROUNDING = 0.02  # of a step: positions that are this close are the same
 _DIGITS = 9  # more than any instrument gives; those after them are rounding noise
 _WIDEST_STEP = 5  # times those beside it. A wider one is a region that was cut out.
+NO_LETTER = r"(?<![a-z])(?:{})(?![a-z])"
+_AXIS_UNITS = {
+    "cm⁻¹": r"cm\s*(?:\^|\*\*)?[({]?[-−⁻][1¹]|1\s*/\s*cm",
+    "nm": NO_LETTER.format("nm|nanomet(?:er|re)s?"),
+    "µm": NO_LETTER.format("[µμu]m|micromet(?:er|re)s?|microns?"),
+    "m/z": NO_LETTER.format("m/?z"),
+    "ppm": NO_LETTER.format("ppm"),
+    "keV": NO_LETTER.format("kev"),
+    "eV": NO_LETTER.format("ev"),
+    "kHz": NO_LETTER.format("khz"),
+    "Hz": NO_LETTER.format("hz"),
+    "° 2θ": r"(?:2|two)[\s_-]*(?:theta|θ)",
+}
+_UNIT_PATTERNS = {unit: re.compile(pattern, re.IGNORECASE) for unit, pattern in _AXIS_UNITS.items()}
+
+
+def unit_named_in(text: str) -> str:
+    return next((unit for unit, pattern in _UNIT_PATTERNS.items() if pattern.search(text)), "")
 
 
 def position_text(position: float) -> str:

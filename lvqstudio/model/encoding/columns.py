@@ -212,7 +212,9 @@ class SharedUnitBlock(NumberBlock):
 
     @classmethod
     def select(cls, columns: Sequence[Column], rows: RowIndex, settings: Settings) -> list[int]:
-        return spectrum_or_image(columns, rows) if settings.scaling == "spline" and settings.spectrum == "none" else []
+        return (
+            spectrum_or_image(columns, rows) if settings.scaling == "spline" and not settings.corrects_spectra else []
+        )
 
     @classmethod
     def claim(cls, features: Sequence[Feature], document: dict[str, Any]) -> list[int]:

@@ -1,43 +1,30 @@
 """Columns that are one measurement at many places: the bands of a spectrum, or the pixels of an image."""
 
 import math
-import re
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.values.axis import FEWEST_BANDS
+from lvqstudio.data.values.bands import FEWEST_IN_ONE_UNIT, BandAxis, run_among
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.quantiles import quantiles
 from lvqstudio.model.encoding.features import Feature, RowIndex
 
-FEWEST_BANDS = 5
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
-_FEWEST_IN_ONE_UNIT = 16
 _EXAMPLE_ROWS = 200
 _SPECTRUM_CORRELATION = 0.95
 _PIXEL_CORRELATION = 0.25
 
 
+def numeric_names(features: Sequence[Feature | Column]) -> tuple[str, ...]:
+    return tuple(each.name if each.kind is Kind.NUMERIC else "" for each in features)
+
+
 def numbered_run(features: Sequence[Feature | Column]) -> tuple[list[int], Floats]:
     """The longest run of numeric columns whose names differ only in numbers, and those numbers, a line for each."""
-    run, numbers = _run_among(tuple(each.name if each.kind is Kind.NUMERIC else "" for each in features))
+    run, numbers = run_among(numeric_names(features))
     return list(run), numbers.copy()
-
-
-@lru_cache(maxsize=2)  # every fold asks again, and a wide table has many names
-def _run_among(names: tuple[str, ...]) -> tuple[list[int], Floats]:
-    runs = defaultdict(list)
-    for at, name in enumerate(names):
-        if _NUMBER.search(name):
-            runs[tuple(_NUMBER.split(name))].append(at)
-    if not runs:
-        return [], np.empty((0, 0))
-    run = max(runs.values(), key=len)
-    numbers = np.array([_NUMBER.findall(names[at].replace(",", ".")) for at in run], float)
-    return run, numbers[:, np.ptp(numbers, axis=0) > 0]
 
 
 def series_positions(features: Sequence[Feature | Column]) -> list[int]:
@@ -48,18 +35,36 @@ def series_positions(features: Sequence[Feature | Column]) -> list[int]:
 
 def spectrum_or_image(columns: Sequence[Column], rows: RowIndex) -> list[int]:
     """The numbered run, if its values show it to be either. Names alone do not, since genes are numbered too."""
-    run, numbers = numbered_run(columns) if len(columns) >= _FEWEST_IN_ONE_UNIT else ([], np.empty((0, 0)))
-    if len(run) < _FEWEST_IN_ONE_UNIT:
+    run, numbers = numbered_run(columns) if len(columns) >= FEWEST_IN_ONE_UNIT else ([], np.empty((0, 0)))
+    if len(run) < FEWEST_IN_ONE_UNIT:
         return []
-    chosen = np.arange(len(columns[0].values))[rows]
-    chosen = chosen[:: math.ceil(len(chosen) / _EXAMPLE_ROWS)]
-    lines = np.array([columns[at].values[chosen] for at in run], float)
+    lines = _example_lines(columns, run, rows)
     low, median, high = quantiles(lines, (0.05, 0.5, 0.95))
     examples = np.nan_to_num(lines.T.clip(low, high) - median)
     examples /= np.abs(examples).max() or 1
     correlation = autocorrelation(examples, 1)
     is_image = correlation > _PIXEL_CORRELATION and image_width(examples, numbers)
     return run if is_image or correlation > _SPECTRUM_CORRELATION else []
+
+
+def spectral_axis(columns: Sequence[Column], rows: RowIndex, unit: str = "") -> BandAxis | None:
+    """The axis, if the columns hold spectra: its names are positions, they share a unit, and the rows are smooth."""
+    axis = BandAxis.of(numeric_names(columns), unit)
+    if axis is None or not axis.may_be_spectral or len({columns[at].unit for at in axis.places} - {""}) > 1:
+        return None
+    examples = _example_lines(columns, axis.places.tolist(), rows).T
+    if not axis.holds_spectra(examples):
+        return None
+    if not axis.is_counted:
+        return axis
+    is_image = image_width(np.nan_to_num(examples), axis.positions[:, None])
+    return axis if not is_image and spectrum_or_image(columns, rows) else None
+
+
+def _example_lines(columns: Sequence[Column], run: list[int], rows: RowIndex) -> Floats:
+    chosen = np.arange(len(columns[0].values))[rows]
+    chosen = chosen[:: math.ceil(len(chosen) / _EXAMPLE_ROWS)]
+    return np.array([columns[at].values[chosen] for at in run], float)
 
 
 def image_width(examples: Floats, numbers: Floats) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -9,13 +10,15 @@ import numpy as np
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
+from lvqstudio.data.values.axis import FEWEST_BANDS
+from lvqstudio.data.values.bands import BandAxis
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.errors import InputError
 from lvqstudio.model import json_values
 from lvqstudio.model.encoding.columns import SharedUnitBlock
 from lvqstudio.model.encoding.features import Feature, RowIndex
 from lvqstudio.model.encoding.scaling import Scaling
-from lvqstudio.model.encoding.series import FEWEST_BANDS, series_positions
+from lvqstudio.model.encoding.series import numeric_names, series_positions
 
 # Whether each normalises, and the order of its derivative.
 _CORRECTIONS = {
@@ -32,6 +35,7 @@ class Correction:
 
     name: str  # the setting
     window: int  # of the Savitzky-Golay filter
+    breaks: tuple[int, ...] = ()  # the bands that follow a region that was left out
 
     @property
     def normalises(self) -> bool:
@@ -54,13 +58,21 @@ class Correction:
         return [replace(band, values=values) for band, values in zip(bands, spectra.T, strict=True)]
 
     def differentiate(self, spectra: Floats) -> Floats:
+        """Each stretch between breaks by itself. One that is shorter than the window has no derivative, and gives 0."""
+        derivatives = np.zeros(spectra.shape)
+        for start, stop in pairwise((0, *self.breaks, spectra.shape[1])):
+            if stop - start >= self.window:
+                derivatives[:, start:stop] = self._filtered(spectra[:, start:stop])
+        return derivatives
+
+    def _filtered(self, spectra: Floats) -> Floats:
         from scipy.signal import savgol_filter
 
         return np.asarray(savgol_filter(spectra, self.window, polyorder=2, deriv=self.derivative))
 
     def filter_weights(self) -> Floats:
         """The derivative at each place in a window (lines), as weights on the window's bands."""
-        return self.differentiate(np.eye(self.window)).T
+        return self._filtered(np.eye(self.window)).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +86,7 @@ class SpectrumBlock(SharedUnitBlock):
 
     @classmethod
     def select(cls, columns: Sequence[Column], rows: RowIndex, settings: Settings) -> list[int]:
-        if settings.spectrum == "none":
+        if not settings.corrects_spectra:
             return []
         bands = series_positions(columns)
         if len(bands) < FEWEST_BANDS:
@@ -85,8 +97,13 @@ class SpectrumBlock(SharedUnitBlock):
 
     @classmethod
     def fit(cls, columns: Sequence[Column], places: Indices, rows: RowIndex, settings: Settings) -> Self:
-        window = int(np.clip(len(columns) // 10, 5, 15)) | 1  # the next odd number
-        correction = Correction(settings.spectrum, window)
+        axis = BandAxis.of(numeric_names(columns), fewest=FEWEST_BANDS)
+        breaks = axis.breaks if axis and len(axis) == len(columns) else ()
+        longest = int(np.diff((0, *breaks, len(columns))).max())
+        window = min(int(np.clip(len(columns) // 10, 5, 15)), max(longest - 1, 3)) | 1  # the next odd number
+        correction = Correction(settings.spectrum, window, breaks)
+        if not correction.derivative:
+            correction = replace(correction, breaks=())
         numbers = SharedUnitBlock.fit(correction.apply(columns), places, rows, settings)
         return cls(numbers.features, places, numbers.scaling, correction, spline=numbers.spline)
 
@@ -107,12 +124,15 @@ class SpectrumBlock(SharedUnitBlock):
         are_numbers = all(feature.kind is Kind.NUMERIC for feature in features)
         if not (are_numbers and name in _CORRECTIONS and window in range(3, len(features) + 1)):
             raise ValueError("its correction of spectra is of no known kind")
-        return cls(
-            features, places, scaling, Correction(name, int(window)), spline=cls.read_spline(document, len(places))
-        )
+        listed = document["spectrum"].get("breaks", [])
+        breaks = tuple(sorted(set(json_values.indices(listed, len(listed), range(1, len(features))).tolist())))
+        correction = Correction(name, int(window), breaks)
+        return cls(features, places, scaling, correction, spline=cls.read_spline(document, len(places)))
 
     def entry(self) -> dict[str, Any]:
         spectrum = {"name": self.correction.name, "bands": self.places.tolist(), "window": self.correction.window}
+        if self.correction.breaks:
+            spectrum["breaks"] = list(self.correction.breaks)
         return {"spectrum": spectrum} | super().entry()
 
     def reader(self, inputs: Sequence[Column], cases: Table) -> Callable[[RowIndex], Floats]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from lvqstudio.catalogue.settings import REPRESENTATIONS, SUMMARISED, Settings
 from lvqstudio.engine.arrays import Indices
+from lvqstudio.model.encoding.series import spectral_axis
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.automatic import BETTER
 
@@ -61,10 +62,29 @@ def _within(band: float) -> str:
     return f"by up to {100 * band:g}\N{NO-BREAK SPACE}% of the length" if band < 1 else "freely"
 
 
+_CORRECTIONS = {
+    "none": "the spectra as they are",
+    "snv": "SNV",
+    "derivative": "the 1st derivative",
+    "snv_derivative": "SNV and the 1st derivative",
+    "second_derivative": "the 2nd derivative",
+}
+
+
+def _of_spectra(task: Task, rows: Indices, settings: Settings) -> list[Alternative]:
+    """A corrected spectrum needs all its columns, so none is tried beside `top_columns`."""
+    if settings.spectrum != "auto" or settings.top_columns or not task.kind.has_columns:
+        return []
+    if spectral_axis(task.features, rows, task.table.conventions.axis_unit) is None:
+        return []
+    return [Alternative(title, {"spectrum": name}) for name, title in _CORRECTIONS.items()]
+
+
 # Each gives the alternatives for some training rows, the simplest first, or none if it does not apply to them.
 # It leaves alone any setting that the user has fixed.
 _SOURCES: list[Callable[[Task, Indices, Settings], list[Alternative]]] = [
     _of_sequences,
+    _of_spectra,
 ]
 
 

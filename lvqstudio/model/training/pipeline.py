@@ -27,6 +27,9 @@ def prepare(task: Task, recipe: Recipe, rows: Indices | None = None) -> Generato
         # Its distance would not hold on scales that are bent in another way.
         scaling = recipe.start.settings.get("scaling", "spline")
         recipe = replace(recipe, settings=replace(recipe.settings, scaling=scaling))
+    if isinstance(recipe.start, Model) and recipe.settings.spectrum == "auto":
+        spectrum = recipe.start.used_settings.get("spectrum", "auto")
+        recipe = replace(recipe, settings=replace(recipe.settings, spectrum=spectrum))
     if recipe.earlier and rows is not None:
         earlier = yield from fit(task, recipe.earlier, rows)
         recipe = replace(recipe, start=earlier)
@@ -35,7 +38,7 @@ def prepare(task: Task, recipe: Recipe, rows: Indices | None = None) -> Generato
         names = {feature.name for feature in start.encoding.features}
         task = replace(task, features=tuple(c for c in task.features if c.name in names) or task.features)
     elif count and count < len(task.features):
-        if recipe.settings.spectrum != "none":
+        if recipe.settings.corrects_spectra:
             raise InputError("A corrected spectrum needs all its columns. Use either top_columns or spectrum.")
         ranking = Training(task, recipe, rows)
         yield from ranking

@@ -156,6 +156,8 @@ def _spectrum(block: SpectrumBlock, _model: Model, task: Task | None, cite: Cita
     if correction.derivative:
         which = "first" if correction.derivative == 1 else "second"
         steps.append(f"a {which} Savitzky–Golay derivative [savitzky] (quadratic, {correction.window} points)")
+        if correction.breaks:
+            steps[-1] += f", taken separately in each of its {len(correction.breaks) + 1} unbroken stretches"
     filled = ", after any missing values in it were interpolated linearly" if _has_missing(block.features, task) else ""
     yield cite(f"Each spectrum of {len(block.features):,} bands was corrected by {' and then '.join(steps)}{filled}.")
 

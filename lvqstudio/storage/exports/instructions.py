@@ -168,6 +168,14 @@ def _for_spectrum(block: SpectrumBlock) -> Iterator[Instruction]:
             "window",
             correction.window,
         )
+    if correction.breaks:
+        yield Instruction(
+            "Breaks",
+            "Regions were left out before these bands, counted from 1. Differentiate each stretch between them as a "
+            "spectrum of its own. One that is shorter than the window gives 0.",
+            "breaks",
+            "; ".join(f"band {at + 1}" for at in correction.breaks),
+        )
 
 
 def _for_scaling(encoding: Encoding, whose: str) -> Iterator[Instruction]:

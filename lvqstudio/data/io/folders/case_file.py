@@ -8,29 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from lvqstudio.data.column import Column, Kind
+from lvqstudio.data.values.axis import NO_LETTER, unit_named_in
 from lvqstudio.phrases import counted, listed
 
-_NO_LETTER = r"(?<![a-z])(?:{})(?![a-z])"
-_AXIS_UNITS = {
-    "cm⁻¹": r"cm\s*(?:\^|\*\*)?[({]?[-−⁻][1¹]|1\s*/\s*cm",
-    "nm": _NO_LETTER.format("nm|nanomet(?:er|re)s?"),
-    "µm": _NO_LETTER.format("[µμu]m|micromet(?:er|re)s?|microns?"),
-    "m/z": _NO_LETTER.format("m/?z"),
-    "ppm": _NO_LETTER.format("ppm"),
-    "keV": _NO_LETTER.format("kev"),
-    "eV": _NO_LETTER.format("ev"),
-    "kHz": _NO_LETTER.format("khz"),
-    "Hz": _NO_LETTER.format("hz"),
-    "° 2θ": r"(?:2|two)[\s_-]*(?:theta|θ)",
-}
-_UNIT_PATTERNS = {unit: re.compile(pattern, re.IGNORECASE) for unit, pattern in _AXIS_UNITS.items()}
 _SPECTRAL_NAME = re.compile(r"(?i)wave|wellen|raman|shift|energy|freq|retention|longueur d|nombre d")
 _TIME_NAME = re.compile(
     r"(?i)^(?:t|s|ms|secs?|sample|step|index|n)(?:\W.*|_m?s)?$|time|zeit|temps\b|tiempo|second|elapsed|frame|date"
 )
 _AXIS_ENTRY = re.compile(r"(?i)x[\s_-]?(?:units?|axis|label)|axis[\s_-]?units?")
 _QUANTITIES = {
-    "absorbance": re.compile(_NO_LETTER.format("abs|absorbance"), re.IGNORECASE),
+    "absorbance": re.compile(NO_LETTER.format("abs|absorbance"), re.IGNORECASE),
     "transmittance": re.compile(r"(?i)transmi|%\s?T\b|\bT\s?%"),
     "reflectance": re.compile(r"(?i)reflect|%\s?R\b|\bR\s?%"),
 }
@@ -69,7 +56,7 @@ class CaseFile:
     @cached_property
     def axis_unit(self) -> str:
         texts = [self.axis.title, *filter(_AXIS_ENTRY.search, self.metadata)] if self.axis else []
-        return next(filter(None, map(_axis_unit, texts)), "")
+        return next(filter(None, map(unit_named_in, texts)), "")
 
     @property
     def quantity(self) -> str:
@@ -112,12 +99,8 @@ def runs_one_way(column: Column) -> bool:
 
 
 def names_a_spectral_axis(column: Column) -> bool:
-    return bool(_SPECTRAL_NAME.search(column.name) or (_axis_unit(column.title) and not names_time(column)))
+    return bool(_SPECTRAL_NAME.search(column.name) or (unit_named_in(column.title) and not names_time(column)))
 
 
 def names_time(column: Column) -> bool:
     return column.kind is Kind.DATE or bool(_TIME_NAME.search(column.name))
-
-
-def _axis_unit(text: str) -> str:
-    return next((unit for unit, pattern in _UNIT_PATTERNS.items() if pattern.search(text)), "")
