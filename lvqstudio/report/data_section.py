@@ -9,6 +9,7 @@ from lvqstudio.analysis.columns.statistics import ColumnStatistics
 from lvqstudio.analysis.columns.table import SUMMARY_HELP, auc_help, auc_text, characteristics, direction, headings
 from lvqstudio.analysis.overview import KIND_NAMES
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.data.column import Kind
 from lvqstudio.data.summary.checks import warnings
 from lvqstudio.data.summary.wild_values import wild_value_notes
@@ -53,6 +54,8 @@ def data_section(run: Run, task: Task | None) -> Iterator[Element]:
     which = ""
     if len(shown) < len(features):
         which = f"Only {len(shown)} of the model's {len(features):,} columns are listed. "
+    if run.ranking and (regions := regions_of(run.model)):
+        which = f"The spectra have {len(regions.axis):,} bands. Each leading region's most important one is listed. "
     if task is None:
         yield Paragraph("The model was opened from a file, so the data that it was trained on cannot be summarised.")
         rows = tuple((each.title, KIND_NAMES[each.kind]) for each in shown)

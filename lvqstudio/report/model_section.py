@@ -16,6 +16,7 @@ from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.prototypes.summarised import SummaryFeatureSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.spectra.regions import part_noun, regions_of
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.model import Model
@@ -115,7 +116,7 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
     if model.encoding.kind.has_features and shape is not Shape.IMAGES:
         if shape is not Shape.CURVES and len(model.codebook) <= _MOST_PROFILES:
             yield single_figure(_profiles(run, summaries, shape))
-        key = f"Each card shows the most telling {model.encoding.kind.part}s. The upright line is the prototype."
+        key = f"Each card shows the most telling {part_noun(model)}s. The upright line is the prototype."
         if summaries.known:
             key += " Coloured bars are the rows for which it stands, and grey bars those of its rivals:"
             key += " the middle half, and nine in ten. Categories and codes are shown as shares."
@@ -192,16 +193,20 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
 
 
 def leading_features(run: Run) -> tuple[Feature, ...]:
-    """The columns that the model uses, the most important first."""
+    """The columns that the model uses, the most important first. Of a region, only its most important band."""
     features = run.model.encoding.features
     if not run.ranking:
         return features
-    return tuple(features[at] for at in np.argsort(-run.ranking.shares[: len(features)], kind="stable"))
+    shares, places = run.ranking.shares[: len(features)], np.arange(len(features))
+    if regions := regions_of(run.model):
+        peaks = regions.peaks(np.repeat(shares, np.diff(run.model.encoding.starts)))
+        shares, places = regions.sums(shares), np.append(peaks, regions.others)
+    return tuple(features[at] for at in places[np.argsort(-shares, kind="stable")])
 
 
 def importance_figure(run: Run, most: int) -> Figure:
-    noun, ranking = run.model.encoding.kind.part, run.ranked()
-    bars, key = ranking.bars(run.model), ranking.key(run.table is not None)
+    noun, ranking = part_noun(run.model), run.ranked()
+    bars, key = ranking.bars(run.model), ranking.key(run.model, run.table is not None)
     if most > LEADING_PARTS:
         return _bars(f"Importance of the leading {noun}s", key, bars)
     shown = min(len(bars.values) - bars.unused, most) + 1  # the last line stands for all the others
@@ -209,7 +214,7 @@ def importance_figure(run: Run, most: int) -> Figure:
 
 
 def _importance(run: Run) -> Iterator[Element]:
-    model, noun = run.model, run.model.encoding.kind.part
+    model, noun = run.model, part_noun(run.model)
     if not has_ranking(model) or model.found_nothing:
         return
     if len(run.ranked().shares) > LEADING_PARTS + 1:  # or else the first page shows them all

@@ -17,6 +17,7 @@ from lvqstudio.analysis.prototypes import sequences, summarised
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.channels import ChannelCurves
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
+from lvqstudio.analysis.spectra.regions import Regions, part_noun, regions_of
 from lvqstudio.catalogue.kinds import DOCUMENTS, ROWS, SEQUENCES, SUMMARIES
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
@@ -102,6 +103,7 @@ class _Details:
     case: Case | None = None
     passage: Passage | None = None
     alignment: ChannelCurves | None = None
+    regions: Regions | None = None  # if the parts are theirs
 
 
 def explain(model: Model, table: Table, row: int, known: TrainingRows | None = None) -> Explanation:
@@ -128,7 +130,7 @@ def explain(model: Model, table: Table, row: int, known: TrainingRows | None = N
         headline,
         reason,
         cautions_for(model, table, row, answer),
-        _context(model, winner, similar),
+        f"{details.regions.key if details.regions else ''} {_context(model, winner, similar)}".strip(),
         similar,
         waterfall,
         None if waterfall else _bars(decision, details),
@@ -144,9 +146,21 @@ def explain(model: Model, table: Table, row: int, known: TrainingRows | None = N
 def _of_row(decision: _Decision) -> _Details:
     model, encoding = decision.model, decision.model.encoding
     case, support = Case.of(model, decision.table, decision.row, decision.known), encoding.by_part(decision.support)
+    if regions := regions_of(model):
+        return _of_spectrum(case, regions, support)
     change = smallest_change(case, decision.label, decision.rival, support) if model.has_classes else None
     gaps = tuple(np.flatnonzero(case.is_filled).tolist())
     return _Details(case.described, support, gaps, change, encoding.is_raw, case)
+
+
+def _of_spectrum(case: Case, regions: Regions, support: Floats) -> _Details:
+    """No band can change by itself, so there is no suggestion and no curve."""
+
+    def name(at: int) -> str:
+        return regions.described(at, case.x) if at < len(regions) else case.described(regions.others[at - len(regions)])
+
+    is_filled = regions.sums((~case.is_filled).astype(float)) == 0
+    return _Details(name, regions.sums(support), tuple(np.flatnonzero(is_filled).tolist()), regions=regions)
 
 
 def _of_document(decision: _Decision) -> _Details:
@@ -187,7 +201,7 @@ def _waterfall(decision: _Decision, details: _Details) -> Waterfall:
     if voters is None:
         assert decision.pushes
         pushes = replace(decision.pushes, values=details.support)
-        return Waterfall.of(model, label, pushes, model.encoding.kind.part, details.name, details.gaps)
+        return Waterfall.of(model, label, pushes, part_noun(model), details.name, details.gaps)
 
     def name(at: int) -> str:
         return known.described(int(known.task.rows[voters[at]])) if known else model.names[voters[at]]

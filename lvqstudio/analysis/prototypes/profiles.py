@@ -1,6 +1,6 @@
 """The right picture for a codebook: parallel axes, curves or small images."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import ceil
 
@@ -9,6 +9,7 @@ import numpy as np
 from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.catalogue.settings import SPECTRA
 from lvqstudio.data.summary.axes import Axis, Scale
 from lvqstudio.engine.arrays import Floats, Indices
@@ -42,10 +43,13 @@ class Profiles:
     importances: Floats | None = None
     caption: str = ""
     ends: tuple[tuple[str, str], ...] = ()  # of each axis, if each has its own units; the values then run from 0 to 1
+    breaks: tuple[int, ...] = ()  # the places that follow a region that was left out
 
 
 def natural_shape(summaries: PrototypeSummaries) -> Shape:
     encoding = summaries.model.encoding
+    if regions_of(summaries.model):
+        return Shape.CURVES
     run, numbers = numbered_run(encoding.features if encoding.kind.has_columns else ())
     if len(run) < _FEWEST_BANDS:
         return Shape.AXES
@@ -75,9 +79,12 @@ def profiles(summaries: PrototypeSummaries, shape: Shape, of_run: Run | None = N
     across = Axis(f"Columns “{first.name}” to “{last.name}”", ())
     if shape is Shape.DEPARTURES:
         values, upright = values - values.mean(axis=0), f"{upright}, less the mean"
+    drawn, part = Profiles(shape, values, places, across, upright), "column"
+    if regions := regions_of(model):
+        drawn, part = replace(drawn, across=Axis(regions.axis.title, ()), breaks=regions.axis.breaks), "band"
     if (importances := _importances(summaries, of_run)) is None:
-        return Profiles(shape, values, places, across, upright)
-    return Profiles(shape, values, places, across, upright, importances[series], "Below: each column's importance.")
+        return drawn
+    return replace(drawn, importances=importances[series], caption=f"Below: each {part}'s importance.")
 
 
 def _importances(summaries: PrototypeSummaries, run: Run | None) -> Floats | None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lvqstudio.analysis.prototypes.bars import Bars
+from lvqstudio.analysis.spectra.regions import part_noun, regions_of
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
@@ -79,32 +80,38 @@ class Ranking:
         return len(self.shares) == count and has_intervals and (self.kept is None or len(self.kept) == count)
 
     def bars(self, model: Model) -> Bars:
-        order, names, used, kept = self._order(model), ranked_names(model), len(model.encoding.parts), self.kept
+        ranking, names, used = self._as_shown(model)
+        order, kept = ranking._order(used), ranking.kept
         return Bars.of_shares(
             [names[at] for at in order.tolist()],
-            self.shares[order],
-            None if self.intervals is None else self.intervals[:, order],
+            ranking.shares[order],
+            None if ranking.intervals is None else ranking.intervals[:, order],
             unused=len(names) - used,
             note=None if kept is None else lambda at: f"{kept[order[at]]}/{self.folds}",
         )
 
     def table(self, model: Model) -> Table:
-        order, part = self._order(model), model.encoding.kind.part.capitalize()
-        columns = [Column(part, Kind.TEXT, np.array(ranked_names(model), object))]
-        columns.append(Column("Importance (%)", Kind.NUMERIC, 100 * self.shares))
-        is_used = np.arange(len(order)) < len(model.encoding.parts)
-        if self.intervals is not None:
-            low, high = np.where(is_used, 100 * self.intervals, np.nan)
+        ranking, names, used = self._as_shown(model)
+        order, is_used = ranking._order(used), np.arange(len(names)) < used
+        columns = [Column(part_noun(model).capitalize(), Kind.TEXT, np.array(names, object))]
+        columns.append(Column("Importance (%)", Kind.NUMERIC, 100 * ranking.shares))
+        if ranking.intervals is not None:
+            low, high = np.where(is_used, 100 * ranking.intervals, np.nan)
             columns += [Column("CI from", Kind.NUMERIC, low), Column("CI to", Kind.NUMERIC, high)]
-        if self.kept is not None:
-            kept = np.array([f"{count}/{self.folds}" for count in self.kept.tolist()], object)
+        if ranking.kept is not None:
+            kept = np.array([f"{count}/{self.folds}" for count in ranking.kept.tolist()], object)
             columns.append(Column("Folds kept", Kind.TEXT, kept))
         if model.unused:
             columns.append(Column("Used", Kind.NOMINAL, is_used.astype(np.intp), ("no", "yes")))
         return Table("importance", tuple(column.take(order) for column in columns))
 
-    def key(self, has_rows: bool) -> str:
+    def key(self, model: Model, has_rows: bool) -> str:
         """How to read the bars."""
+        if regions_of(model):
+            return f"A region has the sum of its bands. {self._as_shown(model)[0]._key(has_rows)}"
+        return self._key(has_rows)
+
+    def _key(self, has_rows: bool) -> str:
         if not has_rows:
             return "Measured between the prototypes, since a model file holds no rows."
         if not self.folds:
@@ -113,9 +120,16 @@ class Ranking:
         kept = "" if self.kept is None else "Right: folds that kept it."
         return f"{whiskers} {kept}".strip() or "Corrected by the held-out rows."
 
-    def _order(self, model: Model) -> Indices:
+    def _as_shown(self, model: Model) -> tuple["Ranking", Sequence[str], int]:
+        """With its names, and how many of those are used. Bands give way to regions, and their CIs do not add up."""
+        names, used = ranked_names(model), len(model.encoding.parts)
+        if not (regions := regions_of(model)):
+            return self, names, used
+        return Ranking(regions.sums(self.shares), folds=self.folds), [*regions.names, *names[used:]], len(regions.names)
+
+    def _order(self, used: int) -> Indices:
         """Unused columns come last, and first among them those that the folds kept most often."""
-        is_unused = np.arange(len(self.shares)) >= len(model.encoding.parts)
+        is_unused = np.arange(len(self.shares)) >= used
         return np.lexsort((np.zeros(len(is_unused)) if self.kept is None else -self.kept, -self.shares, is_unused))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lvqstudio.analysis.prototypes.bars import Bars
+from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.model.model import Model
@@ -25,7 +26,7 @@ class LabelledMatrix:
 
 def relevance_help(part: str = "column") -> str:
     return (
-        f"Each {part}'s share in the learned distance (relevance). The dashed line is an equal share. A weight is not "
+        f"Each {part}'s share in the learned distance (relevance). Any dashed line is an equal share. A weight is not "
         f"importance: a {part} in which the prototypes do not differ decides nothing, whatever its weight."
     )
 
@@ -36,14 +37,18 @@ def weights(model: Model) -> Bars | None:
         return None
     unused = model.unused.features if model.unused else ()
     names = [feature.name for feature in (*model.encoding.features, *unused)]
+    if regions := regions_of(model):
+        names = [*regions.names, *names[len(relevances) :]]
+        sums = np.pad(regions.sums(relevances), (0, len(unused)))
+        return replace(Bars.of_shares(names, sums, unused=len(unused)), measure="Relevance (%)")
     bars = Bars.of_shares(names, np.pad(relevances, (0, len(unused))), unused=len(unused))
     return replace(bars, level=1 / len(relevances), measure="Relevance (%)")
 
 
 def matrix(model: Model) -> LabelledMatrix | None:
-    """Λ, scaled to trace 1, among the most relevant columns and categories."""
+    """Λ, scaled to trace 1, among the most relevant columns and categories. Of a spectrum, those are all neighbours."""
     metric, names = model.codebook.metric, model.encoding.dimension_names
-    if not isinstance(metric, LearnedDistance) or metric.diagonal:
+    if not isinstance(metric, LearnedDistance) or metric.diagonal or regions_of(model):
         return None
     top = np.sort(np.argsort(-metric.relevances().mean(axis=0), kind="stable")[:_MOST_LINES])
     omegas = metric.expanded[..., top] / np.linalg.norm(metric.expanded, axis=(1, 2), keepdims=True).clip(1e-30)
@@ -56,11 +61,13 @@ def by_class(model: Model) -> LabelledMatrix | None:
     metric, labels = model.codebook.metric, model.codebook.labels
     if not isinstance(metric, LearnedDistance) or len(metric.omegas) == 1:
         return None
-    classes, features = np.unique(labels)[:_MOST_CLASSES], model.encoding.features
+    classes, names = np.unique(labels)[:_MOST_CLASSES], [feature.name for feature in model.encoding.features]
     local = np.column_stack([np.asarray(model.relevances(*np.flatnonzero(labels == label))) for label in classes])
+    if regions := regions_of(model):
+        names, local = regions.names, regions.sums(local)
     top = np.argsort(-local.max(axis=1), kind="stable")[:_MOST_LINES]
-    caption = _of_how_many(len(top), len(features)) + "A stronger colour matters more."
-    return LabelledMatrix([features[at].name for at in top], [model.classes[at] for at in classes], local[top], caption)
+    caption = _of_how_many(len(top), len(names)) + "A stronger colour matters more."
+    return LabelledMatrix([names[at] for at in top], [model.classes[at] for at in classes], local[top], caption)
 
 
 def _of_how_many(shown: int, count: int) -> str:

@@ -27,10 +27,10 @@ _ALIKE = 0.95  # a squared correlation
 class RowSummaries(PrototypeSummaries):
     def card(self, prototype: int) -> PrototypeCard:
         rivals = self.rivals(prototype)
-        gaps = self._gaps(prototype, rivals[0] if rivals else None)
+        main = rivals[0] if rivals else None
+        gaps = self._gaps(prototype, main)
         telling = sum((rival.share * rival.importances for rival in rivals), np.zeros(len(gaps)))
-        lines = CardLines(self, prototype, np.lexsort((-gaps, -telling)))
-        return replace(super().card(prototype), features=lines)
+        return replace(super().card(prototype), features=self._lines(prototype, main, telling, gaps))
 
     def describe(self, prototype: int) -> str:
         rivals: list[Rival | None] = [*self.rivals(prototype)] or [None]
@@ -51,6 +51,13 @@ class RowSummaries(PrototypeSummaries):
 
     def _gaps(self, prototype: int, rival: Rival | None) -> Floats:
         return np.maximum.reduceat(np.abs(self.apart(prototype, rival)), self.model.encoding.starts[:-1])
+
+    def _lines(self, prototype: int, rival: Rival | None, telling: Floats, gaps: Floats) -> CardLines:
+        return CardLines(self, prototype, np.lexsort((-gaps, -telling)))
+
+    def _telling(self, prototype: int, rival: Rival | None, gaps: Floats) -> Floats:
+        """How much each column deserves a phrase."""
+        return rival.importances if rival else gaps
 
     def _phrases(self, prototype: int, rival: Rival | None) -> Iterator[str]:
         encoding, apart, gaps = self.model.encoding, self.apart(prototype, rival), self._gaps(prototype, rival)

@@ -8,6 +8,7 @@ from lvqstudio.analysis.projection.projection import PlaneView, Projector
 from lvqstudio.analysis.projection.som_quality import SomQuality
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, Ranking, part_names
+from lvqstudio.analysis.spectra.regions import Regions
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
@@ -57,7 +58,7 @@ class TrainingView:
             return self
         if model.found_nothing:
             return replace(self, importance=None, importance_key=FOUND_NOTHING)
-        return replace(self, importance=ranking.bars(model), importance_key=ranking.key(has_rows=True))
+        return replace(self, importance=ranking.bars(model), importance_key=ranking.key(model, has_rows=True))
 
 
 class HeldOut:
@@ -162,7 +163,10 @@ class TrainingMonitor:
         work, (round_, progress) = len(rows.y) * cells_per_row(rows.x) * len(codebook), training.position
         stage = round_, int(progress * max(_ALL_WORK // work, _FEWEST_MEASUREMENTS))
         if work < _LITTLE_WORK or not self._bars or self._bars[0] != stage:
-            self._bars = stage, Bars.of_shares(self._names, as_shares(rows.separation(codebook)))
+            names, shares = self._names, as_shares(rows.separation(codebook))
+            if regions := Regions.of(training.encoding, codebook, training.task.table.conventions.axis_unit):
+                names, shares = tuple(regions.names), regions.sums(shares)
+            self._bars = stage, Bars.of_shares(names, shares)
         return self._bars[1], _SO_FAR
 
 

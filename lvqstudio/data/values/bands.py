@@ -145,12 +145,16 @@ class BandAxis:
         return "Band" if self.is_counted else "Position (unit not stated)"
 
 
+def vary_smoothly(rows: NDArray[Any]) -> bool:
+    """Whether the rows' departures from their mean are smooth too, as they are not in columns sorted by their means."""
+    rows = np.nan_to_num(rows)
+    return _roughness(rows - rows.mean(axis=0)) < _ROUGH_ON_AN_AXIS
+
+
 def _roughness(rows: NDArray[Any]) -> float:
     """How much neighbouring values differ in the median row, against distant ones. It is 1 if order means nothing."""
     rows = rows / (np.abs(np.nan_to_num(rows)).max(initial=0) or 1)
     lags = np.unique(np.linspace(0.1, 0.4, 4) * rows.shape[1]).astype(int).clip(2)
-    near, *far = (
-        np.nansum((rows[:, lag:] - rows[:, :-lag]) ** 2, axis=1) / (rows.shape[1] - lag) for lag in (1, *lags)
-    )
+    near, *far = (np.nan_to_num((rows[:, lag:] - rows[:, :-lag]) ** 2).mean(axis=1) for lag in (1, *lags))
     distant = np.mean(far, axis=0)
     return float(np.median(near[distant > 0] / distant[distant > 0])) if distant.any() else np.inf

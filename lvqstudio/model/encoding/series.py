@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.values.axis import FEWEST_BANDS
-from lvqstudio.data.values.bands import FEWEST_IN_ONE_UNIT, BandAxis, run_among
+from lvqstudio.data.values.bands import FEWEST_IN_ONE_UNIT, BandAxis, run_among, vary_smoothly
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.quantiles import quantiles
 from lvqstudio.model.encoding.features import Feature, RowIndex
@@ -58,7 +58,7 @@ def spectral_axis(columns: Sequence[Column], rows: RowIndex, unit: str = "") -> 
     if not axis.is_counted:
         return axis
     is_image = image_width(np.nan_to_num(examples), axis.positions[:, None])
-    return axis if not is_image and spectrum_or_image(columns, rows) else None
+    return axis if not is_image and (vary_smoothly(examples) or spectrum_or_image(columns, rows)) else None
 
 
 def _example_lines(columns: Sequence[Column], run: list[int], rows: RowIndex) -> Floats:

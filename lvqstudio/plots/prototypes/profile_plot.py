@@ -99,6 +99,7 @@ class ProfilePlot(Plot):
         """The lines one after another, parted by NaN. Parallel axes lie on their sides, where names have room."""
         places = np.broadcast_to(profiles.places[::step], values.shape)
         points = np.stack([values, places] if profiles.shape is Shape.AXES else [places, values], axis=-1)
+        points = np.insert(points, -(-np.array(profiles.breaks, int) // step), np.nan, axis=1)
         return np.pad(points, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2)
 
     def _draw_all(self, profiles: Profiles, labels: Indices, classes: Sequence[str]) -> None:
@@ -129,6 +130,8 @@ class ProfilePlot(Plot):
         self._label_ends(profiles)
         self._guides.setData(*np.reshape(guides, (-1, 2)).T)
         self.item.invertY(on_axes)
+        for plot in (self, self.relevance):
+            plot.item.invertX(bool(places[0] > places[-1]))
         self.set_axis("left", profiles.across if on_axes else Axis(profiles.upright, ()))
         self.set_axis("bottom", Axis(profiles.upright, ()) if on_axes else profiles.across)
         self.axes["bottom"].setVisible(not profiles.ends)
@@ -137,7 +140,10 @@ class ProfilePlot(Plot):
         self._legend.show_classes(classes)
         self.relevance.setVisible(profiles.importances is not None)
         if profiles.importances is not None:
-            self.relevance.curve.setData(places, 100 * profiles.importances)
+            # Down to 0 and up again at a break, since the area beneath is filled.
+            ends = np.repeat(np.array(profiles.breaks, int), 2)
+            along_with_ends = np.insert(places, ends, places[ends - np.arange(1, len(ends) + 1) % 2])
+            self.relevance.curve.setData(along_with_ends, np.insert(100 * profiles.importances, ends, 0))
             self.relevance.item.setRange(xRange=along, yRange=(0, 100 * profiles.importances.max()), padding=0.04)
 
     def _label_ends(self, profiles: Profiles) -> None:

@@ -11,6 +11,7 @@ from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, importance_help
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.spectra.regions import part_noun
 from lvqstudio.analysis.validation.fewer_columns import already_dropped, selection_curve, why_no_selection_curve
 from lvqstudio.data.table import Table
 from lvqstudio.gui.pages.prototypes.view import PrototypesView
@@ -42,7 +43,7 @@ class _Content:
     @classmethod
     def of(cls, run: Run) -> "_Content":
         model, ranking = run.model, run.ranked()
-        shown = ranking.bars(model), ranking.key(run.table is not None), ranking.table(model)
+        shown = ranking.bars(model), ranking.key(model, run.table is not None), ranking.table(model)
         return cls(*shown, relevances.weights(model), relevances.matrix(model), relevances.by_class(model))
 
 
@@ -84,9 +85,7 @@ class RelevanceView(PrototypesView):
     def show_model(self, summaries: PrototypeSummaries) -> None:
         model, run = summaries.model, self.run
         self.tabs.setVisible(not model.found_nothing)
-        self._ranking.retitle(
-            f"Importance of each {model.encoding.kind.part}", importance_help(model.encoding.kind.part)
-        )
+        self._ranking.retitle(f"Importance of each {part_noun(model)}", importance_help(part_noun(model)))
         self._ranking.show_instead(FOUND_NOTHING if model.found_nothing else " ")
         self._ranking.set_caption("")
         if model.found_nothing:
@@ -102,7 +101,8 @@ class RelevanceView(PrototypesView):
         self.tabs.setTabVisible(self.tabs.indexOf(self._weights), content.weights is not None)
         if content.weights:
             self.weights.show_bars(content.weights)
-            self._weights.set_caption("A relevance is a weight, not importance. Dashes: an equal share.")
+            level = " Dashes: an equal share." if content.weights.level else ""
+            self._weights.set_caption(f"A relevance is a weight, not importance.{level}")
         for figure, plot, grid in (
             (self._matrix, self.matrix, content.matrix),
             (self._by_class, self.by_class, content.by_class),
