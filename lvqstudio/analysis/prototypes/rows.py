@@ -61,7 +61,7 @@ class RowSummaries(PrototypeSummaries):
 
     def _phrases(self, prototype: int, rival: Rival | None) -> Iterator[str]:
         encoding, apart, gaps = self.model.encoding, self.apart(prototype, rival), self._gaps(prototype, rival)
-        telling = (rival.importances if rival else gaps) * self._plainness
+        telling = self._telling(prototype, rival, gaps) * self._plainness
         said: list[int] = []  # the dimensions of the numbers that have been named
         for at in np.argsort(-telling, kind="stable")[:_MOST_TRIED].tolist():
             feature, start = encoding.features[at], int(encoding.starts[at])
