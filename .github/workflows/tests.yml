@@ -10,8 +10,12 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
@@ -19,4 +23,15 @@ jobs:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: packaging/pins-dev.txt
-      - run: .ci/run
+      - name: Install Weka, R, NSIS and the desktop's tools
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends weka default-jdk-headless r-base-core nsis \
+            desktop-file-utils libglib2.0-bin shared-mime-info xdg-utils
+      - name: Lint and test
+        if: runner.os == 'Linux'
+        run: .ci/run
+      - name: Test
+        if: runner.os != 'Linux'
+        run: python packaging/bootstrap.py test
