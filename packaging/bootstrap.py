@@ -9,6 +9,7 @@ python3 packaging/bootstrap.py bundle        build the double-click application 
 
 import hashlib
 import os
+import platform
 import re
 import shlex
 import shutil
@@ -21,6 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 BUNDLE_ENVIRONMENT = ROOT / "build" / "venv"  # apart, or the bundle would take in the tools of development
 LINTERS = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
+OLDEST_MACOS = 14  # that the pinned Qt has a wheel for
 
 # Debian names a library's package after the file (libxcb-icccm.so.4 is libxcb-icccm4), except for these.
 DEBIAN_EXCEPTIONS = {"libglib-2.0.so.0": "libglib2.0-0", "libgthread-2.0.so.0": "libglib2.0-0"}
@@ -53,6 +55,16 @@ def install(environment: Path, pins: Path, *project: str) -> None:
     run(program(environment), "-m", "pip", "install", "--quiet", "--requirement", str(pins), *project)
     run(program(environment), "-m", "compileall", "-q", "lvqstudio")
     stamp.touch()
+
+
+def check_mac() -> None:
+    """Without a wheel, pip would try to compile Numba, and end in a page of errors."""
+    release, _, processor = platform.mac_ver()
+    if release and (processor != "arm64" or int(release.partition(".")[0]) < OLDEST_MACOS):
+        sys.exit(
+            f"The pinned versions need macOS {OLDEST_MACOS} or newer, and a Python for Apple silicon. "
+            "See “Older Macs” in docs/installing.md."
+        )
 
 
 def missing_libraries(environment: Path) -> list[str]:
@@ -121,6 +133,7 @@ def bundle() -> None:
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (the system's Python may be older)
         sys.exit("LVQ Studio needs Python 3.11 or newer.")
+    check_mac()
     task = arguments[0] if arguments else ""
     if task == "bundle":
         bundle()

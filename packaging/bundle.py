@@ -10,6 +10,7 @@ from pathlib import Path
 import PyInstaller.__main__
 from notices import ROOT
 from pruning import strip_symbols
+from setup_program import find_makensis, make_setup
 from smoke_test import check
 
 from lvqstudio import __version__
@@ -51,7 +52,14 @@ def main() -> None:
     check(program)
     archive = pack(folder)
     size = sum(path.lstat().st_size for path in folder.rglob("*") if not path.is_dir())
-    print(f"{folder}: {size / 1e6:.0f} MB\n{archive}: {archive.stat().st_size / 1e6:.0f} MB")
+    print(f"{folder}: {size / 1e6:.0f} MB\n{archive}: {archive.stat().st_size / 1e6:.0f} MB", flush=True)
+    if sys.platform == "win32":
+        if find_makensis():
+            setup = archive.with_name(f"{archive.stem}-setup.exe")
+            make_setup(folder, setup, BUILD / "lvqstudio" / "icon.ico")
+            print(f"{setup}: {setup.stat().st_size / 1e6:.0f} MB")
+        else:
+            print("NSIS is not installed, so no setup program was made.")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """What macOS reads about the application."""
 
+from bootstrap import OLDEST_MACOS
+
 from lvqstudio.gui.desktop.file_types import ALL, OWN_BY_LAST_ENDING
 
 INFO_PLIST = {
     "LSApplicationCategoryType": "public.app-category.education",
+    "LSMinimumSystemVersion": f"{OLDEST_MACOS}.0",
     "CFBundleDocumentTypes": [
         {
             "CFBundleTypeName": kind.title,

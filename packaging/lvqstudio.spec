@@ -29,8 +29,17 @@ modules = PYZ(found.pure)
 icon = make_icon(work / ("icon.icns" if sys.platform == "darwin" else "icon.ico"))
 # Whether each program has a console. Only on Windows can one program not be both the window and the commands.
 consoles = {NAME: False, "lvqstudio": True} if sys.platform == "win32" else {"lvqstudio": False}
+version = None
+if sys.platform == "win32":  # “Open with” and the Task Manager name a program by this description
+    from PyInstaller.utils.win32 import versioninfo as info
+
+    numbers = (*map(int, __version__.split(".")), 0)
+    texts = {"FileDescription": NAME, "ProductName": NAME, "ProductVersion": __version__}
+    in_english = info.StringTable("040904B0", [info.StringStruct(*text) for text in texts.items()])
+    language = info.VarFileInfo([info.VarStruct("Translation", [0x0409, 0x04B0])])
+    version = info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([in_english]), language])
 programs = [
-    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon, version=version)
     for name, console in consoles.items()
 ]
 folder = COLLECT(*programs, files, name="lvqstudio")

@@ -13,12 +13,13 @@ from PySide6.QtWidgets import QMenu
 
 from lvqstudio.data.io.extensions import EXTENSIONS
 from lvqstudio.gui.background.jobs import Jobs
-from lvqstudio.gui.desktop import file_types, linux, offer, windows
+from lvqstudio.gui.desktop import file_types, linux, offer
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Banner
 
 ROOT = Path(__file__).parent.parent
 PRUNING = runpy.run_path(str(ROOT / "packaging/pruning.py"))
+SETUP = runpy.run_path(str(ROOT / "packaging/setup_program.py"))
 TOOLS = ("desktop-file-validate", "gio", "update-desktop-database", "update-mime-database", "xdg-mime")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 with_desktop_tools = pytest.mark.skipif(not all(map(shutil.which, TOOLS)), reason=f"needs {', '.join(TOOLS)}")
@@ -145,29 +146,56 @@ def test_the_offer_is_made_once_for_each_place_and_can_be_undone(home, qtbot):
     services.jobs.shut_down(finishing="desktop")
 
 
-def test_windows_keeps_other_programs_associations(tmp_path, monkeypatch):
-    registry = QSettings(str(tmp_path / "registry.ini"), QSettings.Format.IniFormat)
-    registry.setValue(".csv/Default", "Sheets")
-    monkeypatch.setattr(windows, "_classes", lambda: registry)
-    monkeypatch.setattr(windows, "_shortcut", lambda: tmp_path / "LVQ Studio.lnk")
-    (program := tmp_path / "LVQ Studio.exe").touch()
-
-    windows.add(program)
-    assert windows.is_added(program)
-    assert registry.value(f"{registry.value('.lvqproj/Default')}/shell/open/command/Default") == f'"{program}" "%1"'
-    assert (registry.value(".csv/Default"), registry.value(".json/Default")) == ("Sheets", None)
-    assert registry.contains(".csv/OpenWithProgids/LVQStudio.csv")
-    windows.remove()
-    assert registry.allKeys() == [".csv/Default"]
+@pytest.fixture
+def bundle(tmp_path):
+    for name in ("LVQ Studio.exe", "_internal/a b/$HOME.txt", "_internal/a/ü.dll"):
+        (path := tmp_path / "bundle" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(name, "utf-8")
+    return tmp_path / "bundle"
 
 
-def test_macos_owns_only_projects_and_arff():
+def test_the_uninstaller_names_each_file_and_then_its_folder(bundle):
+    assert [line for line in SETUP["contents"](bundle) if "INSTDIR" in line and "_internal" in line] == [
+        r'Delete "$INSTDIR\_internal\a b\$$HOME.txt"',
+        r'RMDir "$INSTDIR\_internal\a b"',
+        r'Delete "$INSTDIR\_internal\a\ü.dll"',
+        r'RMDir "$INSTDIR\_internal\a"',
+        r'RMDir "$INSTDIR\_internal"',
+    ]
+    assert "RMDir /r" not in (ROOT / "packaging/setup.nsi").read_text("utf-8")
+
+
+def test_the_setup_program_claims_only_projects_and_arff(bundle):
+    types = [line.split() for line in SETUP["contents"](bundle) if line.startswith("!insertmacro")]
+    assert [words[2] for words in types if words[-1] == "1"] == [".lvqproj", ".arff"]
+
+
+@pytest.mark.skipif(not SETUP["find_makensis"](), reason="needs NSIS")
+def test_the_setup_program_compiles_and_asks_for_no_administrator(bundle, tmp_path):
+    SETUP["make_setup"](bundle, tmp_path / "out.exe")
+    assert b'level="asInvoker"' in (tmp_path / "out.exe").read_bytes()
+
+
+@pytest.mark.parametrize(("release", "processor"), [("13.7", "arm64"), ("15.1", "x86_64")])
+def test_a_mac_without_the_pinned_wheels_is_told_so(release, processor, monkeypatch):
+    check = runpy.run_path(str(ROOT / "packaging/bootstrap.py"))["check_mac"]
+    monkeypatch.setattr("platform.mac_ver", lambda: ("14.0", (), "arm64"))
+    check()
+    monkeypatch.setattr("platform.mac_ver", lambda: (release, (), processor))
+    with pytest.raises(SystemExit, match="macOS 14 or newer"):
+        check()
+
+
+def test_macos_owns_only_projects_and_arff(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "packaging")
     plist = plistlib.loads(plistlib.dumps(runpy.run_path(str(ROOT / "packaging/info_plist.py"))["INFO_PLIST"]))
     owned = [
         each["LSItemContentTypes"][0] for each in plist["CFBundleDocumentTypes"] if each["LSHandlerRank"] == "Owner"
     ]
     endings = {each["UTTypeIdentifier"]: each["UTTypeTagSpecification"] for each in plist["UTExportedTypeDeclarations"]}
     assert [endings[name]["public.filename-extension"] for name in owned] == [["lvqproj"], ["arff"]]
+    oldest = plist["LSMinimumSystemVersion"].removesuffix(".0")
+    assert f"macOS {oldest} or newer" in (ROOT / "docs/installing.md").read_text("utf-8")
 
 
 @on_linux

@@ -12,7 +12,6 @@ from lvqstudio.gui.desktop.file_types import ALL, OFFERED, OWN, SUMMARY
 from lvqstudio.gui.services import NAME
 from lvqstudio.storage.files import write_bytes
 
-PLACE = "applications menu"
 _ENTRY = "applications/lvqstudio.desktop"
 _TYPES = "mime/packages/lvqstudio.xml"
 _ICON = "icons/hicolor/scalable/apps/lvqstudio.svg"

@@ -47,7 +47,7 @@ def launch(path: Path | None) -> int:
     signal.signal(signal.SIGINT, interrupt)
     application.aboutToQuit.connect(window.close)
     application.file_opened.connect(window.open_path)
-    if getattr(sys, "frozen", False) and sys.platform != "darwin":  # there, the Finder does this by itself
+    if getattr(sys, "frozen", False) and sys.platform == "linux":  # elsewhere, the setup program or the Finder does it
         _offer_to_desktop(window, with_banner=not path)
     window.show()
     if path:
@@ -62,7 +62,6 @@ def _offer_to_desktop(window: MainWindow, with_banner: bool) -> None:
 
     menu = window.menuBar().findChild(QMenu, "help")
     assert menu
-    program = Path(sys.executable)
-    offer = Offer(menu, window.services, program.with_stem(NAME) if sys.platform == "win32" else program)
+    offer = Offer(menu, window.services, Path(sys.executable))
     if with_banner:
         offer.make()
