@@ -17,8 +17,23 @@ from pathlib import Path
 SAMPLES = Path(__file__).resolve().parent.parent / "resources" / "samples"
 _PASSED_ON = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "WINDIR", "TEMP", "TMP", "TMPDIR", "USERNAME")
 _MOST_SECONDS = 300
-_EXPORTS = {"csv": b"Adelie", "xlsx": b"xl/workbook", "arff": b"@data", "cod": b"Adelie", "onnx": b"Adelie"}
+_EXPORTS = {"xlsx": b"xl/workbook", "arff": b"@data", "h": b"#include", "html": b"<script"}
+_EXPORTS |= dict.fromkeys(("csv", "cod", "onnx"), b"Adelie")
 _REPORTS = {"pdf": b"/FontFile", "docx": b"word/media/", "html": b"data:image/"}
+_JCAMP = """##TITLE=peaks
+##JCAMP-DX=4.24
+##DATA TYPE=INFRARED SPECTRUM
+##XUNITS=1/CM
+##YUNITS=ABSORBANCE
+##XFACTOR=1
+##YFACTOR=1
+##FIRSTX=400
+##LASTX=411
+##NPOINTS=12
+##XYDATA=(X++(Y..Y))
+400 1 2 4 8 4 2 1 3 9 3 1 1
+##END=
+"""
 
 
 def expect(holds: object, fault: str) -> None:
@@ -97,6 +112,9 @@ def spss_file() -> bytes:
 def write_tables(folder: Path) -> None:
     shutil.copy(SAMPLES / "penguins.csv", folder)
     (folder / "legacy.csv").write_bytes("Größe,Länge,Qualität\n1,2,süß\n3,4,würzig\n".encode("cp1252"))
+    shutil.copy(SAMPLES / "penguins.csv", folder / "site[1].csv")
+    shutil.copy(folder / "legacy.csv", folder / "site1.csv")
+    (folder / "peaks.jdx").write_text(_JCAMP)
     (folder / "trees.sav").write_bytes(spss_file())
     for row in range(24):
         topic = "tools" if row % 2 else "fruit"
@@ -118,6 +136,8 @@ def check(program: Path) -> None:
         trial.open_window()
         expect("Gr\\u00f6\\u00dfe" in trial.run("describe legacy.csv --json"), "an old encoding was misread")
         expect("elm" in trial.run("describe trees.sav --json"), "the value labels of an SPSS file were misread")
+        expect("Adelie" in trial.run("describe site[1].csv"), "a name with brackets was taken for another")
+        expect("peaks" in trial.run("describe peaks.jdx"), "a JCAMP-DX file was misread")
         trial.run("describe absent.csv", status=2)
         trial.writes("train penguins.csv", "model.lvq.json", b"Adelie")
         trial.writes("predict model.lvq.json penguins.csv", "answers.csv", b"predicted")
