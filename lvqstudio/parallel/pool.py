@@ -41,7 +41,7 @@ class WorkerPool(Generic[Result]):
         self._workers: list[Worker] = []
         self._answers: SimpleQueue[tuple[int | None, Future[Result]]] = SimpleQueue()
         self._lock = threading.RLock()  # loky calls back on threads of its own
-        self._began = time.monotonic()
+        self._began = time.perf_counter()  # on Windows, monotonic() ticks only every 16 ms
 
     def __iter__(self) -> Generator[int, None, None]:
         index: int | None = 0
@@ -62,7 +62,7 @@ class WorkerPool(Generic[Result]):
         if not self._wanted_workers:
             return
         needed = SECONDS_FOR_IDLE_WORKERS if workers.any_idle() else SECONDS_FOR_NEW_WORKERS
-        spent, waiting = time.monotonic() - self._began, len(self._waiting)
+        spent, waiting = time.perf_counter() - self._began, len(self._waiting)
         seconds_left = spent * waiting / (len(self._jobs) - waiting)
         if spent < _MEASURED_SHARE * needed or seconds_left <= needed:
             return

@@ -70,9 +70,9 @@ class _InTurns(QTimer, Job):
         self.stop()
 
     def _step(self) -> None:
-        deadline = time.monotonic() + _TURN_SECONDS
+        deadline = time.perf_counter() + _TURN_SECONDS  # on Windows, monotonic() ticks only every 16 ms
         try:
-            while time.monotonic() < deadline:
+            while time.perf_counter() < deadline:
                 self.share = next(self._steps)
             self.start()  # behind the timers that have come due meanwhile
             return
