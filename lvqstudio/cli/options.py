@@ -109,6 +109,7 @@ role_options = _option_group(
     RoleOptions,
     click.option("--class", "class_name", metavar="COL", help="The column to predict. By default it is guessed."),
     click.option("--no-class", is_flag=True, help="Take no column as the class, for a map."),
+    click.option("--order", metavar="LOW,...,HIGH", help="The classes are grades, in this order. Adds weighted kappa."),
     click.option("--ignore", metavar="COL", multiple=True, help="A column to leave out. May be repeated."),
     click.option("--feature", metavar="COL", multiple=True, help="A column to use that would be left out. Likewise."),
     click.option("--group", metavar="COL", help="Keep rows with the same value here on one side of every split."),

@@ -58,7 +58,7 @@ class Column:
     suffix_parts: int = 0  # of a group: how many parts to cut from an ID to get its subject (1 for S1_2 → S1)
     window: int = 0  # of the column that names sequences: each is cut into windows of so many time points
     is_guessed: bool = False  # it was made the group by evidence, and not by the user
-    is_ordered: bool = False  # its levels are grades: the user put them in order, or they are ranges of a number
+    is_ordered: bool = False  # its levels are grades: the user or the file says so, or they are ranges of a number
     typed: "Column | None" = None  # only while a later file is matched: its cells, where they are not their values
 
     @property

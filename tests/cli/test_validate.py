@@ -3,7 +3,7 @@ import os
 
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from tests.tables import blobs, hospital_workbook
 
@@ -71,3 +71,17 @@ def test_reports_take_validations(cli, trained, qapp, monkeypatch):
     assert "On second.csv" in cli("report", *both, "-o", "both.html").stdout
     assert "subgroups" in cli("report", *both, "--subgroup", "site", "-o", "both.html", code=2).stderr
     assert "needs --test" in cli("report", "m.lvq.json", "--keep", "b>0", "-o", "m.html", code=2).stderr
+
+
+def test_classes_can_be_named_as_grades(cli):
+    grades = ["mild", "so, so", "bad"]
+    x, y = blobs(60, gap=1.5)
+    pd.DataFrame(x.round(3), columns=list("abcd")).assign(grade=[grades[at] for at in y]).to_csv("a.csv", index=False)
+    command = "evaluate", "a.csv", "--algorithm", "lvq1", "--folds", 3, "--json"
+    assert "weighted_kappa" not in json.loads(cli(*command).stdout)
+    found = json.loads(cli(*command, "--order", 'mild, "so, so", bad', "--predictions", "out.csv").stdout)
+    saved = pd.read_csv("out.csv")
+    kappa = cohen_kappa_score(saved["true class"], saved["predicted"], labels=grades, weights="quadratic")
+    assert (found["classes"], found["weighted_kappa"]) == (grades, pytest.approx(kappa))
+    for wrong in ("mild,bad", "", 'mild,mild,"so, so",bad'):
+        assert "must name each class" in cli(*command, "--order", wrong, code=2).stderr

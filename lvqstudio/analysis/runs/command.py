@@ -1,5 +1,7 @@
 """The command line that repeats a run or a validation. It is checked against the files that it names."""
 
+import csv
+import io
 import os
 import re
 import shlex
@@ -16,7 +18,7 @@ from lvqstudio.analysis.validation import plans
 from lvqstudio.analysis.validation.external import validate_file
 from lvqstudio.catalogue.settings import SETTINGS, as_text
 from lvqstudio.data.checksum import checksum
-from lvqstudio.data.column import Role
+from lvqstudio.data.column import Column, Role
 from lvqstudio.data.io.prepared import options_for, read_prepared
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.io.table_options import TableOptions
@@ -149,7 +151,15 @@ def _roles(table: Table, read: Table) -> RoleOptions:
         ignore=tuple(c.name for c in guessed.columns if c.role in USED_ROLES and c.name not in used),
         feature=tuple(name for name in kept if guessed.column(name).role is not Role.FEATURE),
         series=bool(named[Role.SERIES]),
+        order=_order(table.class_column, guessed.class_column),
     )
+
+
+def _order(column: Column | None, as_read: Column | None) -> str | None:
+    if not (column and as_read and column.is_ordered) or (as_read.is_ordered and as_read.levels == column.levels):
+        return None
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(column.levels)
+    return line.getvalue()
 
 
 def _as_options(group: TableOptions | RoleOptions) -> Options:

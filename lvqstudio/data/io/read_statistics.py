@@ -1,6 +1,7 @@
 """The files of SPSS, Stata and SAS, with their value labels and the codes that they declare missing."""
 
 from concurrent.futures import BrokenExecutor
+from dataclasses import replace
 from datetime import date, datetime, time
 from functools import partial
 from pathlib import Path
@@ -38,9 +39,10 @@ def package_of(start: bytes, extension: str) -> Package | None:
 
 def read_statistics(job: ReadJob, file: Path, package: Package, is_packed: bool) -> Table:
     try:
-        frame, labels, with_missing_codes = call_isolated(partial(load, file, job.name, package, is_packed), job.report)
+        contents = call_isolated(partial(load, file, job.name, package, is_packed), job.report)
     except BrokenExecutor:
         raise unreadable(job.name, package, "its reader stopped") from None
+    frame, labels, with_missing_codes, ordinal = contents
     if frame.empty:
         raise InputError(f"{job.name} has no data rows. Save or export the table again with its rows.")
     job.report(0.8)
@@ -50,6 +52,7 @@ def read_statistics(job: ReadJob, file: Path, package: Package, is_packed: bool)
     for name, (_, series) in zip(job.paced(distinct_names(map(str, frame.columns))), frame.items(), strict=True):
         own = labels.get(name, {}) if job.kinds.get(name) is not Kind.NUMERIC else {}
         if column := _labelled_column(name, series, own, name in job.kinds):
+            column = replace(column, is_ordered=name in ordinal)
             labelled.append(name)
         columns.append(column or _column(name, series, context))
     if labelled:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.preparation.in_place import ColumnsStep
 from lvqstudio.data.preparation.typed_values import holds
+from lvqstudio.data.roles.grades import order_labels
 from lvqstudio.data.table import Step, Table
 from lvqstudio.data.values.convert import convert, recoded
 from lvqstudio.data.values.dates import is_date
@@ -129,13 +130,4 @@ class OrderLabels(Step):
         return None  # a model has its classes and categories in order already
 
     def __call__(self, table: Table) -> Table:
-        column = table.column(self.name)
-        known = set(column.levels)
-        levels = tuple(dict.fromkeys([*(label for label in self.labels if label in known), *column.levels]))
-        if column.kind is not Kind.NOMINAL or (levels == column.levels and column.is_ordered):
-            return table
-        ordered = replace(column, values=recoded(column.values, column.levels, levels), levels=levels, is_ordered=True)
-        table = replace(table.with_columns([ordered]), notes=table.notes)
-        return (
-            table.having(f"the classes were put in the order {listed(levels)}") if column.role is Role.CLASS else table
-        )
+        return order_labels(table, self.name, self.labels)

@@ -1,5 +1,6 @@
 """The roles that a command asks for, over those that were guessed. Importing this loads nothing heavy."""
 
+import csv
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ class RoleOptions:
     sequence: str | None = None
     time: str | None = None
     series: bool = False
+    order: str | None = None  # all the classes from the lowest grade on, as a line of a CSV file
     window: int | None = None
 
     def applied(self, table: "Table") -> "Table":
@@ -41,9 +43,22 @@ class RoleOptions:
             raise InputError("Give only one of --class and --no-class.")
         table = without_class(table) if self.no_class else table
         table = assign_roles(table, self.class_name, [*self.ignore, *own], self.group, self.feature)
+        table = table if self.order is None else _ordered(table, self.order)
         if self.sequence is not None:
             table = case_kinds.as_sequences(table, self.sequence, self.time)
             return table if self.window is None else CutIntoWindows(self.window)(table)
         if self.text:
             return case_kinds.as_documents(table, self.text)
         return case_kinds.as_series(table) if self.series else table
+
+
+def _ordered(table: "Table", order: str) -> "Table":
+    from lvqstudio.data.roles.grades import order_labels
+
+    if not (column := table.class_column):
+        raise InputError("--order puts the classes in order, but there are none. Name a --class.")
+    labels = [label.strip() for label in next(csv.reader(order.splitlines() or [""], skipinitialspace=True))]
+    classes = [label for label, count in zip(column.levels, column.counts(), strict=True) if count]
+    if len(set(labels)) < len(labels) or not set(classes) <= set(labels):
+        raise InputError(f"--order must name each class of “{column.name}” once, parted by commas: {listed(classes)}.")
+    return order_labels(table, column.name, labels)

@@ -46,6 +46,12 @@ def test_spss_gives_its_labels_and_its_missing_codes(tmp_path, name, options):
     assert contents(codes)["ARM"] == [2, 1, 2, 1, None, 2]
 
 
+@pytest.mark.parametrize("level", ["ordinal", "nominal"])
+def test_spss_says_whether_labels_are_grades(tmp_path, level):
+    path = write_sav(tmp_path / "a.sav", variable_measure={"ARM": level})
+    assert read_table(path).class_column.is_ordered == (level == "ordinal")
+
+
 def test_stata_gives_its_labels_and_its_missing_codes(tmp_path, read):
     frame = pd.DataFrame({"age": [31.5, "a", 40], "lap": [time(0, 4, 35)] * 3, "arm": [1, 2, "b"]})
     labels, missing = {"arm": {1: "treated", 2: "control", "b": "refused"}}, {"age": ["a"], "arm": ["b"]}

@@ -27,6 +27,7 @@ class Contents(NamedTuple):
     frame: pd.DataFrame  # declared missing codes are already NaN
     labels: Mapping[str, Labels]
     with_missing_codes: list[str]
+    ordinal: list[str]  # by SPSS's level of measurement
 
 
 def load(file: Path, name: str, package: Package, is_packed: bool) -> Contents:
@@ -45,7 +46,8 @@ def load(file: Path, name: str, package: Package, is_packed: bool) -> Contents:
         except Exception as error:  # damage surfaces as the library's errors, and as those of decoding and of dates
             raise unreadable(name, package, error) from None
     labels = _catalogue_labels(file, details.variable_to_label) if package == SAS else details.variable_value_labels
-    return Contents(frame, labels, list(declared.missing_ranges))
+    ordinal = [column for column, level in details.variable_measure.items() if level == "ordinal"]
+    return Contents(frame, labels, list(declared.missing_ranges), ordinal)
 
 
 def unreadable(name: str, package: Package, cause: object) -> InputError:
