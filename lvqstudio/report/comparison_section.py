@@ -7,9 +7,9 @@ from lvqstudio.analysis.comparison.baselines import BASELINES
 from lvqstudio.analysis.comparison.column_sets import added_columns
 from lvqstudio.analysis.comparison.criteria import ACCURACY, AUC, BRIER, Criterion
 from lvqstudio.analysis.comparison.earlier_runs import why_other_cases
-from lvqstudio.analysis.comparison.pairwise_tests import PairwiseTests, ranking_criterion
+from lvqstudio.analysis.comparison.pairwise_tests import REFERENCE, PairwiseTests, ranking_criterion
 from lvqstudio.analysis.comparison.results import Comparison
-from lvqstudio.analysis.comparison.scoreboard import DIFFERENCE, interval_text, scoreboard
+from lvqstudio.analysis.comparison.scoreboard import DIFFERENCE, Scoreboard, interval_text, scoreboard
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.parallel.progress import no_progress
@@ -42,7 +42,7 @@ def comparison_section(comparison: Comparison | None, run: Run, cite: Citations)
     tests = PairwiseTests(comparison.candidates, contest, no_progress, ranking_criterion(comparison))
     if len(tests.tested) < 2:
         return
-    board = scoreboard(tests)
+    board = scoreboard(tests, comparison.reference)
     yield Heading("Comparison")
     yield Paragraph(" ".join([f"{board.headline}.", *board.sentences]))
     for text in redact_cases([*board.cautions, *board.problems], contest.table):
@@ -50,7 +50,7 @@ def comparison_section(comparison: Comparison | None, run: Run, cite: Citations)
     yield Paragraph(" ".join(_methods(tests, comparison.seed, cite)))
     if sets := list(_sets(tests)):
         yield Paragraph(" ".join(sets))
-    yield _listing(tests)
+    yield _listing(tests, board)
     title = wording.metric_name(tests)
     caption = "A bar is the 95 % CI of one model, and the dashed line marks a reference. Bars can overlap although "
     caption += "the paired difference is clear."
@@ -97,8 +97,8 @@ def _sets(tests: PairwiseTests) -> Iterator[str]:
             yield f"“{each.name}” has {counted(len(each.columns), 'columns')}: {listed(each.columns, _MOST_NAMED)}."
 
 
-def _listing(tests: PairwiseTests) -> Listing:
-    board, criterion = scoreboard(tests), tests.criterion
+def _listing(tests: PairwiseTests, board: Scoreboard) -> Listing:
+    criterion, verdicts = tests.criterion, board.table.column("Verdict").values.tolist()
     others = [each for each in tests.possible_criteria if each is not criterion]
     rows = tuple(
         (
@@ -111,7 +111,7 @@ def _listing(tests: PairwiseTests) -> Listing:
     )
     header = "Model", f"{criterion.heading} with 95 % CI", DIFFERENCE, "Verdict", *(each.heading for each in others)
     caption = f"Each difference is the model's {wording.metric_name(tests)} less that of the reference"
-    caption += " with the same method." if len(set(tests.bases.values())) > 1 else "."
+    caption += " with the same method." if verdicts.count(REFERENCE) > 1 else "."
     if len(tests.tested[tests.ranked[0]].classes) > 2 and others:
         caption += " The AUC is the mean over the classes, and the Brier score the sum."
     if unfinished := sum(not each.finished for each in tests.contest.results):

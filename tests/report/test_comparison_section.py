@@ -6,7 +6,7 @@ from lvqstudio.analysis.comparison.column_sets import ColumnSet
 from lvqstudio.analysis.comparison.pairwise_tests import pairwise_tests
 from lvqstudio.analysis.comparison.scoreboard import DIFFERENCE, scoreboard
 from lvqstudio.report.comparison_section import comparison_section
-from lvqstudio.report.document import Report
+from lvqstudio.report.document import Listing, Report
 from lvqstudio.report.literature import Citations
 from tests.analysis.comparison.added_columns import CLINICAL, cohort, with_and_without
 
@@ -26,6 +26,14 @@ def test_the_report_tells_what_the_page_does(comparison, run_of, drawn, ranked_b
     assert board.table.column(DIFFERENCE).values[1] in html
     assert "&lt;b&gt;Routine [tango]" in html
     assert [author in each for each in cite.references()] == [True]
+
+
+def test_the_report_takes_the_chosen_reference(comparison, run_of):
+    def verdicts(reference):
+        elements = comparison_section(replace(comparison, reference=reference), run_of(TABLE), Citations())
+        return [row[3] for each in elements if isinstance(each, Listing) for row in each.rows]
+
+    assert (verdicts(None), verdicts(1)) == (["Clearly better", "Reference"], ["Reference", "Clearly worse"])
 
 
 def test_a_comparison_on_other_rows_is_left_out(comparison, run_of):

@@ -65,3 +65,4 @@ class Comparison:
     seed: int
     contests: tuple[DatasetResults, ...]
     ranked_by: str = ""  # the name of a metric; empty for the one that suits
+    reference: int | None = None  # the candidate that the user set the others against

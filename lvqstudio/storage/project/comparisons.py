@@ -34,5 +34,6 @@ COMPARISON_RECORDS = {
         seed=WHOLE,
         contests=many(one("contest")),
         ranked_by=TEXT,
+        reference=maybe(WHOLE),
     ),
 }

@@ -80,6 +80,7 @@ class _Rows(TableView):
 class BoardView(QWidget):
     run_requested = Signal(int, int)  # the table and the candidate
     ranking_requested = Signal(str)  # the name of a criterion
+    reference_chosen = Signal(object)  # a candidate, or None for the usual one
 
     def __init__(self, services: Services) -> None:
         super().__init__()
@@ -94,6 +95,7 @@ class BoardView(QWidget):
             choices.setMinimumContentsLength(13)
             choices.view().setMinimumWidth(280)
             choices.activated.connect(self._show)
+        self.reference.activated.connect(lambda: self.reference_chosen.emit(self._chosen))
         self.rank_by = combo(
             "Rank by", "The metric of the order and of the verdicts. Accuracy misleads with uneven classes."
         )
@@ -114,7 +116,7 @@ class BoardView(QWidget):
         self.rows.sorted.connect(self._show_button)
         self.rows.activated.connect(self._request_run)
 
-    def show_pairwise(self, tables: list[PairwiseTests]) -> None:
+    def show_pairwise(self, tables: list[PairwiseTests], reference: int | None = None) -> None:
         """The choices are kept while the rows of one comparison fill in."""
         if not self._tables or tables[0].candidates is not self._tables[0].candidates:
             self.table.clear()
@@ -123,6 +125,7 @@ class BoardView(QWidget):
             self.reference.clear()
             usual = "The smallest set" if tables[0].bases else "The best row"
             self.reference.addItems([usual, *(each.title for each in tables[0].candidates)])
+            self.reference.setCurrentIndex(0 if reference is None else reference + 1)
             self.rows.show_table(None)
         self._tables = tables
         self.rank_by.clear()
@@ -132,10 +135,14 @@ class BoardView(QWidget):
         self.rank_by.setCurrentIndex(self.rank_by.findData(tables[0].criterion.name))
         self._show()
 
+    @property
+    def _chosen(self) -> int | None:
+        return at - 1 if (at := self.reference.currentIndex()) > 0 else None
+
     def _show(self) -> None:
-        at, chosen = self.table.currentIndex(), self.reference.currentIndex() - 1
+        at = self.table.currentIndex()
         single = at < len(self._tables)
-        self.board = board = scoreboard(self._tables[at], chosen) if single else summary(self._tables)
+        self.board = board = scoreboard(self._tables[at], self._chosen) if single else summary(self._tables)
         for widget in (self._against, self.reference, self.run_button):
             widget.setVisible(single)
         self.headline.setText(board.headline)

@@ -95,6 +95,7 @@ class ComparePage(QWidget):
         self.methods.submitted.connect(self.start)
         self.view.run_requested.connect(self._make_run)
         self.view.ranking_requested.connect(self._rank_by)
+        self.view.reference_chosen.connect(self._keep_reference)
         self.subject.currentChanged.connect(self._show_form)
         session.data_changed.connect(self._refresh)
         self._show_form()
@@ -167,6 +168,12 @@ class ComparePage(QWidget):
         if state := self._session.compared:
             self._set_state(replace(state, comparison=replace(state.comparison, ranked_by=name)))
 
+    def _keep_reference(self, reference: int | None) -> None:
+        """For the report and the project. The view shows it already."""
+        if state := self._session.compared:
+            self._session.compared = replace(state, comparison=replace(state.comparison, reference=reference))
+            self.changed.emit()
+
     def _suit_tables(self) -> None:
         self.methods.set_kinds({case_kind(each.table) for each in self.tables.data})
 
@@ -182,6 +189,8 @@ class ComparePage(QWidget):
             begun = any(result.finished for contest in comparison.contests for result in contest.results)
             known = self._session.compared
             if begun and not (known and known.comparison.contests is comparison.contests):
+                if known and known.comparison.candidates is comparison.candidates:
+                    comparison = replace(comparison, reference=known.comparison.reference)
                 self._set_state(CompareState(replace(comparison, ranked_by=self._ranked_by), data))
 
     def _notice_end(self) -> None:
@@ -203,7 +212,7 @@ class ComparePage(QWidget):
 
     def _show(self, state: CompareState, tables: list[PairwiseTests]) -> None:
         self._shown = state
-        self.view.show_pairwise(tables)
+        self.view.show_pairwise(tables, state.comparison.reference)
         self._stack.setCurrentWidget(self.view)
 
     def _refresh(self) -> None:
