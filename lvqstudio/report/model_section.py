@@ -116,7 +116,8 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
     if model.encoding.kind.has_features and shape is not Shape.IMAGES:
         if shape is not Shape.CURVES and len(model.codebook) <= _MOST_PROFILES:
             yield single_figure(_profiles(run, summaries, shape))
-        key = f"Each card shows the most telling {part_noun(model)}s. The upright line is the prototype."
+        key = f"Each card shows the most telling {part_noun(model)}s. The upright line is the prototype, and the "
+        key += "small numbers are the ends of the axis."
         if summaries.known:
             key += " Coloured bars are the rows for which it stands, and grey bars those of its rivals:"
             key += " the middle half, and nine in ten. Categories and codes are shown as shares."
@@ -169,11 +170,12 @@ def busiest(summaries: PrototypeSummaries, most: int) -> Indices:
 def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
     """The window's own facts and passages are not used, since they show real cases."""
     card = summaries.card(prototype)
-    facts = [f"A prototype of “{card.classes[card.label]}”."]
+    own_class = card.classes[card.label]
+    facts = [] if card.name == own_class else [f"A prototype of “{own_class}”."]
     if (won := summaries.won[prototype]) > 0:
         own = percent(summaries.purity[prototype], 0)
         facts.append(f"Training rows that it wins: {amount(won)} (purity {own}).")
-    if (rival := summaries.rival(prototype)) is not None:
+    if len(summaries.model.codebook) > 2 and (rival := summaries.rival(prototype)) is not None:
         facts.append(f"Main rival: “{summaries.model.names[rival]}”.")
     if summaries.known and len(card.rivals) > 1 and card.features and features:
         facts.append(f"Grey: {card.others}.")

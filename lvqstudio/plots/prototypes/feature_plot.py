@@ -134,10 +134,13 @@ class FeaturePlot(QAbstractScrollArea):
         widest = "0000-00-00" if summary.feature.kind is Kind.DATE else "0.00000"
         margin = min(painter.fontMetrics().horizontalAdvance(widest), box.width() / 4)
         painter.setPen(self.palette().placeholderText().color())
-        for end, side in ((scale.low, LEFT), (scale.high, RIGHT)):
-            label = summary.feature.text(end, with_unit=False)
-            painter.drawText(box, side, f"{label}\n(log)" if side == RIGHT and not scale.is_straight else label)
         axis, (first, last) = box.adjusted(margin + 4, 0, -margin - 4, 0), scale.ends
+        low, high = (summary.feature.text(end, with_unit=False) for end in (scale.low, scale.high))
+        high += "" if scale.is_straight else "\n(log)"
+        # Each touches its end of the axis, or the low one would read as part of the prototype's value.
+        before, after = (max(margin, painter.fontMetrics().size(0, text).width()) for text in (low, high))
+        painter.drawText(QRectF(box.left(), box.top(), before, box.height()), RIGHT, low)
+        painter.drawText(QRectF(box.right() - after, box.top(), after, box.height()), LEFT, high)
 
         def places(values: Floats) -> Floats:
             along = ((scale.places(values) - first) / (last - first)).clip(-0.01, 1.01)

@@ -16,10 +16,7 @@ from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import amount, joined, listed
 from lvqstudio.report.literature import VARIANT_TEXTS, Citations
-from lvqstudio.report.methods.data import (
-    MOST_NAMED,
-    range_text,
-)
+from lvqstudio.report.methods.data import MOST_NAMED, range_text
 
 _STARTS = {
     "kmeans": "k-means centres of each class",
@@ -200,8 +197,9 @@ def _start_and_duration(run: Run) -> str:
     start = _start(run.model) if run.recipe.start is None else "an earlier codebook"
     if not (run.curves and len(epochs := run.curves.epochs)):
         return f"Training started from {start}."
-    unit = "epoch" if run.recipe.variant.is_online else "L-BFGS step"
-    return f"Training started from {start}, and took {amount(epochs[-1])} {unit}{'' if epochs[-1] == 1 else 's'}."
+    if not run.recipe.variant.is_online:
+        return f"Training started from {start}, and used the L-BFGS optimiser."
+    return f"Training started from {start}, and took {amount(epochs[-1])} epoch{'' if epochs[-1] == 1 else 's'}."
 
 
 def _matters(name: str, value: Any) -> bool:
