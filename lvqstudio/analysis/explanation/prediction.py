@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lvqstudio.analysis.scoring.caution import Caution, fact
 from lvqstudio.analysis.scoring.evaluation import Evaluation, answer_column
 from lvqstudio.analysis.validation.test_set import LabelledCases
 from lvqstudio.data.column import Column, Kind
@@ -169,7 +170,11 @@ def pooled_in(model: Model, table: Table) -> list[str]:
 
 
 def prediction_notes(model: Model, table: Table) -> list[str]:
-    """Sentences on the cells that the model could not take as they are, and then on how the table was read."""
+    return [caution.text for caution in input_cautions(model, table)]
+
+
+def input_cautions(model: Model, table: Table) -> list[Caution]:
+    """On the cells that the model could not take as they are, and then on how the table was read."""
     notes = []
     if strange := out_of_range(model, table):
         outside = f"Most values of {listed(strange)} in {table.name} lie outside the range of the training rows."
@@ -191,9 +196,13 @@ def prediction_notes(model: Model, table: Table) -> list[str]:
                     f"The model knows only the {len(feature.levels)} commonest categories of “{feature.name}”, so in "
                     f"{counts.sum():,} of the rows of {table.name} it takes {listed(pooled)} as “{OTHER}”."
                 )
+    cautions = list(map(Caution, notes))
     if filled:
-        notes.append(f"Missing values in {listed(filled)} of {table.name} were imputed from the training rows.")
-    return notes + [f"{table.name}: {note.text}" for note in table.notes if _matters(note, model, table)]
+        cautions.append(
+            fact(f"Missing values in {listed(filled)} of {table.name} were imputed from the training rows.")
+        )
+    read = (note for note in table.notes if _matters(note, model, table))
+    return cautions + [Caution(f"{table.name}: {note.text}", is_fact=not note.is_question) for note in read]
 
 
 def _matters(note: Note, model: Model, table: Table) -> bool:

@@ -7,7 +7,12 @@ from dataclasses import dataclass
 class Caution:
     text: str
     is_optimistic: bool = False  # the result may be too good, which a paper's methods must say too
+    is_fact: bool = False  # it only tells what was done, as with imputed values
 
 
 def optimistic(text: str) -> Caution:
     return Caution(text, is_optimistic=True)
+
+
+def fact(text: str) -> Caution:
+    return Caution(text, is_fact=True)

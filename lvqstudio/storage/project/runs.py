@@ -40,7 +40,7 @@ from lvqstudio.storage.project.methods import PLANS, SETTINGS_BY_NAME, VARIANT
 from lvqstudio.storage.project.tables import TABLE_RECORDS, TEXTS, within
 
 FLOATS, MATRIX, INDICES = array("f"), array("f", 2), array("i")
-_CAUTION = record(Caution, text=TEXT, is_optimistic=FLAG).body
+_CAUTION = record(Caution, text=TEXT, is_optimistic=FLAG, is_fact=FLAG).body
 _DECISIONS = record(Decisions, labels=INDICES, certainties=FLOATS).body
 # Gathered sequences are a table too, but are stored as the frames that they came from.
 _CASES = Codec(
