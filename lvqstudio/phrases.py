@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Iterable
 
+CI = "95\N{NO-BREAK SPACE}% CI"
+
 
 def joined(parts: Iterable[str], word: str = "and") -> str:
     """a, b and c."""

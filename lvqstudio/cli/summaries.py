@@ -34,7 +34,7 @@ def print_evaluation(evaluation: Evaluation, prevalence: float | None, subgroup:
     for measures in (metrics.OF_ANSWERS, metrics.OF_PROBABILITIES, metrics.FURTHER):  # as one they are too wide
         _print_table(metrics.class_table(evaluation, measures))
     say()
-    say(metrics.INTERVALS_HELP)
+    say(metrics.intervals_help(evaluation))
     if by_subgroup is not None:
         _print_table(by_subgroup)
         say()

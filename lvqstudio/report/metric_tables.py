@@ -8,12 +8,12 @@ import numpy as np
 from lvqstudio.analysis.scoring import metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.scoring.metrics import Metric
-from lvqstudio.phrases import amount, joined
+from lvqstudio.phrases import CI, amount, joined
 from lvqstudio.report.assessments import Assessment
 from lvqstudio.report.document import Listing, in_batches
 
 _TESTS_ACROSS, _MOST_CLASSES = 3, 30
-_BRACKETS = "Brackets hold 95\N{NO-BREAK SPACE}% CIs."
+_BRACKETS = f"Brackets hold {CI}s."
 _LEFT_OUT = {"mean_absolute_error", "root_mean_squared_error"}  # the Brier score says the same
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-IN_PYTHON = ("kohonen", "accuracy", "verdicts", "targets", "loading", "beyond_tables", "features")
+IN_PYTHON = ("kohonen", "accuracy", "verdicts", "intervals", "targets", "loading", "beyond_tables", "features")
 IN_THE_WINDOW = ("window", "pages", "sitting")
 
 

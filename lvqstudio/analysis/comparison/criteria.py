@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from lvqstudio.analysis.scoring.difference import Difference
+from lvqstudio.analysis.scoring.discrimination import auc_inflation
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.scoring.sampling import Sampling
 from lvqstudio.engine.arrays import Floats
@@ -140,7 +141,7 @@ class _Auc(Criterion):
         return MeanDifference.of(first.auc - second.auc, first.auc_influence - second.auc_influence, sampling, one_case)
 
     def inflation(self, value: float, evaluation: Evaluation) -> float:
-        return 1 + min(2 * (1 - value), 1)
+        return float(auc_inflation(value))
 
     def can_rank(self, evaluation: Evaluation) -> bool:
         return not np.isnan(evaluation.auc)

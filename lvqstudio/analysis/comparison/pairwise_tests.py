@@ -52,7 +52,7 @@ class PairwiseTests:
         self.majority = next((at for at in tested if candidates[at].name == MAJORITY), None)
         if criterion is AUC and self.majority is not None:
             self.values[1:, self.majority] = np.nan  # it is 0.5 on any rows
-        self.is_cross_validated = any(each.folds is not None and each.folds.any() for each in tested.values())
+        self.is_cross_validated = any(each.is_cross_validated for each in tested.values())
         self.bases = _bases(candidates)
         self.differences: dict[tuple[int, int], AnyDifference] = {}  # by a row and its reference
         pairs = list(combinations(tested, 2))

@@ -7,10 +7,9 @@ from lvqstudio.analysis.comparison.column_sets import added_columns
 from lvqstudio.analysis.comparison.criteria import ACCURACY
 from lvqstudio.analysis.comparison.pairwise_tests import BETTER, UNCLEAR, WORSE, PairwiseTests
 from lvqstudio.model.task import case_kind
-from lvqstudio.phrases import counted, listed
+from lvqstudio.phrases import CI, counted, listed
 
 _MOST_NAMED = 3
-_CI = "95\N{NO-BREAK SPACE}% CI"
 
 
 def metric_name(tests: PairwiseTests) -> str:
@@ -103,7 +102,7 @@ def _pair_sentence(tests: PairwiseTests, at: int, other: int, first: str, second
     return (
         f"{opening} {kind}{metric_name(tests)} was {criterion.text(tests.values[0, at])} for {first} and "
         f"{criterion.text(tests.values[0, other])} for {second}, a difference of {lead}"
-        f"{criterion.difference_unit} ({_CI} {low} to {high}){ending}."
+        f"{criterion.difference_unit} ({CI} {low} to {high}){ending}."
     )
 
 

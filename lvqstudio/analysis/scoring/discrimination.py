@@ -12,6 +12,15 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.parallel.cancellation import check
 
 
+def auc_inflation(auc: Floats | float) -> Floats:
+    """How much more a cross-validated AUC varies than its rows suggest.
+
+    Each row also trains the other folds' models. In simulations that doubles the variance on noise, and adds little
+    for a good model.
+    """
+    return np.asarray(1 + np.minimum(2 * (1 - auc), 1))
+
+
 @dataclass(frozen=True, eq=False)
 class Discrimination:
     aucs: Floats  # NaN for a class without rows or probabilities
@@ -19,9 +28,12 @@ class Discrimination:
     counts: Floats  # how many independent rows each class is worth, and a line of the same for its rest
     sizes: Floats  # the weight of each class
     sampling: Sampling
+    is_cross_validated: bool
 
     @classmethod
-    def of(cls, probabilities: Floats | None, truth: Indices, classes: int, sampling: Sampling) -> "Discrimination":
+    def of(
+        cls, probabilities: Floats | None, truth: Indices, classes: int, sampling: Sampling, is_cross_validated: bool
+    ) -> "Discrimination":
         aucs, effects, influence = np.full(classes, np.nan), np.ones(classes), np.zeros(len(truth))
         known = 0 if probabilities is None else probabilities.shape[1]
         is_mirrored = known == classes == 2  # both have the same, so one sort will do
@@ -34,11 +46,13 @@ class Discrimination:
         influence /= max(np.isfinite(aucs).sum(), 1)
         if is_mirrored:
             aucs[0], effects[0] = aucs[1], effects[1]
+        if is_cross_validated:
+            effects *= auc_inflation(aucs)
         sizes = np.bincount(truth, sampling.weights, classes).astype(float)
         squares = np.bincount(truth, sampling.weights * sampling.row_weights, classes)
         with np.errstate(divide="ignore", invalid="ignore"):
             counts = np.stack([sizes**2 / squares, (sizes.sum() - sizes) ** 2 / (squares.sum() - squares)]) / effects
-        return cls(aucs, influence, counts, sizes, sampling)
+        return cls(aucs, influence, counts, sizes, sampling, is_cross_validated)
 
     @property
     def mean(self) -> float:
@@ -59,4 +73,5 @@ class Discrimination:
             return np.asarray(self.intervals[:, known].mean(axis=1))
         # Each class counts alike, so the small ones limit what is known.
         count = sampling.unit_count * known.sum() ** 2 / (sampling.total / self.sizes[known]).sum()
-        return intervals.of_bounded(self.mean, self.influence, sampling, count)
+        inflation = auc_inflation(self.mean) if self.is_cross_validated else 1
+        return intervals.of_bounded(self.mean, self.influence * np.sqrt(inflation), sampling, count)

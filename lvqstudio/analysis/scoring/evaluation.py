@@ -121,6 +121,11 @@ class Evaluation:
         return self.classes[: None if self.probabilities is None else self.probabilities.shape[1]]
 
     @property
+    def is_cross_validated(self) -> bool:
+        """Whether the answers come from several models, which share training rows."""
+        return self.folds is not None and bool(self.folds.any())
+
+    @property
     def is_binary(self) -> bool:
         return len(self.known_classes) == 2
 
@@ -278,7 +283,9 @@ class Evaluation:
 
     @cached_property
     def discrimination(self) -> Discrimination:
-        return Discrimination.of(self.probabilities, self.truth, len(self.classes), self.sampling)
+        return Discrimination.of(
+            self.probabilities, self.truth, len(self.classes), self.sampling, self.is_cross_validated
+        )
 
     @property
     def aucs(self) -> Floats:

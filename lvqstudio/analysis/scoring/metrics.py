@@ -12,11 +12,21 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.phrases import percent
 
-INTERVALS_HELP = (
+_INTERVALS_HELP = (
     "Brackets hold 95 % CIs: Wilson's for a proportion, Zou and Donner's for the balanced accuracy, Newcombe's for "
     "a class's AUC, Wald's for calibration, and a score interval for the Brier score and a mean AUC. Rows of one "
     "group count as fewer independent rows, and repeating a test does not narrow an interval."
 )
+CALIBRATION_LIMIT = (
+    "A cross-validated calibration slope or intercept describes the method. That of the final model can lie outside "
+    "its interval, and only new cases can show it."
+)
+
+
+def intervals_help(evaluation: Evaluation) -> str:
+    if not evaluation.is_cross_validated:
+        return _INTERVALS_HELP
+    return f"{_INTERVALS_HELP} The AUC's is widened for the training rows that folds share. {CALIBRATION_LIMIT}"
 
 
 @dataclass(frozen=True)

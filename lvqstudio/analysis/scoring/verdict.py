@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lvqstudio.model.task import case_kind
-from lvqstudio.phrases import amount, percent, points
+from lvqstudio.phrases import CI, amount, percent, points
 
 if TYPE_CHECKING:
     from lvqstudio.analysis.scoring.evaluation import Evaluation
 
-CI = "95\N{NO-BREAK SPACE}% CI"
 _UNEVEN = 1.5  # the largest class over the smallest, from which accuracy is no fair judge
 
 
@@ -51,13 +50,9 @@ def goes_by_auc(evaluation: "Evaluation") -> bool:
 
 def beats_chance(evaluation: "Evaluation") -> bool:
     """The verdict on rows that were held out."""
-    if not goes_by_auc(evaluation):
-        return evaluation.lead_over_majority.interval[0] > 0
-    auc, reach = evaluation.auc, float(evaluation.auc - evaluation.auc_interval[0])
-    if evaluation.folds is not None and np.ptp(evaluation.folds):
-        # Each row also trains the other folds' models, which on noise doubles the variance. Compare allows as much.
-        reach *= (1 + 2 * (1 - auc)) ** 0.5
-    return bool(auc - reach > 0.5)
+    if goes_by_auc(evaluation):
+        return bool(evaluation.auc_interval[0] > 0.5)
+    return evaluation.lead_over_majority.interval[0] > 0
 
 
 def _verdict(evaluation: "Evaluation") -> Iterator[str]:
@@ -79,7 +74,7 @@ def _verdict(evaluation: "Evaluation") -> Iterator[str]:
         return
     yield _discrimination(evaluation)
     standing = f"{accuracy} is {'above' if low > 0 else 'below' if high < 0 else 'not clearly above'} {majority}"
-    if low > 0 or not is_better:
+    if low > 0 or not is_better or not (evaluation.is_binary or evaluation.rule.uses_probabilities):
         yield f"The {standing}."
     elif evaluation.rule.uses_probabilities or evaluation.fixed_point:  # it is chosen, or must stay frozen
         yield f"At this operating point the {standing}."
@@ -90,10 +85,8 @@ def _verdict(evaluation: "Evaluation") -> Iterator[str]:
 def _discrimination(evaluation: "Evaluation") -> str:
     low, high = evaluation.auc_interval
     auc = f"The {_auc_name(evaluation)} ({CI} {low:.3f}–{high:.3f})"
-    if beats_chance(evaluation):
-        return f"{auc} is clearly better than chance."
     if low > 0.5:
-        return f"{auc} is only narrowly above chance, by a margin that cross-validation can give on noise."
+        return f"{auc} is clearly better than chance."
     if high >= 0.5:
         return f"{auc} may be no better than chance."
     if evaluation.folds is not None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.analysis.scoring.metrics import CALIBRATION_LIMIT
 from lvqstudio.analysis.validation import plans
 from lvqstudio.analysis.validation.external import ExternalValidation
 from lvqstudio.catalogue.kinds import CaseKind
@@ -15,9 +16,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import joined
 from lvqstudio.report.literature import Citations
-from lvqstudio.report.methods.data import (
-    has_feature_selection,
-)
+from lvqstudio.report.methods.data import has_feature_selection
 from lvqstudio.report.methods.training import eliminates_columns
 from lvqstudio.report.privacy import redact_cases
 
@@ -162,9 +161,21 @@ def interval_sentences(evaluations: list[Evaluation], cite: Citations) -> Iterat
     yield cite(f"The 95\N{NO-BREAK SPACE}% confidence intervals (CI) are {'; '.join(kinds[:-1])}; and {kinds[-1]}.")
     if has_probabilities and lead.is_binary:
         yield cite("The band of the ROC curve is pointwise, with Hsieh and Turnbull's variance [hsieh].")
-    if lead.folds is not None and np.ptp(lead.folds):
-        yield "The intervals do not allow for the training rows that folds share, so they may be a little narrow."
+    if lead.is_cross_validated:
+        yield from _shared_rows(lead)
     if any(each.groups is not None for each in evaluations):
         yield "Where cases came in groups, the intervals were widened by the design effect."
     if is_repeated(lead):
         yield "Repeats were not counted as further rows."
+
+
+def _shared_rows(evaluation: Evaluation) -> Iterator[str]:
+    if evaluation.probabilities is None:
+        yield "The intervals do not allow for the training rows that folds share, so they may be a little narrow."
+        return
+    yield (
+        "Since folds share training rows, the variance of a cross-validated AUC was multiplied by 1 + 2(1 − AUC), and "
+        "by at most 2; that rule is the program's own, and rests on simulations. The other intervals make no such "
+        "allowance."
+    )
+    yield CALIBRATION_LIMIT

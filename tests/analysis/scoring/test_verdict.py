@@ -27,6 +27,15 @@ def test_an_auc_under_a_half_is_called_worse_only_on_another_file():
     assert "is no better than chance" in replace(backwards, folds=np.arange(240) % 5).context
 
 
+def test_a_cross_validated_auc_has_a_wider_interval_which_the_verdict_follows():
+    fixed = binary(Y, P).at(OperatingPoint(1, 0.5))
+    crossed = replace(fixed, folds=np.arange(120) % 5)
+    widening = np.ptp(crossed.auc_interval) / np.ptp(fixed.auc_interval)
+    assert widening == pytest.approx((1 + 2 * (1 - fixed.auc)) ** 0.5, rel=0.02)
+    assert np.array_equal(replace(fixed, folds=np.zeros(120, int)).auc_interval, fixed.auc_interval)  # a split
+    assert verdict.beats_chance(crossed) == (crossed.auc_interval[0] > 0.5)
+
+
 def test_one_class_gets_no_verdict():
     evaluation = binary(np.ones(120, int), P).at(OperatingPoint(1))
     assert "All are of one class" in evaluation.context
