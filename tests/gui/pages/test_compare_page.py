@@ -61,8 +61,9 @@ def test_one_click_compares_and_any_row_becomes_a_run(user, page):
     user.settle()
     assert sorted(texts(page, 4)) == [*["Clearly better"] * 8, "Reference"]
     assert texts(page) == sorted(texts(page), key=str.casefold)
-    assert user.workspace.session.compared.comparison.reference == 8
-    results = user.workspace.session.compared.comparison.contests[0].results
+    comparison = user.workspace.session.compared.comparison
+    assert comparison.candidates[comparison.reference].title == "Majority class"
+    results = comparison.contests[0].results
     assert make_run(user, page, "LVQ1").run.evaluation.accuracy == results[3].evaluation.accuracy
     assert make_run(user, page, "k-nearest neighbours").run.evaluation.accuracy == results[4].evaluation.accuracy
     assert make_run(user, page, "Random forest").outcome.evaluation is results[-2].evaluation
