@@ -32,13 +32,14 @@ def headline(evaluation: "Evaluation") -> str:
     return text
 
 
-def context(evaluation: "Evaluation") -> str:
+def context(evaluation: "Evaluation", with_advice: bool = True) -> str:
+    """The advice is for a reader who can still change the model."""
     copies = ", with copies kept in one fold" if evaluation.copies else ""
     tested = f"Tested with {evaluation.method}{copies}"
     if not evaluation.totals.any():
         return f"{tested}. Every row was left undecided."
     counts = f"{amount(evaluation.confusion.trace())} of {_cases(evaluation)} correct{_target(evaluation)}"
-    return " ".join([f"{tested}: {counts}.", *_verdict(evaluation)])
+    return " ".join([f"{tested}: {counts}.", *_verdict(evaluation, with_advice)])
 
 
 def goes_by_auc(evaluation: "Evaluation") -> bool:
@@ -55,7 +56,7 @@ def beats_chance(evaluation: "Evaluation") -> bool:
     return evaluation.lead_over_majority.interval[0] > 0
 
 
-def _verdict(evaluation: "Evaluation") -> Iterator[str]:
+def _verdict(evaluation: "Evaluation", with_advice: bool) -> Iterator[str]:
     majority = f"the no-information rate of {percent(evaluation.baseline)}"
     if not evaluation.is_held_out:
         yield f"Only new rows can show whether the model beats {majority}."
@@ -76,7 +77,7 @@ def _verdict(evaluation: "Evaluation") -> Iterator[str]:
     standing = f"{accuracy} is {'above' if low > 0 else 'below' if high < 0 else 'not clearly above'} {majority}"
     if low > 0 or not is_better or not (evaluation.is_binary or evaluation.rule.uses_probabilities):
         yield f"The {standing}."
-    elif evaluation.rule.uses_probabilities or evaluation.fixed_point:  # it is chosen, or must stay frozen
+    elif evaluation.rule.uses_probabilities or evaluation.fixed_point or not with_advice:  # chosen, or frozen
         yield f"At this operating point the {standing}."
     else:
         yield f"At the present threshold the {standing}: choose the operating point that suits your use."

@@ -111,7 +111,8 @@ def test_every_run_of_the_released_project_shows_on_every_page(user):
     user.go_to(workspace.train)
     user.click(workspace.train.controls.train_button)
     user.settle()
-    assert user.run.headline == workspace.session.entries[2].run.headline
+    again, released = user.run.evaluation, workspace.session.entries[2].run.evaluation
+    assert again.predicted.tolist() == released.predicted.tolist()  # probabilities have a new rule, so the AUC differs
     for entry in workspace.session.entries:
         workspace.session.select(entry)
         for page in range(len(PAGES)):
