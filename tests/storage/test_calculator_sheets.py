@@ -9,7 +9,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from lvqstudio import export_codebook
+from lvqstudio import export_codebook, read_table
 from lvqstudio.analysis.explanation.prediction import cell_marks
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
 from lvqstudio.storage import workbook
@@ -39,7 +39,7 @@ def fill(path, own, rows, change=None):
         patch.setattr(calculator_sheets, "MOST_CASES", len(rows) + 1)
         assert export_codebook(own.model, path) == []
     book = openpyxl.load_workbook(path)
-    sheet = book.worksheets[0]
+    sheet = book.active
     first = [cell.value for cell in sheet[HEADER_ROW]].index("Note") + 2
     for number, row in enumerate(rows, HEADER_ROW + 1):
         for column, value in enumerate(row, first):
@@ -62,7 +62,7 @@ def swap_headings(sheet, first):
 
 @pytest.fixture(scope="module")
 def calculated(tmp_path_factory):
-    """The first sheet of each workbook, from one call."""
+    """The calculator of each workbook, from one call."""
     office, folder = program("soffice", "libreoffice"), tmp_path_factory.mktemp("workbooks")
     steps = trial("steps")
     names, rows = [each.name for each in steps.graph.inputs], rows_of(steps)
@@ -83,13 +83,13 @@ def calculated(tmp_path_factory):
         profile,
         "--headless",
         "--convert-to",
-        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,false,false",
+        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,false,false,false,false,2",  # the second sheet
         "--outdir",
         folder,
         *paths.values(),
     ]
     subprocess.run(command, check=True, capture_output=True)
-    return {name: read(path.with_suffix(".csv")) for name, path in paths.items()}
+    return {name: read(folder / f"{path.stem}-Calculator.csv") for name, path in paths.items()}
 
 
 def read(path):
@@ -129,7 +129,7 @@ def test_changes_to_the_sheet_are_told(calculated):
 
 def test_a_new_workbook_shows_no_value_and_names_no_single_cell_of_a_case(tmp_path):
     export_codebook(trial("awkward names").model, path := tmp_path / "m.xlsx")
-    lines = list(openpyxl.load_workbook(path, read_only=True, data_only=True).worksheets[0].values)
+    lines = list(openpyxl.load_workbook(path, read_only=True, data_only=True).active.values)
     assert len(lines) == HEADER_ROW + 300
     assert {cell for line in lines[HEADER_ROW:] for cell in line} == {None}
     assert set(NAMES) < set(lines[HEADER_ROW - 1])
@@ -150,3 +150,12 @@ def test_a_model_that_cannot_calculate_keeps_its_other_sheets(method, reason, tm
     assert book.sheetnames[0] == "Prototypes"
     assert reason in notes[-1]
     assert ("Calculator", notes[-1]) in [line[:2] for line in book["Rule"].values]
+
+
+def test_it_opens_on_the_calculator_and_is_read_as_the_codebook(tmp_path):
+    model = trained("gmlvq")
+    export_codebook(model, tmp_path / "m.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "m.xlsx")
+    assert (book.sheetnames[0], book.active.title) == ("Prototypes", "Calculator")
+    assert [sheet.title for sheet in book if sheet.sheet_view.tabSelected] == ["Calculator"]
+    assert len(read_table(tmp_path / "m.xlsx")) == len(model.codebook)

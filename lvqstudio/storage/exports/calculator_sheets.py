@@ -116,6 +116,7 @@ class _Calculator:
         return f"IFERROR(N({fitting}={len(inputs)}),0)", warning
 
     def lay_out(self, page: Any, style: Style, _progress: Progress) -> None:
+        page.activate()
         graph, model, top = self.graph, self.graph.model, HEADER_ROW - 1
         title = f"Predict “{model.class_name}”" if model.has_classes else "Place cases on the map"
         rule = model.rule.sentences(model.classes)

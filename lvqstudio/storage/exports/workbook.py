@@ -18,7 +18,9 @@ def export_workbook(model: Model, path: AnyPath) -> list[str]:
         sheets = [*codebook_sheets(model, Instruction("Calculator", reason))]
         notes = [reason, *preparation_notes(model)]
     else:
-        sheets, notes = [calculator, *codebook_sheets(model), *working], []
+        # The workbook opens on the calculator, but programs take the first sheet for the codebook.
+        prototypes, *others = codebook_sheets(model)
+        sheets, notes = [prototypes, calculator, *others, *working], []
     with replacing(path) as stream:
         write_workbook(sheets, stream)
     return notes
