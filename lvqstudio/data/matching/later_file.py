@@ -81,16 +81,17 @@ def read_later(
 ) -> LaterFile:
     """Read a file with the conventions of training, join any `others`, match its columns, and repeat the steps."""
     options = schema.options()
-    table = open_later(schema, read, options, others)
+    table, own = open_later(schema, read, options, others)
     given = matching if isinstance(matching, Matching) else parse_matching(matching, schema, table, only_columns=True)
     pairs = pair_columns(schema, table, given.columns)
     suggested = _suggestions(schema, table, pairs, needs_class)
     kinds = _kinds(schema, table, pairs | suggested)
     if any(_is_misread(table.column(name), kind, options.kinds.get(name)) for name, kind in kinds.items()):
-        table = open_later(schema, read, replace(schema.options(pairs | suggested), kinds=kinds), others)
+        table, own = open_later(schema, read, replace(schema.options(pairs | suggested), kinds=kinds), others)
     if not isinstance(matching, Matching):
         matching = parse_matching(matching, schema, table)
-    return _prepare(schema, table, matching, pairs, suggested, needs_class)
+    later = _prepare(schema, table, matching, pairs, suggested, needs_class)
+    return later if own is table else replace(later, typed=replace(own, columns=tuple(map(_as_typed, own.columns))))
 
 
 def is_prepared(schema: Schema, table: Table) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from lvqstudio.data.column import Kind
 from lvqstudio.data.io.other_tables import without_sheet_note
 from lvqstudio.data.matching.case_files import read_cases, with_details_missing
+from lvqstudio.data.matching.grids import on_training_grid
 from lvqstudio.data.matching.pairing import pair_columns
 from lvqstudio.data.matching.schema import Schema, Use
 from lvqstudio.data.options import ReadOptions
@@ -21,7 +22,8 @@ from lvqstudio.errors import InputError
 Read = Callable[[ReadOptions], Table]
 
 
-def open_later(schema: Schema, read: Read, options: ReadOptions, joined: Sequence[Read]) -> Table:
+def open_later(schema: Schema, read: Read, options: ReadOptions, joined: Sequence[Read]) -> tuple[Table, Table]:
+    """The table to be matched, and the one to be shown, which has any spectra on their own grid."""
     table = _turned(schema, read_cases(schema, partial(_best_sheet, schema, read), options))
     joins = [step for step in schema.steps if isinstance(step, Join)]
     for read_other in joined:
@@ -31,7 +33,9 @@ def open_later(schema: Schema, read: Read, options: ReadOptions, joined: Sequenc
         has_all = pair_columns(schema, table, {}).keys() >= set(step.writes)
         if not has_all and step.sheet is not None and table.conventions.sheet not in (None, step.sheet):
             table = _join_sheet(table, step, _sheet(read, options, step.sheet))
-    return with_details_missing(schema, table)
+    regridded = on_training_grid(schema, table)
+    whole = with_details_missing(schema, regridded)
+    return whole, whole if regridded is table else replace(table, notes=whole.notes)
 
 
 def _read(read: Read, options: ReadOptions) -> Table:

@@ -102,7 +102,7 @@ class Limits:
         return Reasons(encoding.is_strange(dense(x)), self._is_far(codebook, dense(x)), never)
 
     def _is_far(self, codebook: Codebook, x: Floats) -> NDArray[np.bool_]:
-        return np.asarray(_nearest(codebook, x)[1] > self.radius + 1e-9)
+        return np.asarray(nearest_prototypes(codebook, x)[1] > self.radius + 1e-9)
 
 
 class Novelty:
@@ -166,14 +166,14 @@ class _Sample:
             distances: Floats = np.zeros(len(x))
             for half in range(2 if halves.any() else 0):
                 own = halves[self.places] == half
-                distances[own] = _nearest(codebook.take(np.flatnonzero(halves != half)), x[own])[1]
+                distances[own] = nearest_prototypes(codebook.take(np.flatnonzero(halves != half)), x[own])[1]
             return distances
-        winners, distances = _nearest(codebook, x)
+        winners, distances = nearest_prototypes(codebook, x)
         members = np.maximum(np.bincount(winners)[winners] * len(self.groups) / len(x), 2)
         return np.asarray(distances * (members / (members - 1)) ** 2)  # as if the prototype were their mean
 
 
-def _nearest(codebook: Codebook, x: Points) -> tuple[Indices, Floats]:
+def nearest_prototypes(codebook: Codebook, x: Points) -> tuple[Indices, Floats]:
     prototypes, vectors = codebook.prototypes, as_vectors(x)
     winners, least = np.zeros(len(x), np.intp), np.zeros(len(x))
     for part in chunks(len(x), min(len(prototypes), 20_000)):

@@ -70,6 +70,9 @@ class Subspace:
         return {"centre": self.centre.tolist(), "components": self.components.tolist(), "limit": self.limit}
 
     def is_outside(self, x: Floats, gaps: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return np.asarray(self.squared_residuals(x, gaps) > self.limit)
+
+    def squared_residuals(self, x: Floats, gaps: NDArray[np.bool_]) -> Floats:
         centred = x - self.centre
         squares = squared_norms(self._residuals(centred))
         # The typical value that fills a gap need not suit the row, so the components fill it instead.
@@ -78,7 +81,7 @@ class Subspace:
         for _ in range(FILLING_ROUNDS):
             filled -= self._residuals(filled) * own
         squares[rows] = squared_norms(self._residuals(filled) * ~own)
-        return np.asarray(squares > self.limit)
+        return squares
 
     def _residuals(self, centred: Floats) -> Floats:
         return np.asarray(centred - centred @ self.components.T @ self.components)

@@ -35,6 +35,7 @@ class ColumnViews(QWidget):
         )
         help = "The selected column against another. Select two columns to see that pair."
         self._scatter = PlotCard(services, self.scatter, "Scatter with", help, self.other)
+        self._scatter.retitle("Scatter with", help, on_paper="Scatter plot")
         self._cards = split(Qt.Orientation.Horizontal, (self._histogram, 1), (self._scatter, 1))
         self.setLayout(column(self._cards))
 

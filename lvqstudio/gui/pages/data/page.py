@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lvqstudio.analysis.columns.statistics import telling_column
 from lvqstudio.analysis.overview import Overview
+from lvqstudio.analysis.spectra.curves import Spectra
 from lvqstudio.data.column import Column
 from lvqstudio.data.io.other_tables import sheet_of
 from lvqstudio.data.preparation.join import Join
@@ -26,6 +27,7 @@ from lvqstudio.gui.pages.data.reading_button import reading_button, show_reading
 from lvqstudio.gui.pages.data.row_meaning import RowMeaning
 from lvqstudio.gui.pages.data.step_dialog import ColumnForm, ask
 from lvqstudio.gui.pages.data.step_list import StepList
+from lvqstudio.gui.pages.data.table_views import TableViews
 from lvqstudio.gui.pages.leave_out import leave_out_button
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Highlight, Session
@@ -57,6 +59,7 @@ class DataPage(QStackedWidget):
         yield
         self.views, self.rows = ColumnViews(services), TableView(services, "Rows", numbered=True)
         yield
+        self.pictures = TableViews(services, session, self._editing, self.views)
         self.rows_title = ElidedLabel("Rows", bold=True)
         self.all_rows_button = button("Show all rows", lambda: session.set_highlight(None), style="link")
         self.leave_button = leave_out_button(session, self.rows, self._selected_rows)
@@ -66,7 +69,7 @@ class DataPage(QStackedWidget):
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         left = split(down, (self.columns, 8), (self.classes, 5))
         self._below = split(across, (rows, 4), (self.steps, 3))
-        self._body = body = split(across, (left, 9), (split(down, (self.views, 8), (self._below, 5)), 11))
+        self._body = body = split(across, (left, 9), (split(down, (self.pictures, 9), (self._below, 5)), 11))
         self.columns.widened.connect(self._make_room)
         self.notes.expanded.connect(body.setHidden)
         box = column(self._heading(), self.problem, self.notes, body)
@@ -77,6 +80,7 @@ class DataPage(QStackedWidget):
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(hint)
         self.addWidget(holder(box))
+        self.columns.view.clicked.connect(self.pictures.show_columns)
         self.columns.selection_changed.connect(self._show_selected_columns)
         session.data_changed.connect(self._data_changed)
         session.highlight_changed.connect(self._follow_highlight)
@@ -87,6 +91,8 @@ class DataPage(QStackedWidget):
         self._below.setHidden(for_statistics)
         self.classes.setHidden(for_statistics)
         self.views.stack(for_statistics)
+        if for_statistics:
+            self.pictures.show_columns()
         self._body.setSizes([15_000, 5000] if for_statistics else [9000, 11_000])
 
     def _follow_run(self) -> None:
@@ -174,7 +180,7 @@ class DataPage(QStackedWidget):
         self.steps.show_steps(self._session.data.listed_steps)
         self._services.jobs.start(
             "overview",
-            lambda progress: (Overview.of(table, progress), telling_column(table)),
+            lambda progress: (Overview.of(table, progress), telling_column(table), Spectra.of(table)),
             lambda found: self._show_overview(table, *found),
             "Checking the table",
         )
@@ -196,8 +202,9 @@ class DataPage(QStackedWidget):
         self.rows_title.setText(highlight.summary if highlight else "Rows")
         self.all_rows_button.setVisible(highlight is not None)
 
-    def _show_overview(self, table: Table, overview: Overview, opening: Column) -> None:
+    def _show_overview(self, table: Table, overview: Overview, opening: Column, spectra: Spectra | None) -> None:
         self._shown = table
+        self.pictures.show_table(table, spectra)
         obstacles = [(Note(overview.obstacle), "error")] if overview.obstacle else []
         # A class that is spelt in two ways comes first, since merging it can settle the other warnings.
         class_name = table.class_column.name if table.class_column else ""

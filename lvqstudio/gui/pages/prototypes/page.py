@@ -18,6 +18,7 @@ from lvqstudio.gui.pages.prototypes.codebook_views import CodebookView, Differen
 from lvqstudio.gui.pages.prototypes.grid_view import GridView
 from lvqstudio.gui.pages.prototypes.map_view import MapView
 from lvqstudio.gui.pages.prototypes.model_editor import ModelEditor
+from lvqstudio.gui.pages.prototypes.outlier_view import OutlierView
 from lvqstudio.gui.pages.prototypes.relevance_view import RelevanceView
 from lvqstudio.gui.pages.prototypes.view import PrototypesView
 from lvqstudio.gui.pages.run_page import RunPage
@@ -75,6 +76,7 @@ class PrototypesPage(RunPage):
         self.difference = yield from tab(self.tabs, "Difference", DifferenceView, services)
         self.relevances = yield from tab(self.tabs, "What matters", RelevanceView, services, session)
         self.map = yield from tab(self.tabs, "Map", MapView, services, session)
+        self.outliers = yield from tab(self.tabs, "Outliers", OutlierView, services, session)
         self.tabs.removeTab(0)  # until there is a map
         for view in self.findChildren(PrototypesView):
             view.prototype_chosen.connect(self.choose)
@@ -129,6 +131,7 @@ class PrototypesPage(RunPage):
                 (self.relevances, has_ranking(model)),
                 (self.codebook, condensed),
                 (self.profiles, condensed),
+                (self.outliers, model.encoding.kind.has_features),
             ):
                 self.tabs.setTabVisible(self.tabs.indexOf(view), useful)
             if is_map and not was_map:

@@ -1,0 +1,1 @@
+"""Spectra on the Data page."""
