@@ -29,11 +29,11 @@ every_recipe = {"argvalues": range(len(RECIPES)), "ids": [" ".join([n, *map(str,
 
 
 def mixed(count, seed, sites=("north", "South", "007")):
-    """Bands, numbers, dates and categories, with gaps. Each class has two clusters, which suits a hierarchy."""
+    """Broken bands, numbers, dates and categories, with gaps. Each class has two clusters, to suit a hierarchy."""
     rng, y = np.random.default_rng(seed), np.arange(count) % 3
     side = rng.choice([-1, 1], (count, 1))
     bands = rng.normal(size=(count, 9)) + 3 * side * np.cos(np.outer(y + 1, np.arange(9)))
-    frame = pd.DataFrame(bands, columns=[f"{900 + 5 * at} nm" for at in range(9)])
+    frame = pd.DataFrame(bands, columns=[f"{900 + 5 * at + 40 * (at > 6)} nm" for at in range(9)])
     frame.insert(2, "site", rng.choice(sites, count))
     frame.insert(5, "=mass", -5000 + 300 * (rng.normal(size=count) + y))
     frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 400, count) + 50 * y, "D")
@@ -66,7 +66,7 @@ def new_rows(seed, count=40):
     frame.loc[0, frame.columns.str.endswith("nm")] = np.nan
     frame.loc[1, "numbers"] = None
     frame.loc[2, ["=mass", "constant", "empty"]] = 1e5
-    frame.loc[3, ["900 nm", "905 nm", "940 nm"]] = np.nan
+    frame.loc[3, ["900 nm", "905 nm", "980 nm"]] = np.nan
     return from_frame(frame)
 
 

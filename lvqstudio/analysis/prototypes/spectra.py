@@ -44,10 +44,20 @@ class SpectrumSummaries(RowSummaries):
                 return whole.text(dimensions[at])
             return " against ".join(f"{value:.3g}" for value in self.real[[first, second], dimensions[at]])
 
-        bars = replace(whole, names=names, values=whole.values[dimensions], text=text)
-        if regions.correction:
-            return replace(bars, measure=f"Difference after {SPECTRA[regions.correction.name]} (standard deviations)")
-        return bars
+        # The bands share one spread, or a trifle in a quiet region would come before the peaks.
+        spreads, encoded = self.spread[regions.dimensions], self.model.encoded_codebook.prototypes
+        common = np.sqrt(np.mean(np.nan_to_num(spreads, posinf=0) ** 2)) or 1
+        values = np.append((encoded[first] - encoded[second])[starts[peaks]] / common, whole.values[others])
+        more, labels = regions.comparative(True), self.model.codebook.labels.tolist()
+        left, right = ((f"{more} in {self.model.names[at]}", labels[at]) for at in (second, first))
+        after = f" after {SPECTRA[regions.correction.name]}" if regions.correction else ""
+        measure = f"Difference{after} (standard deviations)"
+        return replace(whole, names=names, values=values, text=text, sides=(left, right), measure=measure)
+
+    @property
+    def difference_key(self) -> str:
+        basis = self.regions.basis
+        return f"The largest difference in each region{', ' * bool(basis)}{basis}, measured against the bands' spread."
 
     def _peaks(self, prototype: int, other: int | None) -> Indices:
         prototypes = self.model.encoded_codebook.prototypes
@@ -85,6 +95,5 @@ class _RegionLines(CardLines):
 
     def _of_number(self, summary: FeatureSummary, cells: Floats | None, extent: Floats) -> FeatureSummary:
         if summary.position is not None and summary.position not in self._regions.others:
-            name = f"Around {self._regions.position(summary.position)}"
-            summary = replace(summary, feature=Feature(name, Kind.NUMERIC))
+            summary = replace(summary, feature=Feature(self._regions.position(summary.position), Kind.NUMERIC))
         return super()._of_number(summary, cells, extent)

@@ -244,6 +244,10 @@ class PrototypeSummaries:
         measure = "Difference (standard deviations)"
         return Bars(self.dimension_names, apart, text, sides=(left, right), classes=model.classes, measure=measure)
 
+    @property
+    def difference_key(self) -> str:
+        return "The largest differences come first, measured against each column's spread."
+
     def as_shares(self, dimension: int) -> Floats | None:
         """For a numeric column of two values, each prototype's share of the second."""
         feature = self.model.encoding.feature_at(dimension)

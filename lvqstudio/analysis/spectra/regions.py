@@ -93,8 +93,8 @@ class Regions:
         """What a reader must know to take a `comparative` rightly."""
         parts = ["after SNV"] if self.correction and self.correction.normalises else []
         if self.derivative == 1 and self.axis.descends:
-            parts.append(f"going from {self.axis.number(self.axis.positions[0])} down")
-        return " and ".join(parts)
+            parts.append(f"going from {' to '.join(map(self.axis.number, self.axis.positions[[0, -1]]))}")
+        return ", ".join(parts)
 
     def described(self, region: int, x: Floats) -> str:
         """How an encoded case differs there from the median spectrum."""

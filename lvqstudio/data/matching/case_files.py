@@ -12,7 +12,7 @@ from lvqstudio.data.options import FILE_COLUMN, FileKind, ReadOptions
 from lvqstudio.data.preparation.turn import was_read_turned
 from lvqstudio.data.roles.names import numbered
 from lvqstudio.data.table import Note, Table, distinct_names
-from lvqstudio.data.values.axis import FEWEST_BANDS, position_text, same_axis
+from lvqstudio.data.values.axis import FEWEST_BANDS, same_axis
 from lvqstudio.data.values.convert import coded
 from lvqstudio.data.values.labels import positions
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
@@ -101,17 +101,17 @@ def _spectra(schema: Schema, table: Table) -> Table:
     """The bands get the names of training where they lie at its positions, however these are written."""
     theirs = [c.name for c in table.columns if c.kind is Kind.NUMERIC and _is_position(c.name)]
     names, ours = list(schema.bands), np.array(list(schema.bands.values()))
-    axis, units = np.array(theirs, float), (table.conventions.axis_unit, schema.conventions.axis_unit)
+    axis, units = np.array(theirs, float), (table.conventions.axis_unit, schema.axis_unit)
     if all(units) and units[0] != units[1]:
         raise InputError(
-            f"The axis of {table.name} is in {units[0]}, and that of training in {units[1]}. Export it in {units[1]}."
+            f"The axis of {table.name} is in {units[0]}, from {axis[0]:g} to {axis[-1]:g}, and that of training in "
+            f"{units[1]}, from {ours[0]:g} to {ours[-1]:g}. Export it in {units[1]}."
         )
     is_counted = ours[0] in (0, 1) and (np.diff(ours) == 1).all()
     if table.named and same_axis(axis, ours):
         new = names if (axis[0] < axis[-1]) == (ours[0] < ours[-1]) else names[::-1]
     elif table.named and schema.inputs and not is_counted:
-        known = {position_text(position): name for name, position in schema.bands.items()}
-        new = [known.get(name, name) for name in theirs]
+        return table  # for `on_training_grid`
     elif len(theirs) == len(names) or not schema.inputs:  # a series may have any length
         pattern = numbered(names[0])[0]
         new = names + [pattern.replace("#", str(int(ours.max()) + at)) for at in range(1, len(theirs) - len(names) + 1)]

@@ -13,7 +13,7 @@ from lvqstudio.data.matching.schema import Schema, Source, Use
 from lvqstudio.data.options import FileKind
 from lvqstudio.data.table import Note, Table
 from lvqstudio.data.values.axis import FEWEST_BANDS, covered
-from lvqstudio.data.values.bands import BandAxis
+from lvqstudio.data.values.bands import FEWEST_IN_ONE_UNIT, BandAxis
 from lvqstudio.errors import InputError
 
 _COARSEST = 5  # times the step of training
@@ -28,10 +28,12 @@ def on_training_grid(schema: Schema, table: Table) -> Table:
     if schema.file_kind is not FileKind.SPECTRA or not table.named:
         return table
     names = schema.names or [source.name for source in schema.sources]
-    ours = BandAxis.of(names, schema.conventions.axis_unit)
+    ours = BandAxis.of(names, schema.axis_unit, FEWEST_BANDS)
     numeric = [column.name if column.kind is Kind.NUMERIC else "" for column in table.columns]
     theirs = BandAxis.of(numeric, table.conventions.axis_unit, FEWEST_BANDS)
     if ours is None or theirs is None or ours.is_counted or not ours.may_be_spectral:
+        return table
+    if len(ours) < FEWEST_IN_ONE_UNIT and not (ours.unit or table.conventions.files):
         return table
     if ours.unit and theirs.unit and ours.unit != theirs.unit:
         raise InputError(

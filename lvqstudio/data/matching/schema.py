@@ -18,7 +18,7 @@ from lvqstudio.data.preparation.steps import ReadAsDates, RenameLabels, SetKind
 from lvqstudio.data.preparation.turn import Turn
 from lvqstudio.data.roles.names import numbered
 from lvqstudio.data.table import RowFilter, Step, Table
-from lvqstudio.data.values.axis import FEWEST_BANDS
+from lvqstudio.data.values.axis import FEWEST_BANDS, unit_named_in
 from lvqstudio.data.values.cell_text import MISSING_WORDS
 from lvqstudio.data.values.convert import as_numbers
 from lvqstudio.data.values.numbers import PLAIN_NUMBER
@@ -125,6 +125,10 @@ class Schema:
             if number is not None:
                 runs[pattern][name] = number
         return max(runs.values(), key=len, default={})
+
+    @property
+    def axis_unit(self) -> str:
+        return self.conventions.axis_unit or unit_named_in(next(iter(self.bands), ""))
 
     @cached_property
     def file_kind(self) -> FileKind | None:

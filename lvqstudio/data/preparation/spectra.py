@@ -54,7 +54,7 @@ class SetAxisUnit(Step):
 
     @property
     def title(self) -> str:
-        return f"Unit of the axis: {self.unit or 'none'}"
+        return f"Unit of the axis: {unit_named_in(self.unit) or self.unit or 'none'}"
 
     def for_model(self, table: Table) -> None:
         return None  # a model has it among the conventions

@@ -16,7 +16,7 @@ from lvqstudio.plots.marks import by_colour
 from lvqstudio.plots.plot import Plot, Stroke
 
 _MOST_POINTS, _MOST_IN_A_CURVE = 70_000, 2000
-_MOST_MARKED = 8
+_MOST_MARKED, _LAYERS = 8, 8
 _NEAR, _SHORTEST_DRAG = 8, 5  # pixels
 _ZOOM, _PAN, _FEWEST_STEPS = 1.5, 0.2, 8
 
@@ -35,7 +35,7 @@ class SpectraPlot(Plot):
         self.span: Span = (0, 1)
         self._marked: Indices = np.zeros(0, np.intp)
         self._pressed: QPointF | None = None
-        self._lines: dict[str, pg.PlotCurveItem] = {}
+        self._lines: dict[tuple[str, int], pg.PlotCurveItem] = {}
         self._current, self._shade = Stroke(), pg.LinearRegionItem(movable=False, pen=pg.mkPen(None))
         for item in (self._current, self._shade):
             item.setZValue(2)
@@ -93,11 +93,14 @@ class SpectraPlot(Plot):
         for line in self._lines.values():
             line.clear()
         for colour, own in by_colour(spectra.classes, spectra.labels[spectra.rows]).items():
-            if colour not in self._lines:
-                self._lines[colour] = pg.PlotCurveItem(connect="finite", pen=pg.mkPen(colour))
-                self.item.addItem(self._lines[colour], ignoreBounds=True)
-            self._lines[colour].setOpacity(0.55 if len(values) > 30 else 1)
-            self._lines[colour].setData(np.tile(places, own.sum()), values[own].ravel())
+            # The classes take turns, or the last would hide the others.
+            for layer, part in enumerate(np.array_split(values[own], _LAYERS)):
+                if (colour, layer) not in self._lines:
+                    self._lines[colour, layer] = pg.PlotCurveItem(connect="finite", pen=pg.mkPen(colour))
+                    self._lines[colour, layer].setZValue(-layer)
+                    self.item.addItem(self._lines[colour, layer], ignoreBounds=True)
+                self._lines[colour, layer].setOpacity(0.55 if len(values) > 30 else 1)
+                self._lines[colour, layer].setData(np.tile(places, len(part)), part.ravel())
         known = values[~np.isnan(values)]
         self.item.setRange(xRange=self.span, padding=0.005)
         if len(known):

@@ -69,7 +69,8 @@ class DataPage(QStackedWidget):
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         left = split(down, (self.columns, 8), (self.classes, 5))
         self._below = split(across, (rows, 4), (self.steps, 3))
-        self._body = body = split(across, (left, 9), (split(down, (self.pictures, 9), (self._below, 5)), 11))
+        self._right = split(down, (self.pictures, 9), (self._below, 5))
+        self._body = body = split(across, (left, 9), (self._right, 11))
         self.columns.widened.connect(self._make_room)
         self.notes.expanded.connect(body.setHidden)
         box = column(self._heading(), self.problem, self.notes, body)
@@ -204,6 +205,8 @@ class DataPage(QStackedWidget):
 
     def _show_overview(self, table: Table, overview: Overview, opening: Column, spectra: Spectra | None) -> None:
         self._shown = table
+        if (spectra is not None) != self.pictures.has_spectra:
+            self._right.setSizes([11_000, 3000] if spectra else [9000, 5000])
         self.pictures.show_table(table, spectra)
         obstacles = [(Note(overview.obstacle), "error")] if overview.obstacle else []
         # A class that is spelt in two ways comes first, since merging it can settle the other warnings.

@@ -32,11 +32,15 @@ class TableViews(QTabWidget):
         self.addTab(columns, "Columns")
         self.currentChanged.connect(self._measure)
 
+    @property
+    def has_spectra(self) -> bool:
+        return self.spectra is not None and self.indexOf(self.spectra) >= 0
+
     def show_table(self, table: Table, spectra: Spectra | None) -> None:
         self._table = table
         if spectra:
             self.spectra = self.spectra or SpectraCard(self._services, self._session, self._editing)
-            if self.indexOf(self.spectra) < 0:
+            if not self.has_spectra:
                 self.setCurrentIndex(self.insertTab(0, self.spectra, "Spectra"))
             self.spectra.show_spectra(spectra)
         elif self.spectra:

@@ -110,7 +110,6 @@ class DifferenceView(PrototypesView):
         self.other.setModel(self._names)
         self.other.currentIndexChanged.connect(self._draw)
         self._figure = PlotCard(services, self.bars, "Difference", "", self._first, self.other)
-        self._figure.set_caption("The largest differences come first, measured against each column's spread.")
         self.setLayout(column(self._figure))
 
     def show_prototype(self, summaries: PrototypeSummaries) -> None:
@@ -131,6 +130,7 @@ class DifferenceView(PrototypesView):
         with QSignalBlocker(self.other):
             self._names.setStringList(list(names))
             self.other.setCurrentIndex(rival)
+        self._figure.set_caption(self.summaries.difference_key)
         self._first.setText(f"{names[self.prototype]} against")
         self._draw()
 
