@@ -38,7 +38,7 @@ def test_a_region_and_a_curve_are_left_out_with_the_mouse(user, tmp_path):
     fill_in(user, card.unit_button.click, lambda dialog: dialog.unit.setCurrentText("cm-1"))
     assert plot.numbers()().columns[0].name == "Wavenumber (cm⁻¹)"
     user.train("GLVQ")
-    told = str(list(methods_paragraphs(user.run, Citations())))
+    told = " ".join(methods_paragraphs(user.run, Citations()).values())
     assert "the region 2,500–2,400 (11 bands) was left out" in told
     assert "1 row selected by hand" in told
     session = user.workspace.session
