@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 _UNUSED = {
     "": "PIL PyInstaller _distutils_hack _ssl distutils pydoc_data readline setuptools sqlite3 ssl tkinter",
-    "PySide6.": "QtDBus QtNetwork QtPrintSupport QtSvgWidgets QtTest QtUiTools",
+    "PySide6.": "QtDBus QtNetwork QtSvgWidgets QtTest QtUiTools",
     "numba.": "np.ufunc.omppool np.ufunc.tbbpool pycc testing tests",
     "onnx.": "backend reference",
     "pandas.": "io.clipboard io.formats.style plotting._matplotlib",
@@ -17,9 +17,10 @@ _UNUSED = {
 UNUSED_MODULES = [package + name for package, names in _UNUSED.items() for name in names.split()]
 
 # Qt's parts are named one by one, since some of the others are under the GPL alone.
-_QT_LIBRARIES = "Core|DBus|Gui|OpenGL|OpenGLWidgets|Svg|WaylandClient|Widgets|XcbQpa"
+_QT_LIBRARIES = "Core|DBus|Gui|OpenGL|OpenGLWidgets|PrintSupport|Svg|WaylandClient|Widgets|XcbQpa"
 _QT_PLUGINS = (
     "qcocoa|qoffscreen|qwayland|qwindows|qxcb|qsvg|qsvgicon|qxdgdesktopportal|xdg-shell|adwaita|bradient|"
+    "cupsprintersupport|"
     "composeplatforminputcontextplugin|ibusplatforminputcontextplugin|qmacstyle|qmodernwindowsstyle"
 )
 # Of Linux's own libraries, those that a desktop may lack. Copies of the others would clash with its drivers and fonts.

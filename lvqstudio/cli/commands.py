@@ -149,11 +149,18 @@ def predict(model_file: Path, file: Path, output: Path, match: tuple[str, ...], 
 
 @lvqstudio.command()
 @click.argument("model_file", metavar="MODEL", type=PATH)
-@click.option(
-    "-o", "--output", type=PATH, required=True, metavar="OUT", help="A .xlsx, .csv, .arff, .cod, .onnx or .h."
-)
+@click.option("-o", "--output", type=PATH, required=True, metavar="OUT", help="The file to write.")
 def export(model_file: Path, output: Path) -> None:
-    """Write a model's codebook, in the table's own units."""
+    """Write a model as a calculator, as code, or as a table of prototypes.
+
+    \b
+    The ending of OUT chooses:
+      .html            a calculator that works offline in any browser
+      .xlsx            a workbook that calculates, and shows the whole model
+      .h               a C header, for an instrument or a controller
+      .onnx            a model for another program to run
+      .csv .arff .cod  the prototypes, in the table's own units
+    """
     from lvqstudio.storage.exports import export_codebook
     from lvqstudio.storage.model_file import load_model
 

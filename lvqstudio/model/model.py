@@ -1,7 +1,7 @@
 """A trained model: a codebook, with the encoding and the rule that turn a new case into an answer."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
@@ -31,6 +31,7 @@ from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule, Decisions
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.fingerprints import Fingerprints
+from lvqstudio.model.history import Performance, Tests, TrainingData
 from lvqstudio.model.novelty.novelty import Novelty, Reasons
 from lvqstudio.model.plain_schema import schema_of_features
 from lvqstudio.model.task import Task
@@ -75,6 +76,8 @@ class Model:
     unused: UnusedColumns | None = None
     class_shares: Floats | None = None  # among the training cases, without class weights; older files lack them
     known_schema: Schema | PendingSchema | None = None  # `schema`, or how to work it out
+    training_data: TrainingData | None = None  # older files and the estimators' models lack it
+    known_tests: Tests | None = None  # `tests`, if they are still this model's
 
     @property
     def kind(self) -> ModelKind:
@@ -142,8 +145,17 @@ class Model:
         return replace(self, known_schema=PendingSchema(table, inputs, others))
 
     def with_fingerprints(self, task: Task) -> "Model":
-        """For a model that may be saved, and later be tested on some of the cases that it was trained on."""
-        return replace(self, fingerprints=Fingerprints.to_hand_on(task, self.encoding.inputs, self.offered))
+        """For a model that may be saved, and later be tested: on which cases, and on how many, it was trained."""
+        fingerprints = Fingerprints.to_hand_on(task, self.encoding.inputs, self.offered)
+        return replace(self, fingerprints=fingerprints, training_data=TrainingData.of(task))
+
+    @property
+    def tests(self) -> tuple[Performance, ...]:
+        """Those that were saved with it. A change to its prototypes or its rule leaves none."""
+        return self.known_tests.of(self.codebook, self.rule) if self.known_tests else ()
+
+    def with_tests(self, results: Iterable[Performance]) -> "Model":
+        return replace(self, known_tests=Tests(tuple(results), self.codebook, self.rule))
 
     def predict(self, cases: Cases, match: Sequence[str] = ()) -> NDArray[np.object_]:
         """Each case's class. A file, a table or a frame goes through the preparation; `match` is as --match.

@@ -25,6 +25,7 @@ from lvqstudio.report.model_section import (
     prototypes_picture,
 )
 from lvqstudio.report.parts import Part
+from lvqstudio.report.performance import performance_paragraphs
 
 _MOST_TESTS, _MOST_PROTOTYPES, _MOST_SENTENCES = 4, 5, 4
 _LONGEST_SENTENCE = 260
@@ -70,7 +71,8 @@ def _result(run: Run) -> Iterator[Element]:
     if not tests:
         yield Paragraph(run.headline, "headline")
         untested = "This model has no test results, so nothing is known here of how well it classifies new cases."
-        yield Paragraph(" ".join([run.context, *([untested] if run.model.has_classes else []), *run.rule_sentences]))
+        is_untested = run.model.has_classes and not run.model.tests
+        yield Paragraph(" ".join([run.context, *([untested] if is_untested else []), *run.rule_sentences]))
     else:
         yield Paragraph(tests[0].evaluation.headline, "headline")
         yield Paragraph(" ".join([tests[0].evaluation.context, *run.rule_sentences]))
@@ -78,6 +80,7 @@ def _result(run: Run) -> Iterator[Element]:
         yield brief_results(tests[:_MOST_TESTS], len(tests))
     if faults := list(miscalibrations(tests[:_MOST_TESTS])):
         yield Paragraph(" ".join(faults))
+    yield from performance_paragraphs(run.model)
     yield from (Paragraph(text, "caution") for text in run.cautions[: run.model.stopped or run.stopped])
     leading = leading_cautions(tests)
     yield from (Paragraph(text, "caution", label=title if len(tests) > 1 else "") for title, text in leading)

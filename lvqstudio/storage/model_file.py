@@ -28,6 +28,7 @@ from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.encoding.kinds import read_encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.fingerprints import Fingerprints
+from lvqstudio.model.history import Performance, TrainingData
 from lvqstudio.model.json_values import for_json, indices, numbers, whole
 from lvqstudio.model.model import Model, default_names
 from lvqstudio.model.novelty.novelty import Limits, Novelty
@@ -104,6 +105,8 @@ def model_to_document(model: Model) -> dict[str, Any]:
         },
         "class": {"name": model.class_name, "labels": model.classes},
         "class_shares": None if model.class_shares is None else model.class_shares.tolist(),
+        "training_data": model.training_data._asdict() if model.training_data else None,
+        "tests": [test._asdict() for test in model.tests],
         "detection_limit": model.detection_limit.name.lower(),
         "preparation": schema_entry(model.schema) if model.schema else None,
         **model.encoding.entry(),
@@ -179,7 +182,8 @@ def model_from_document(document: dict[str, Any]) -> Model:
         named_after_rows=_read_named_after_rows(prototypes.get("named_after_rows"), names, codebook, classes),
         unused=None if unused is None else UnusedColumns.from_entry(unused, count, len(encoding.inputs)),
         class_shares=_read_class_shares(document.get("class_shares"), len(classes)),
-    )
+        training_data=TrainingData.from_entry(data, len(classes)) if (data := document.get("training_data")) else None,
+    ).with_tests(map(Performance.from_entry, document.get("tests") or ()))
     if len({feature.name for feature in model.offered}) < len(model.offered) or (
         model.unused and not encoding.kind.has_columns
     ):

@@ -10,6 +10,10 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import counted, joined, percent
 
+PUSHES_HELP = (
+    "It starts from how common the class is. Each push is measured from a neutral case, one that would leave the "
+    "probability there. It describes the model, and not a cause."
+)
 _MOST_STEPS, _MOST_TOLD = 14, 3
 _SMALL_PUSH, _SMALL_SHARE = 0.02, 0.01  # below either, figures get a decimal
 

@@ -125,7 +125,10 @@ class Run(Outcome):
             return f"{purpose} {self.som_quality.sentences}" if self.som_quality else purpose
         sentences = [super().context]
         if self.table is None and not self.evaluation:
-            sentences.append("This model was opened from a file, which holds no test results.")
+            held = "a summary of its tests" if model.tests else "no test results"
+            if model.known_tests and model.known_tests.results and not model.tests:
+                held = "test results only for the decision rule that it was saved with"
+            sentences.append(f"This model was opened from a file, which holds {held}.")
         if model.settings.get("class_weights") not in (None, "equal"):
             sentences.append("Classes were weighted.")
         return " ".join(filter(None, [*sentences, model.remark]))

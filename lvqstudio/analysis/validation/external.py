@@ -27,6 +27,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.errors import InputError
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.model.fingerprints import Fingerprints
+from lvqstudio.model.history import TrainingData
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.parallel.progress import Progress, no_progress
@@ -141,7 +142,8 @@ def validate(
         raise match_error(later.typed, [*later.problems, *unmatched], later.schema)
     task = None if training is None else Task.of(training)
     prepared, outside, _ = later.cases()
-    table = ordered_like(_with_roles(prepared, model, _subjects(prepared, model, task, group)), task)
+    data = TrainingData.of(task) if task else model.training_data
+    table = ordered_like(_with_roles(prepared, model, _subjects(prepared, model, data, group)), data)
     cases = model.encoding.cases(table)
     if cases.frames:
         outside = np.bincount(cases.frames.owners, outside) > 0
@@ -162,12 +164,13 @@ def validate(
     return ExternalValidation(table, evaluation, flow, later.matching)
 
 
-def _subjects(table: Table, model: Model, task: Task | None, name: str | None) -> Column | None:
+def _subjects(table: Table, model: Model, training: TrainingData | None, name: str | None) -> Column | None:
     if name is not None:
         if table.column(name).name == model.class_name:
             raise InputError(f"“{name}” is the class, so it cannot be the group too. Name the column of subjects.")
         return with_stems(table, table.column(name))
-    for own in task.table.with_role(Role.GROUP) if task else ():
+    if training and training.group:
+        own = Column(training.group, Kind.TEXT, np.empty(0, object), suffix_parts=training.suffix_parts)
         if theirs := leakage.matching_column(own, table):
             return theirs
     offered = {feature.name for feature in model.offered}
@@ -176,7 +179,7 @@ def _subjects(table: Table, model: Model, task: Task | None, name: str | None) -
 
 def _with_roles(table: Table, model: Model, group: Column | None) -> Table:
     """The roles that the model gives the columns, in place of those that reading guessed."""
-    roles = {each.name: Role.TEXT if each.kind is Kind.TEXT else Role.FEATURE for each in model.offered}
+    roles = {each.name: Role.TEXT if model.encoding.kind.is_text else Role.FEATURE for each in model.offered}
     roles[model.class_name] = Role.CLASS
 
     def with_role(column: Column) -> Column:

@@ -20,6 +20,7 @@ from lvqstudio.model.decision import DecisionRule, Decisions
 from lvqstudio.model.encoding.features import Feature, matching_columns
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.groups import Groups
+from lvqstudio.model.history import TrainingData
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.training import Recipe, Training
@@ -49,7 +50,7 @@ class Validation:
         self.second: LabelledCases | None = None  # the test file, without the cases that are trained on
         if isinstance(plan, WholeModel) and plan.table is not None:
             whole = LabelledCases.of(task.cases(plan.table), task.class_name, task.classes)
-            whole = replace(whole, table=ordered_like(whole.table, task))
+            whole = replace(whole, table=ordered_like(whole.table, TrainingData.of(task)))
             self.second = whole.unseen(Fingerprints.of(task, self._inputs, self._offered))
 
     @cached_property
@@ -171,10 +172,10 @@ def file_cautions(test: LabelledCases, model: Model, task: Task | None) -> Itera
         yield Caution(f"Training had no rows of {listed(unseen)}, so those can only be wrong.")
 
 
-def ordered_like(test: Table, task: Task | None) -> Table:
+def ordered_like(test: Table, training: TrainingData | None) -> Table:
     """If training's classes are grades, so are the test's. A test takes their order from the model."""
-    own, theirs = task and task.table.class_column, test.class_column
-    return test.with_columns([replace(theirs, is_ordered=True)]) if own and own.is_ordered and theirs else test
+    is_ordered, theirs = training and training.is_ordered, test.class_column
+    return test.with_columns([replace(theirs, is_ordered=True)]) if is_ordered and theirs else test
 
 
 def subject_groups(test: LabelledCases, inputs: Sequence[Feature], group: Column | None) -> Indices | None:

@@ -73,6 +73,7 @@ class Menus:
         command("Save project &as…", "Ctrl+Shift+S", lambda _: projects.save_as())
         menu.addSeparator()
         command("Save mo&del…", "Ctrl+Shift+M", lambda w: w.results.outputs.save_model(), lambda w: w.session.run)
+        command("E&xport…", "Ctrl+E", lambda w: w.results.outputs.choose_export(), lambda w: w.session.run)
         command("&Export codebook…", "Ctrl+Shift+E", lambda w: w.results.outputs.export(), lambda w: w.session.run)
         command("Re&port…", "Ctrl+R", lambda w: w.results.outputs.report(), lambda w: w.session.run)
         command("Save &table…", "", lambda w: w.data.save_table(), lambda w: w.session.data)

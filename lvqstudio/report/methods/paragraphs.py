@@ -19,6 +19,8 @@ def methods_paragraphs(run: Run, cite: Citations) -> dict[Part, str]:
     own = list(testing.internal_sentences(run, run.evaluation, task)) if run.evaluation else []
     is_external = isinstance(run.plan, WholeModel) and run.plan.table is not None
     untested = ["No test of this model is reported."] if model.has_classes and not evaluations else []
+    if untested and model.tests:
+        untested = ["Only the summary of its tests that the model's file holds is reported."]
     sentences: dict[Part, Iterable[str]] = {
         Part.SOURCE: cases.source_sentences(model, task),
         Part.DATES: cases.date_sentences(run),

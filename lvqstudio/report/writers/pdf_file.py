@@ -4,9 +4,10 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QBuffer, QRectF
-from PySide6.QtGui import QGuiApplication, QPageSize, QPainter
+from PySide6.QtGui import QGuiApplication, QPagedPaintDevice, QPageSize, QPainter
 
 from lvqstudio import __version__
+from lvqstudio.errors import InputError
 from lvqstudio.plots import pictures
 from lvqstudio.report.document import WIDTH, Figure, Report
 from lvqstudio.report.views import laid_out, settle_layout
@@ -14,24 +15,35 @@ from lvqstudio.report.writers.markup import markup
 from lvqstudio.report.writers.pages import HEIGHT, paginate, text_part
 
 _TOP = 60
+_PROGRAM = f"LVQ Studio {__version__}"
 
 
 def pdf_steps(report: Report) -> Generator[float, None, bytes]:
-    pages = yield from paginate(report)
-    buffer, program = QBuffer(), f"LVQ Studio {__version__}"
+    buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     size = QPageSize(QPageSize.PageSizeId.A4)
     writer = pictures.pdf_writer(buffer, size, round(QGuiApplication.primaryScreen().logicalDotsPerInchX()))
     writer.setTitle(report.title)
-    writer.setCreator(program)
-    with QPainter(writer) as painter:
-        painter.scale(writer.resolution() / 96, writer.resolution() / 96)
-        painter.translate((size.sizePixels(96).width() - WIDTH) / 2, _TOP)
+    writer.setCreator(_PROGRAM)
+    yield from page_steps(report, writer)
+    return bytes(buffer.data().data())
+
+
+def page_steps(report: Report, device: QPagedPaintDevice) -> Generator[float, None, None]:
+    """On paper of another size, each A4 page is scaled to fit."""
+    pages = yield from paginate(report)
+    size = QPageSize(QPageSize.PageSizeId.A4).sizePixels(96)
+    scale = min(device.width() / size.width(), device.height() / size.height())
+    with QPainter(device) as painter:
+        if not painter.isActive():
+            raise InputError("The printer did not take the page. Choose another, or save a PDF.")
+        painter.scale(scale, scale)
+        painter.translate((device.width() / scale - WIDTH) / 2, _TOP)
         for done, parts in enumerate(pages):
             if done:
-                writer.newPage()
+                device.newPage()
                 yield done / len(pages)
-            footer = text_part(markup("foot", program, done + 1, len(pages)), top=HEIGHT + 22)
+            footer = text_part(markup("foot", _PROGRAM, done + 1, len(pages)), top=HEIGHT + 22)
             for place, item in (*parts, footer):
                 if isinstance(item, Figure):
                     with laid_out(item) as view, _within(painter, place, view.width()):
@@ -41,7 +53,6 @@ def pdf_steps(report: Report) -> Generator[float, None, bytes]:
                     with _within(painter, place, item.size().width()):
                         item.drawContents(painter)
                 yield done / len(pages)
-    return bytes(buffer.data().data())
 
 
 @contextmanager

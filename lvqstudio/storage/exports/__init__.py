@@ -16,6 +16,7 @@ FORMATS = {
     ".cod": "LVQ_PAK codebook",
     ".onnx": "ONNX model",
     ".h": "C header",
+    ".html": "Calculator as a web page",
 }
 
 
@@ -35,6 +36,10 @@ def export_codebook(model: Model, path: AnyPath) -> list[str]:
         from lvqstudio.storage.exports.c_header import export_header
 
         return [*privacy_notes(model), *export_header(model, path)]
+    if suffix == ".html":
+        from lvqstudio.storage.exports.calculator_page import export_calculator
+
+        return [*privacy_notes(model), *export_calculator(model, path)]
     if suffix == ".xlsx":
         return [*privacy_notes(model), *export_workbook(model, path)]
     notes = export_plain(model, path, suffix)

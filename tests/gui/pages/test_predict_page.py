@@ -102,7 +102,7 @@ def test_tab_goes_down_the_form_and_then_leaves_it(user, page):
         user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
         visited.append(user.window.focusWidget().accessibleName())
     columns = [feature.title for feature in page.form.encoding.features]
-    assert visited == [*columns, "Column to vary", "Copy or save: Why this class?"]
+    assert visited == [*columns, "Print this case", "Column to vary"]
 
 
 def one_case(user, model, tmp_path):

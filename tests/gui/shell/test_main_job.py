@@ -39,10 +39,14 @@ def test_the_whole_job_by_clicks(user, tmp_path):
     user.settle()
     assert results.overview.answers.table.cells.rowCount() == confusion[1, 2]
 
-    user.answer_file(tmp_path / "codebook")
-    user.press("Export codebook…")
+    def choose_table(dialog):
+        user.press("Get the prototypes as a table…", dialog)
+        user.answer_file(tmp_path / "codebook")
+
+    user.answer(choose_table, accept=False)
+    user.press("Export…")
     user.settle()
-    exported = pd.read_excel(tmp_path / "codebook.xlsx").iloc[:, 1:5]
+    exported = pd.read_excel(tmp_path / "codebook.xlsx", "Prototypes").iloc[:, 1:5]
     used = [feature in expected.encoding.inputs for feature in expected.offered]
     np.testing.assert_allclose(exported.loc[:, used], expected.codebook.prototypes)
 

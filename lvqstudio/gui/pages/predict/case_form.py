@@ -14,10 +14,13 @@ from lvqstudio.data.matching.schema import Schema, Source
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.gui.pages.matching.column_row import label_title
-from lvqstudio.gui.widgets.basics import tip
+from lvqstudio.gui.widgets.basics import label, tip
 from lvqstudio.gui.widgets.value_editor import ValueEditor
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature
+from lvqstudio.report.case_page import CHANGED, TYPICAL
+
+_MARK = 2  # the column that says where a value came from
 
 
 def _field(source: Source, known: Feature | None) -> Feature:
@@ -47,7 +50,7 @@ class CaseForm(QTableWidget):
     changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(0, 2)
+        super().__init__(0, 3)
         self.setAccessibleName("The case")
         self.setShowGrid(False)
         self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
@@ -55,18 +58,22 @@ class CaseForm(QTableWidget):
         self.setTabKeyNavigation(False)
         self.horizontalHeader().hide()
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setSectionResizeMode(_MARK, QHeaderView.ResizeMode.Fixed)
+        self.setColumnWidth(_MARK, self.fontMetrics().horizontalAdvance(CHANGED) + 24)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
         self.verticalScrollBar().valueChanged.connect(self._fill_view)
         self.encoding: Encoding | None = None
         self.schema: Schema | None = None
         self.sources: tuple[Source, ...] = ()
+        self.origin = ""  # the row that the values came from; typical values have none
         self._texts: dict[int, str] = {}
         self._editors: dict[int, ValueEditor] = {}
         self._ranges: tuple[Encoding, Floats] | None = None
 
-    def show_case(self, encoding: Encoding, schema: Schema, cells: Sequence[Column]) -> None:
+    def show_case(self, encoding: Encoding, schema: Schema, cells: Sequence[Column], origin: str = "") -> None:
         """The cells are as a file would have them, one for each of the `case_sources`."""
+        self.origin = origin
         self.encoding, self.schema, self._cells, self._texts, self._editors = encoding, schema, cells, {}, {}
         self.sources = case_sources(schema)
         self._places = {feature.name: at for at, feature in enumerate(encoding.features)}
@@ -85,6 +92,21 @@ class CaseForm(QTableWidget):
         """A function that makes the case as it now stands. Any thread may call it."""
         assert self.schema
         return partial(prepared_case, self.schema, self._cells, dict(self._texts))
+
+    def marks(self) -> dict[str, str]:
+        """By prepared name, the values that are still typical ones, or that are no longer the row's."""
+        return {source.prepared_name: mark for at, source in enumerate(self.sources) if (mark := self._mark(at))}
+
+    def _mark(self, at: int) -> str:
+        if not self.origin:
+            return "" if at in self._texts or not cell_text(self._cells[at], 0) else TYPICAL
+        return CHANGED if at in self._texts and self._texts[at] != cell_text(self._cells[at], 0) else ""
+
+    def _show_mark(self, at: int) -> None:
+        mark = self._mark(at)
+        self.setCellWidget(at, _MARK, label(" typical" if mark == TYPICAL else f" {mark}", muted=True))
+        if control := self._editors[at].focusProxy():
+            control.setAccessibleDescription(mark)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Scroll along with Tab, which also makes the controls of the lines to come."""
@@ -125,6 +147,7 @@ class CaseForm(QTableWidget):
             self._hint(at, editor)
             editor.edited.connect(partial(self._edit, at, editor))
             self.setCellWidget(at, 1, editor)
+            self._show_mark(at)
             above = self.cellWidget(at - 1, 1)
             self.setTabOrder((above and above.focusProxy()) or self, editor.focusProxy() or editor)
 
@@ -137,4 +160,5 @@ class CaseForm(QTableWidget):
 
     def _edit(self, at: int, editor: ValueEditor) -> None:
         self._texts[at] = editor.text()
+        self._show_mark(at)
         self.changed.emit()

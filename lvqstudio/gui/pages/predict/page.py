@@ -17,6 +17,7 @@ from lvqstudio.analysis.explanation.prediction import (
 )
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.analysis.validation.external import schema_for
 from lvqstudio.data.column import Column
 from lvqstudio.data.io.extensions import EXTENSIONS
@@ -26,6 +27,7 @@ from lvqstudio.data.matching.one_case import case_cells
 from lvqstudio.data.matching.replaying import Replayed
 from lvqstudio.data.matching.schema import Schema
 from lvqstudio.data.preparation.join import Join
+from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
 from lvqstudio.errors import InputError
 from lvqstudio.gui.background.jobs import ReportProgress
@@ -33,6 +35,7 @@ from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.matching.view import MatchView, ReadLater
 from lvqstudio.gui.pages.predict.case_form import CaseForm
 from lvqstudio.gui.pages.predict.explanation_view import ExplanationView
+from lvqstudio.gui.pages.predict.printing import PrintDialog
 from lvqstudio.gui.pages.run_page import RunPage
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
@@ -43,6 +46,9 @@ from lvqstudio.gui.widgets.value_editor import typed_column
 from lvqstudio.model.codebook_table import typical_case
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.model import Model
+from lvqstudio.report.case_page import PrintedCase, case_page
+from lvqstudio.report.document import Report
+from lvqstudio.report.performance import tested_model
 from lvqstudio.storage.tables import FORMATS, save_results
 from lvqstudio.study.data import Source
 from lvqstudio.study.later_source import LaterSource
@@ -51,6 +57,7 @@ _FILE_TAB, _CASE_TAB = range(2)
 _FLAGS = (*FLAGS, OUTSIDE)
 _OUTSIDE = "Training left out cases like this one, so the answer may mean little."
 _HINT = "Choose or drop a table of new cases. Its columns match by name, in any order, and it needs no classes."
+_Case = Callable[[], tuple[Table, int, bool]]  # called in the background, where a fault in a value is reported
 
 
 def _predictions(
@@ -72,7 +79,7 @@ def _answers_first(predictions: FilePredictions) -> Table:
     return replace(table, columns=(*names, *first, *(each for each in own if each not in names), *last))
 
 
-def _explanation(summaries: PrototypeSummaries, case: Callable[[], tuple[Table, int, bool]]) -> Explanation:
+def _explanation(summaries: PrototypeSummaries, case: _Case) -> Explanation:
     table, at, is_outside = case()
     explanation = explain(summaries.model, table, at, summaries.known)
     return replace(explanation, cautions=(_OUTSIDE, *explanation.cautions)) if is_outside else explanation
@@ -90,6 +97,18 @@ def _typed_document(model: Model, text: str) -> tuple[Table, int, bool]:
 def _typed_row(case: Callable[[], Replayed]) -> tuple[Table, int, bool]:
     replayed = case()
     return replayed.table, 0, bool(replayed.outside[0])
+
+
+def _typical_cells(model: Model, schema: Schema) -> list[Column]:
+    """Where the model knows a column only as it is corrected, the schema has its median."""
+    table = typical_case(model.encoding)
+    raw = (column for column, is_raw in zip(table.columns, model.encoding.raw_features, strict=True) if is_raw)
+    return case_cells(schema, replace(table, columns=tuple(raw)), 0)
+
+
+def _row_name(cases: Table, row: int) -> str:
+    name = next((cell_text(column, row) for column in cases.columns if column.names_cases), "")
+    return f"{'Case' if cases.frames else 'Row'} {row + 1:,} of {cases.name}" + (f" ({name})" if name else "")
 
 
 def _not_needed(model: Model) -> str:
@@ -130,6 +149,9 @@ class PredictPage(RunPage):
         self.typed_text.setAccessibleName("The document")
         self.typed_text.textChanged.connect(self._explain)
         self.tabs.addTab(card(self._typing_hint, self.form, self.typed_text), "One case")
+        self.print_button = button("Print this case…", self._print, "Or save its page as a PDF.")
+        self.print_button.setAccessibleName("Print this case")
+        self.tabs.setCornerWidget(self.print_button)
         self.tabs.currentChanged.connect(self._explain)
         self.form.changed.connect(self._explain)
         yield
@@ -171,28 +193,32 @@ class PredictPage(RunPage):
 
         def work(_progress: ReportProgress) -> tuple[Schema, list[Column]]:
             schema = schema_for(model, known.task.source if known else None)
-            if not model.encoding.kind.has_columns:
+            regions = regions_of(model)  # nobody types a spectrum
+            if not model.encoding.kind.has_columns or (regions and not len(regions.others)):
                 return schema, []
-            table, row = (known.task.table, int(known.task.rows[0])) if known else (typical_case(model.encoding), 0)
-            return schema, case_cells(schema, table, row)
+            return schema, _typical_cells(model, schema)
 
         self._services.jobs.start("schema", work, lambda found: self._show_summaries(summaries, *found))
 
     def _show_summaries(self, summaries: PrototypeSummaries, schema: Schema, cells: list[Column]) -> None:
         self.summaries, self._schema, encoding = summaries, schema, summaries.model.encoding
         kind = encoding.kind
-        can_be_typed = kind.has_columns or kind.is_text
+        can_be_typed = bool(cells) or kind.is_text
         self.tabs.setTabVisible(_CASE_TAB, can_be_typed)
         self.try_button.setVisible(can_be_typed)
         self.typed_text.setVisible(kind.is_text)
         self.folder_button.setVisible(kind.is_text or schema.file_kind is not None)
-        self.form.setVisible(kind.has_columns)
-        action = "Type or paste a text" if kind.is_text else "Change a value"
+        self.form.setVisible(bool(cells))
+        action = (
+            "Type or paste a text"
+            if kind.is_text
+            else "Values marked “typical” are training's, and nobody's. Enter the case's own"
+        )
         self._typing_hint.setText(f"{action}, and the answer follows. {_not_needed(summaries.model)}".strip())
         if self._file:  # the file may have been mended since
             self._file = LaterSource(self._file.source, self._file.joined)
         self._predict()
-        if not kind.has_columns:
+        if not cells:
             return
         if self.form.encoding and self.form.encoding.features == encoding.features and self.form.schema == schema:
             self.form.encoding = encoding
@@ -278,17 +304,21 @@ class PredictPage(RunPage):
                 "predict", work, lambda later: self._use_matching(later.matching), "Joining", failed
             )
 
-    def _explain(self) -> None:
-        jobs, summaries, selected = self._services.jobs, self.summaries, self.rows.selected_rows()
+    def _case_in_view(self) -> _Case | None:
+        summaries, selected = self.summaries, self.rows.selected_rows()
         typing, text = self.tabs.currentIndex() == _CASE_TAB, self.typed_text.toPlainText()
-        case: Callable[[], tuple[Table, int, bool]]  # called in the background, where a fault in a value is reported
         if summaries and typing and summaries.model.encoding.kind.is_text and text.strip():
-            case = partial(_typed_document, summaries.model, text)
-        elif summaries and typing and self.form.encoding is summaries.model.encoding:
-            case = partial(_typed_row, self.form.case())
-        elif summaries and not typing and (predictions := self.predictions) and len(selected):
-            case = partial(_file_row, predictions, int(selected[0]))
-        else:
+            return partial(_typed_document, summaries.model, text)
+        if summaries and typing and self.form.encoding is summaries.model.encoding:
+            return partial(_typed_row, self.form.case())
+        if summaries and not typing and (predictions := self.predictions) and len(selected):
+            return partial(_file_row, predictions, int(selected[0]))
+        return None
+
+    def _explain(self) -> None:
+        jobs, summaries, case = self._services.jobs, self.summaries, self._case_in_view()
+        self.print_button.setEnabled(case is not None)
+        if not (summaries and case):
             jobs.cancel("explain")
             self.why.show_instead("The reasons for each answer will appear here.")
             return
@@ -296,7 +326,25 @@ class PredictPage(RunPage):
             "explain", lambda _: _explanation(summaries, case), self.why.show_explanation, failed=self._cannot_explain
         )
 
+    def _print(self) -> None:
+        if not ((run := self.run) and (case := self._case_in_view())):
+            return
+        origin, marks = "Typed in", {}
+        if self.tabs.currentIndex() == _FILE_TAB and self.predictions:
+            origin = _row_name(self.predictions.cases, int(self.rows.selected_rows()[0]))
+        elif run.model.encoding.kind.has_columns:
+            origin, marks = self.form.origin or origin, self.form.marks()
+        schema = self._schema
+
+        def page(name: str) -> Report:
+            table, at, is_outside = case()
+            model = replace(tested_model(run), known_schema=schema)
+            return case_page(model, PrintedCase(table, at, origin, marks, (_OUTSIDE,) if is_outside else ()), name)
+
+        PrintDialog(self, self._services, page).run()
+
     def _cannot_explain(self, error: Exception) -> None:
+        self.print_button.setEnabled(False)
         if isinstance(error, InputError):
             self.why.show_instead(str(error))
         else:
@@ -309,7 +357,8 @@ class PredictPage(RunPage):
                 self.typed_text.setPlainText(block.text_of(self.predictions.cases, int(selected[0])))
             else:
                 cells = case_cells(self._schema, self.predictions.cases, int(selected[0]))
-                self.form.show_case(encoding, self._schema, cells)
+                origin = _row_name(self.predictions.cases, int(selected[0]))
+                self.form.show_case(encoding, self._schema, cells, origin)
             self.tabs.setCurrentIndex(_CASE_TAB)
 
     def _save(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from lvqstudio.analysis.runs.command import NeedsCopy, NeedsModelFile, command, validation_command
 from lvqstudio.analysis.runs.run import Run, ValidationView
@@ -14,10 +14,13 @@ from lvqstudio.data.table import Step, Table
 from lvqstudio.gui.background.jobs import ReportProgress
 from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.reporting import make_report
+from lvqstudio.gui.pages.results.export_dialog import ExportDialog
 from lvqstudio.gui.services import SAVING, Services
 from lvqstudio.gui.session import Session
 from lvqstudio.model.model import Model
+from lvqstudio.report.performance import tested_model
 from lvqstudio.storage import exports, tables
+from lvqstudio.storage.exports.purposes import PURPOSES, Purpose
 from lvqstudio.storage.files import MODEL_SUFFIX, refuse_overwriting
 from lvqstudio.storage.model_file import load_model, save_model
 
@@ -25,8 +28,8 @@ from lvqstudio.storage.model_file import load_model, save_model
 class Outputs:
     """The actions behind the Results page's buttons."""
 
-    def __init__(self, services: Services, session: Session, subgroup: Callable[[], str | None]) -> None:
-        self._services, self._session = services, session
+    def __init__(self, services: Services, session: Session, page: QWidget, subgroup: Callable[[], str | None]) -> None:
+        self._services, self._session, self._page = services, session, page
         self._subgroup = subgroup  # the column that the page shows the metrics by
 
     @property
@@ -40,9 +43,26 @@ class Outputs:
         return bool(entry and entry.request) or isinstance(self._session.in_view, ValidationView)
 
     def export(self) -> None:
-        run = self._session.run
-        if run and (path := self._ask("Export codebook", "codebook", exports.FORMATS)):
-            self._services.save(path, lambda _progress: exports.export_codebook(run.model, path))
+        """Straight to the file's name, whose ending chooses the format."""
+        if run := self._session.run:
+            self._export(run, "Export codebook", "codebook", exports.FORMATS)
+
+    def choose_export(self) -> None:
+        if not (run := self._session.run):
+            return
+
+        def ask(obstacles: dict[Purpose, str]) -> None:
+            if purpose := ExportDialog(self._page, obstacles).ask():
+                formats = {suffix: exports.FORMATS[suffix] for suffix in purpose.suffixes}
+                self._export(run, purpose.title, purpose.noun, formats)
+
+        self._services.jobs.start(
+            "exports", lambda _: {each: each.obstacle(run.model) for each in PURPOSES}, ask, "Checking the model"
+        )
+
+    def _export(self, run: Run, title: str, noun: str, formats: dict[str, str]) -> None:
+        if path := self._ask(title, noun, formats):
+            self._services.save(path, lambda _progress: exports.export_codebook(tested_model(run), path))
 
     def save_model(self, then: Callable[[], object] = lambda: None) -> None:
         def saved(model: Model, path: Path) -> None:
@@ -51,7 +71,9 @@ class Outputs:
 
         run = self._session.run
         if run and (path := self._ask("Save model", "model", {MODEL_SUFFIX: "LVQ Studio model"})):
-            self._services.save(path, lambda _progress: save_model(run.model, path), partial(saved, run.model, path))
+            self._services.save(
+                path, lambda _progress: save_model(tested_model(run), path), partial(saved, run.model, path)
+            )
 
     def save_predictions(self) -> None:
         """Those of the test in view."""

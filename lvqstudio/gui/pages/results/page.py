@@ -14,6 +14,7 @@ from lvqstudio.gui.pages.results.metrics_view import MetricsView
 from lvqstudio.gui.pages.results.mistakes_view import MistakesView
 from lvqstudio.gui.pages.results.operating_view import OperatingView
 from lvqstudio.gui.pages.results.outputs import Outputs
+from lvqstudio.gui.pages.results.saved_tests import SavedTests
 from lvqstudio.gui.pages.results.subgroups_view import SubgroupsView
 from lvqstudio.gui.pages.results.validating import TestChooser, Validator
 from lvqstudio.gui.pages.results.view import ResultsView
@@ -26,7 +27,7 @@ from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.model.decision import OperatingPoint
 from lvqstudio.plots.maps.lattice_plot import LatticePlot
 
-_MORE_HELP = "Save the model or the predictions of this test, or copy the command that repeats it."
+_MORE_HELP = "Save the model, its codebook or the predictions of this test, or copy the command that repeats it."
 _VALIDATE_HELP = "External validation: test this model, as it is, on another file whose classes are known."
 _INVITATION = "See how this model does on a file whose classes are known. It is not trained again."
 
@@ -41,7 +42,7 @@ class ResultsPage(RunPage):
 
     def build(self) -> Iterator[None]:
         services, session = self._services, self._session
-        self.outputs = Outputs(services, session, lambda: self.subgroups.chosen)
+        self.outputs = Outputs(services, session, self, lambda: self.subgroups.chosen)
         self.cautions, self.tabs = Banner(), QTabWidget()
         self.rule = Banner()  # at the foot, or it would move the controls away while they are used
         self.grid = LatticePlot()
@@ -76,7 +77,7 @@ class ResultsPage(RunPage):
         menu.aboutToShow.connect(self._fill_menu)
         self.validate_button = button("Validate…", self.validator.choose_file, _VALIDATE_HELP)
         self._of_model = (
-            button("Export codebook…", outputs.export, "The prototypes in the table's own units, or a calculator."),
+            button("Export…", outputs.choose_export, "A calculator, a workbook, code, or the prototypes as a table."),
             button("Report…", outputs.report, "A PDF, Word or HTML document of methods and results.", "primary"),
         )
         buttons = row(self._more, self.validate_button, *self._of_model)
@@ -90,6 +91,7 @@ class ResultsPage(RunPage):
         menu, outputs, run = self._more.menu(), self.outputs, self.run
         entries: list[tuple[str, Callable[[], object], object]] = [
             ("Save model…", outputs.save_model, run),
+            ("Export codebook…", outputs.export, run),
             ("Save predictions…", outputs.save_predictions, self.outcome and self.outcome.evaluation),
             ("Validate on a folder…", self.validator.choose_folder, run and run.model.has_classes),
             ("Copy as command", outputs.copy_command, outputs.has_command),
@@ -100,7 +102,10 @@ class ResultsPage(RunPage):
     def _invitation_card(self) -> QWidget:
         choose = button("Validate on a file…", self.validator.choose_file, _VALIDATE_HELP, "primary")
         lines = (row(STRETCH, each, STRETCH) for each in (label(_INVITATION, muted=True), choose))
-        return holder(column(STRETCH, *lines, STRETCH))
+        self.saved_tests = SavedTests()
+        box = column(self.saved_tests, STRETCH, *lines, STRETCH)
+        box.setStretch(0, 20)
+        return holder(box)
 
     def _show_matching(self, is_shown: bool) -> None:
         self._views.setCurrentIndex(int(is_shown))
@@ -119,6 +124,7 @@ class ResultsPage(RunPage):
         can_validate = self.run is not None and self.run.model.has_classes
         self.validate_button.setVisible(can_validate and outcome.evaluation is not None)
         self._invitation.setVisible(can_validate and outcome.evaluation is None)
+        self.saved_tests.show_tests(self.run.model.tests if self.run and outcome.evaluation is None else ())
         for each in self._of_model:
             each.setVisible(self.run is not None)
         self.chooser.show_outcome(outcome)

@@ -40,7 +40,8 @@ def javascript(graph: Graph) -> str:
         numbers |= {"label": decision.label, "certainty": decision.certainty, "close": graph.close}
         vectors["probabilities"] = decision.probabilities
     predict = _function(numbers, vectors, tables)
-    vectors |= {"values": graph.case.values, "distances": decision.distances}
+    vectors |= {"values": graph.case.values, "encoded": graph.case.x, "distances": decision.distances}
+    vectors["known"] = graph.case.known
     if graph.classes:
         numbers |= {"start": graph.pushes.start, "constant": graph.pushes.constant, "end": graph.pushes.end}
         vectors["pushes"] = graph.pushes.values
