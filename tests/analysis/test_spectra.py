@@ -148,6 +148,12 @@ def test_a_slope_is_told_with_its_direction():
     assert (way == "upward") == (int(position.replace(",", "")) > PEAK)
 
 
+def test_a_flatter_slope_is_not_called_a_fall():
+    regions = regions_of(train(as_table(measured()), recipe("glvq", spectrum="derivative", epochs=1)))
+    told = [regions.comparative(*pair) for pair in ((2, 1), (1, 2), (-2, -1), (-1, -2), (-1, 2))]
+    assert told == [f"{how}ward slope" for how in ("more up", "less up", "more down", "less down", "more down")]
+
+
 def test_regions_share_out_the_pushes_and_the_importance():
     frame = measured()
     frame.insert(50, "site", ["a", "b", "c"] * 20)

@@ -48,7 +48,8 @@ class SpectrumSummaries(RowSummaries):
         spreads, encoded = self.spread[regions.dimensions], self.model.encoded_codebook.prototypes
         common = np.sqrt(np.mean(np.nan_to_num(spreads, posinf=0) ** 2)) or 1
         values = np.append((encoded[first] - encoded[second])[starts[peaks]] / common, whole.values[others])
-        more, labels = regions.comparative(True), self.model.codebook.labels.tolist()
+        more = ("higher", "higher 1st derivative", "higher 2nd derivative")[regions.derivative]
+        labels = self.model.codebook.labels.tolist()
         left, right = ((f"{more} in {self.model.names[at]}", labels[at]) for at in (second, first))
         after = f" after {SPECTRA[regions.correction.name]}" if regions.correction else ""
         measure = f"Difference{after} (standard deviations)"
@@ -79,7 +80,9 @@ class SpectrumSummaries(RowSummaries):
         if dimension not in regions.dimensions:
             return super()._of_number(prototype, rival, dimension, is_more)
         feature = int(self.model.encoding.starts.searchsorted(dimension))
-        return f"{regions.comparative(is_more)} around {regions.position(feature)}"
+        own = self.model.codebook.prototypes[prototype, dimension]
+        other = (self.model.codebook.prototypes[rival.prototype] if rival else self._average)[dimension]
+        return f"{regions.comparative(own, other)} around {regions.position(feature)}"
 
     def _alike(self, dimension: int, other: int) -> bool:
         """Two flanks of one peak are named once."""

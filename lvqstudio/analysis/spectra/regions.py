@@ -82,11 +82,13 @@ class Regions:
     def derivative(self) -> int:
         return self.correction.derivative if self.correction else 0
 
-    def comparative(self, is_more: bool) -> str:
-        """A derivative tells of a spectrum's shape, and not of its height."""
+    def comparative(self, own: float, other: float) -> str:
+        """For two values in the table's units. A derivative tells of a spectrum's shape, and not of its height."""
         if not self.derivative:
-            return "higher" if is_more else "lower"
-        return f"more {'upward' if is_more else 'downward'} {'slope' if self.derivative == 1 else 'curvature'}"
+            return "higher" if own > other else "lower"
+        is_less = own * other > 0 and abs(own) < abs(other)
+        way = "upward" if (own > other) != is_less else "downward"
+        return f"{'less' if is_less else 'more'} {way} {'slope' if self.derivative == 1 else 'curvature'}"
 
     @property
     def basis(self) -> str:
@@ -99,20 +101,17 @@ class Regions:
     def described(self, region: int, x: Floats) -> str:
         """How an encoded case differs there from the median spectrum."""
         own = self.dimensions[self.starts[region] : self.starts[region + 1]]
-        departures = (x - self._median)[own]
+        median = self.encoding.scaling.fill[own]
+        departures = self.encoding.unscale(x[None], keep_in_range=False)[0, own] - median
         if 2 * abs(departures.sum()) <= np.abs(departures).sum():  # above it in one place and below it in another
             return f"the shape at {self.names[region]}"
-        comparative = self.comparative(bool(departures.sum() > 0))
+        comparative = self.comparative(median.sum() + departures.sum(), median.sum())
         return f"{comparative if self.derivative else f'a {comparative} level'} at {self.names[region]}"
 
     @property
     def key(self) -> str:
         """For what `described` says."""
         return f"Regions are compared with the median training spectrum{', ' * bool(self.basis)}{self.basis}."
-
-    @cached_property
-    def _median(self) -> Floats:
-        return np.asarray(self.encoding.scale(self.encoding.scaling.fill[None])[0])
 
 
 _KNOWN: WeakKeyDictionary[Model, Regions | None] = WeakKeyDictionary()
