@@ -1,6 +1,6 @@
 // One case's answer, with its reasons and the prototypes beside it.
 
-const MOST_CLASSES = 10;
+const [FEWEST_CLASSES, MOST_CLASSES] = [4, 10];
 const MOST_COMPARED = 14;
 const FEWEST_FOR_A_CURVE = 16;
 const isPasted = new Set(facts.pasted);
@@ -31,7 +31,7 @@ function showAnswer(result, cells, notes) {
 
 function probabilityBars({ probabilities, label, answer }) {
   const hasThreshold = (at) => facts.threshold !== null && at === facts.positive;
-  const likeliest = strongestFirst(probabilities).slice(0, MOST_CLASSES);
+  const likeliest = strongestFirst(probabilities).filter((at, rank) => rank < FEWEST_CLASSES || (rank < MOST_CLASSES && probabilities[at] >= 0.01));
   const shown = [...probabilities.keys()].filter((at) => likeliest.includes(at) || at === label || hasThreshold(at));
   const lines = shown.map((at) => ({
     name: model.classes[at],
@@ -93,7 +93,9 @@ function besidePrototypes(result, cells) {
   const names = ["This case", ...shown.map((at) => model.prototypes[at])];
   const rows = order.slice(0, MOST_COMPARED).map((at) => {
     const feature = facts.features[at];
-    return [feature.name, caseText(result, cells, at), ...shown.map((each) => valueText(feature, facts.prototypes[each][at]))];
+    const texts = [caseText(result, cells, at), ...shown.map((each) => valueText(feature, facts.prototypes[each][at]))];
+    if (!feature.unit || !feature.isRaw) return [feature.name, ...texts];
+    return [`${feature.name} (${feature.unit})`, ...texts.map((text) => text.replace(NBSP + feature.unit, ""))];
   });
   const notes = [
     hasClasses ? "A prototype is a typical case of its class. These are the nearest of the answer's class and of another." : "These are the two nearest units.",

@@ -3,11 +3,12 @@
 const OTHER_CATEGORY = "(another category)";
 const NO_TICK = "(none of these)";
 
+// “Usual” would be read as a laboratory's reference range.
 function usualText(input) {
   if (input.kind === "date") return "As 2024-01-31";
   if (input.kind !== "number") return "";
   if (input.choices) return `In training: ${input.choices.join(", ")}`;
-  return input.usual ? `Usually ${input.usual.join(" to ")}` : "";
+  return input.usual ? `In training: ${input.usual.join(" to ")}` : "";
 }
 
 // A field has an `element`, the `inputs` that it serves, and can `read` and `write` their cells.
@@ -90,7 +91,7 @@ function fieldFor(input, at) {
 
 const fields = [...(isPasted.size ? [seriesField()] : []), ...model.inputs.flatMap((input, at) => (isPasted.has(at) ? [] : [fieldFor(input, at)]))];
 const fieldOf = new Map(fields.flatMap((field) => field.inputs.map((at) => [at, field])));
-const form = { leftOut: new Set(), empty: [], options: {} }; // the `options` are those of a row that was opened
+const form = { leftOut: new Set(), empty: [], options: {}, label: "" }; // the last two are those of a row that was opened
 
 function readForm() {
   const cells = [];
@@ -116,10 +117,10 @@ function markUnusual(result) {
     const [usual, value] = [model.inputs[feature.input]?.usual, result.values[model.starts[at]]];
     if (!usual || isPasted.has(feature.input) || feature.categories.length || result.imputed[at]) return;
     if (value >= usual[0] && value <= usual[1]) return;
-    fieldOf.get(feature.input).say(`${result.wild[at] ? "Far outside" : "Outside"} the usual ${usual.join(" to ")}`, "doubt");
+    fieldOf.get(feature.input).say(`${result.wild[at] ? "Far outside" : "Outside"} training's ${usual.join(" to ")}`, "doubt");
     if (!result.wild[at]) outside.push(model.features[at]);
   });
-  return outside.length ? [`Outside the usual range: ${listed(outside)}.`] : [];
+  return outside.length ? [`Outside the range of training: ${listed(outside)}.`] : [];
 }
 
 // Where a point may mark thousands, a typed 1.500 is as doubtful as 1,500.
@@ -153,14 +154,14 @@ function update() {
     Object.assign(byId("accept"), { hidden: false, textContent: `Calculate with ${missing}` });
     return;
   }
-  if (form.empty.length) notes.unshift(`Only ${grouped(cells.length - form.empty.length)} of the ${counted(cells.length, "values")} ${cells.length - form.empty.length > 1 ? "were" : "was"} given.`);
+  if (form.empty.length > 1) notes.unshift(`Only ${grouped(cells.length - form.empty.length)} of the ${counted(cells.length, "values")} ${cells.length - form.empty.length > 1 ? "were" : "was"} given.`);
   showAnswer(result, cells, notes);
 }
 
 function fillForm(cells, label = "", options = {}) {
   for (const field of fields) field.write(field.inputs.map((at) => cells[at] ?? ""));
   byId("label").value = label;
-  Object.assign(form, { leftOut: new Set(cells.keys()), options });
+  Object.assign(form, { leftOut: new Set(cells.keys()), options, label });
   update();
 }
 
@@ -173,12 +174,13 @@ function stamp() {
 for (const field of fields) byId("fields").append(field.element);
 byId("fields").addEventListener("input", (event) => {
   if (event.target.tagName === "TEXTAREA") form.options = {};
+  if (form.label && byId("label").value === form.label) byId("label").value += " (changed)";
   update();
 });
 byId("accept").addEventListener("click", () => {
   form.leftOut = new Set(form.empty);
   update();
-  byId("print").focus();
+  byId("answer-title").focus();
 });
 byId("clear").addEventListener("click", () => {
   fillForm([]);

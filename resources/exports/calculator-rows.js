@@ -85,7 +85,7 @@ function showRows(own) {
     open.addEventListener("click", () => {
       fillForm(cells[at], [`Row ${at + 1}`, ...name.map((text) => `${header[naming]}: ${text}`)].join(", "), options);
       showView("case");
-      byId("label").focus();
+      byId("answer-title").focus();
     });
     const notes = [result.problem, result.close && close, result.unusual && unusual, result.imputed && `imputed: ${result.imputed}`, result.unseen && `unseen category: ${result.unseen}`];
     const shares = classes.map((_, label) => (result.problem ? "" : probabilityText(result.probabilities[label])));
@@ -163,7 +163,7 @@ byId("clear-rows").addEventListener("click", () => {
 });
 byId("copy").addEventListener("click", copyResults);
 byId("save").addEventListener("click", saveResults);
-fill("needed", `With a header, the columns may be in any order, among others. Without one, the order is ${listed(model.inputs.map((input) => input.name), 30)}.`);
+fill("needed", `With a header, the columns may be in any order, among others. Without one, the order is ${listed(model.inputs.map((input) => input.name), 20)}.`);
 update();
 showView("case");
 byId("views").hidden = false;

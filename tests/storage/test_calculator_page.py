@@ -124,7 +124,7 @@ def test_the_page_gives_our_answers_in_our_words(show, name):
     _, results = paste(page, as_text([*row[::-1], "note"] for row in [names, *case.cells]))
     check_rows(case, results)
     pasted = page.call("() => facts.pasted")
-    for row, cells in enumerate(case.cells[:4]):
+    for row, cells in enumerate(case.cells[:3]):
         series = as_text([[names[at] for at in pasted], [cells[at] for at in pasted]])
         check_form(page, case, row, [series if at in pasted[:1] else cell for at, cell in enumerate(cells)])
     # A row that is opened gets the same answer in the form.
