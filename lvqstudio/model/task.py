@@ -148,7 +148,9 @@ def _features(source: Table, table: Table) -> tuple[Column, ...]:
             f"{listed(c.name for c in special)} of {source.name} cannot be learned from together with "
             f"{listed(c.name for c in others)}. Ignore the one or the other."
         )
-    features = texts or tuple(c for c in table.measured.with_role(Role.FEATURE) if c.kind is not Kind.TEXT)
+    features = texts or table.measured.with_role(Role.FEATURE)
+    if table.frames:  # words are no channel
+        features = tuple(column for column in features if column.kind is not Kind.TEXT)
     if not features:
         raise InputError(f"{source.name} has no feature to learn from. Give at least one column the role of a feature.")
     return features

@@ -29,15 +29,17 @@ class UnusedColumns:
         cls, columns: list[Column], features: tuple[Feature, ...], places: Indices, members: list[Indices]
     ) -> "UnusedColumns":
         """With the medians, or the shares of the categories, among the rows for which each prototype stands."""
+        pairs = zip(columns, features, strict=True)
+        features = tuple(Feature(c.name, Kind.TEXT) if c.kind is Kind.TEXT else feature for c, feature in pairs)
         starts = dimension_starts(features)
-        values = np.empty((len(members), starts[-1]))
-        numeric = [at for at, feature in enumerate(features) if feature.kind is not Kind.NOMINAL]
+        values = np.full((len(members), starts[-1]), np.nan)  # a text has no typical value
+        numeric = [at for at, feature in enumerate(features) if feature.kind in (Kind.NUMERIC, Kind.DATE)]
         rows = np.concatenate(members)
         ends = np.cumsum([len(own) for own in members])[:-1]
         if numeric:
             lines = np.array([numbers(columns[at], rows) for at in numeric], float)
             values[:, starts[numeric]] = [quantiles(own, [0.5], exact=True)[0] for own in np.split(lines, ends, axis=1)]
-        for at in np.delete(np.arange(len(features)), numeric):
+        for at in np.flatnonzero([feature.kind is Kind.NOMINAL for feature in features]):
             dimensions = features[at].dimensions_of(columns[at])[columns[at].values[rows]]
             chosen = dimensions[:, None] == np.arange(len(features[at].categories))
             values[:, starts[at] : starts[at + 1]] = [own.mean(axis=0).round(6) for own in np.split(chosen, ends)]
@@ -45,7 +47,7 @@ class UnusedColumns:
 
     @classmethod
     def from_entry(cls, entry: dict[str, Any], prototypes: int, used: int) -> "UnusedColumns":
-        features = tuple(map(Feature.from_entry, entry["columns"]))
+        features = tuple(Feature.from_entry(each, may_be_text=True) for each in entry["columns"])
         places = json_values.indices(entry["places"], len(features), range(len(features) + used))
         if not features or (np.diff(places) <= 0).any():
             raise ValueError("its unused columns are out of order")

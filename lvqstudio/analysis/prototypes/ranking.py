@@ -36,7 +36,7 @@ class FoldImportance:
 
     @classmethod
     def of(cls, model: Model, task: Task, trained_on: Indices) -> "FoldImportance":
-        rows = MeasuredRows.of(task, model.encoding)
+        rows = MeasuredRows.of(task, model.encoding, trained_on=trained_on)
         weights = np.stack([rows.weights * np.isin(rows.index, trained_on, kind="table"), rows.weights])
         trained, whole = separation(model.encoded_codebook, model.encoding, rows.x, rows.y, weights)
         held_out = 1 - weights[0].sum() / weights[1].sum()

@@ -44,16 +44,17 @@ class TrainingRows:
         sample = task.rows
         if len(sample) > most:
             sample = np.sort(np.random.default_rng(0).choice(sample, most, replace=False))
+        encoding = model.encoding.cross_fitted(task)
 
         @cache
         def read_values() -> Floats:
-            return np.vstack([values for _, values in model.encoding.dimension_values(task.table, sample)])
+            return np.vstack([values for _, values in encoding.dimension_values(task.table, sample)])
 
         return cls(
             model,
             task,
             sample,
-            model.encoding.encode(task.table, sample, float),
+            encoding.encode(task.table, sample, float),
             read_values,
             model.codebook.prototypes,
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.roles import names
-from lvqstudio.data.roles.case_kinds import with_lone_text
+from lvqstudio.data.roles.case_kinds import is_free_text, with_lone_text
 from lvqstudio.data.roles.likely_class import can_be_classes, guess_class
 from lvqstudio.data.roles.stems import subjects_note
 from lvqstudio.data.roles.subjects import find_subjects, with_stems
@@ -203,8 +203,8 @@ def _with_role(column: Column, role: Role) -> Column:
             column = replace(convert(column, Kind.NOMINAL), natural_kind=column.kind)
     elif column.natural_kind:
         column = convert(column, column.natural_kind)
-    if role is Role.FEATURE and column.kind is Kind.TEXT:
-        column = convert(column, Kind.NOMINAL)  # free text has no distance
+    if role is Role.FEATURE and column.kind is Kind.TEXT and not is_free_text(column.as_role(role)):
+        column = convert(column, Kind.NOMINAL)  # it holds codes or labels, and no words to learn from
     return column.as_role(role)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -87,7 +88,7 @@ def with_lone_text(table: Table, excluded: Container[str] = ()) -> Table:
 
 def is_free_text(column: Column) -> bool:
     """Whether most cells have spaces, or are in a script that uses none, such as Chinese."""
-    probe = [text for text in column.values[:200] if text] if column.kind is Kind.TEXT else []
+    probe = list(islice(filter(None, column.values), 200)) if column.kind is Kind.TEXT else []
     if not probe:
         return False
     spaced = np.mean([" " in text for text in probe]) > 0.5 and column.role is not Role.ID

@@ -28,6 +28,8 @@ _SUBJECT_ID = re.compile(rf"({'|'.join(_SUBJECT_WORDS)}|usubj|case|record|pat|pt
 _TAG_WORDS = {"id", "identifier", "no", "nr", "num", "number", "#", "code", "name"}
 _SCALE_WORDS = {"time", "t", "second", "minute", "hour", "day", "week", "month", "year", "age", "dose", "depth"}
 _REMARK_WORDS = {"notes", "comment", "comments", "remark", "remarks", "bemerkung", "kommentar", "비고", "备注", "備考"}
+_PERSONAL_WORDS = {"name", "names", "surname", "forename", "firstname", "lastname", "address", "street", "email", "phone"}
+_PERSONAL_WORDS |= {"vorname", "nachname", "adresse", "nom", "nombre", "이름", "성명", "주소", "姓名", "地址", "氏名", "住所"}
 _DATE_WORD = re.compile(r"(birth|start|end|visit)?date|dob|birthday|\w*datum|fecha|.*(날짜|日期|日付)")
 _DATE_HINTS = {"day", "time", "timestamp", "born", "birth", "admitted", "admission", "discharged", "discharge", "visit"}
 _ID_WORD = re.compile(r"(sample|case|record|patient|subj|subject|p|u)?id|identifier|mrn|.*(번호|编号|序号|番号)")
@@ -107,6 +109,11 @@ def is_subject_name(name: str) -> bool:
     if untagged and untagged[-1] in _SUBJECT_WORDS:
         return len(untagged) == 1 or words[-1] in _TAG_WORDS
     return bool(_SUBJECT_ID.fullmatch("".join(words)))
+
+
+def is_personal_name(name: str) -> bool:
+    """Names of columns that tell who or where someone is."""
+    return not _PERSONAL_WORDS.isdisjoint(_words(name)) or is_subject_name(name)
 
 
 def is_remark_name(name: str) -> bool:

@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from lvqstudio.model.encoding.words.block import WordsBlock
+from lvqstudio.model.encoding.words.reading import Reading
+from lvqstudio.model.task import Task
 from lvqstudio.catalogue.kinds import CaseKind
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.column import Column, Kind
@@ -28,7 +31,7 @@ Item = TypeVar("Item")
 SomeBlock = TypeVar("SomeBlock", bound=Block)
 
 # In the order in which they take their columns.
-COLUMN_BLOCKS: list[type[ColumnBlock]] = [SpectrumBlock, SharedUnitBlock, NumberBlock, CategoryBlock]
+COLUMN_BLOCKS: list[type[ColumnBlock]] = [WordsBlock, SpectrumBlock, SharedUnitBlock, NumberBlock, CategoryBlock]
 MOST_ENCODED_CELLS = 1_000_000_000
 _CELLS_WORTH_COMPILING = 3_000_000
 
@@ -37,17 +40,17 @@ _CELLS_WORTH_COMPILING = 3_000_000
 class Encoding:
     """A list of blocks, as in scikit-learn's ColumnTransformer. Features stay in the order of the table's columns.
 
-    Only column blocks can stand side by side so far; a block of text or of sequences is alone in its list.
+    Only column blocks can stand side by side; a block of documents or of sequences is alone in its list.
     """
 
     blocks: tuple[Block, ...]
 
     @classmethod
-    def fit(cls, columns: Sequence[Column], rows: Indices, settings: Settings) -> "Encoding":
-        """Learn an encoding of columns from these rows alone, which must ascend."""
+    def fit(cls, columns: Sequence[Column], rows: Indices, settings: Settings, words: WordsBlock | None = None) -> "Encoding":
+        """Learn an encoding of columns from these rows alone, which must ascend. `words` has taken the text columns."""
         index = slice(None) if len(rows) == len(columns[0].values) else rows  # a slice copies no column
-        left = np.arange(len(columns))
-        blocks = []
+        left = np.delete(np.arange(len(columns)), words.places if words else [])
+        blocks: list[ColumnBlock] = [words] if words else []
         for block_type in COLUMN_BLOCKS:
             if chosen := block_type.select([columns[at] for at in left.tolist()], index, settings):
                 places, left = left[chosen], np.delete(left, chosen)
@@ -97,6 +100,22 @@ class Encoding:
                 assert isinstance(block, ColumnBlock)
                 blocks.append(block.take(own, kept.searchsorted(block.places[own])))
         return Encoding(tuple(blocks))
+
+    def cross_fitted(self, task: Task, rows: Indices | None = None) -> "Encoding":
+        """For the table whose `rows` it was fitted to. Their texts are read as if each had been held out.
+
+        Words fit the texts that they were weighed on far better than new ones, which would flatter the text.
+        """
+        rows = task.rows if rows is None else rows
+        if not self.readings:
+            return self
+        return Encoding(tuple(b.cross_fitted(task, rows) if isinstance(b, WordsBlock) else b for b in self.blocks))
+
+    @cached_property
+    def readings(self) -> dict[int, Reading]:
+        """Those of the text columns beside others, by their places."""
+        block = self.find(WordsBlock)
+        return dict(zip(block.places.tolist(), block.readings, strict=True)) if block else {}
 
     def suited_to(self, count: int) -> "Encoding":
         """The same encoding, in the form that is quickest for so many cases."""

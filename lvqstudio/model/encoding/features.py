@@ -54,7 +54,7 @@ class Feature:
         return cls(column.name, column.kind, column.unit, levels, has_other, has_missing)
 
     @classmethod
-    def from_entry(cls, entry: dict[str, Any]) -> "Feature":
+    def from_entry(cls, entry: dict[str, Any], may_be_text: bool = False) -> "Feature":
         levels = tuple(map(str, entry["levels"]))
         has_other, has_missing = bool(entry["has_other"]), bool(entry["has_missing"])
         codes = json_values.numbers(entry["codes"], (len(entry["codes"]),)).tolist() if "codes" in entry else []
@@ -62,7 +62,7 @@ class Feature:
         feature = cls(name, kind, unit, levels, has_other, has_missing, tuple(codes), bool(entry.get("is_whole")))
         if codes and (kind is not Kind.NUMERIC or len(codes) < 2 or codes != sorted(set(codes))):
             raise ValueError(f"column {feature.name} has the wrong codes")
-        if feature.kind is Kind.TEXT or (feature.kind is Kind.NOMINAL) != bool(feature.categories):
+        if (kind is Kind.TEXT and not may_be_text) or (feature.kind is Kind.NOMINAL) != bool(feature.categories):
             raise ValueError(f"column {feature.name} is of the wrong kind")
         return feature
 

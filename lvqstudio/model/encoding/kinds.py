@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lvqstudio.model.encoding.words.block import WordsBlock
 from lvqstudio.catalogue.kinds import ModelKind
 from lvqstudio.catalogue.settings import SUMMARISED, Settings
 from lvqstudio.engine.arrays import Indices
@@ -20,7 +21,7 @@ def fit_encoding(task: Task, rows: Indices, settings: Settings, model_kind: Mode
             return Encoding((SummaryBlock.fit_to(task.features, frames, rows, settings),))
         holds_longest = not model_kind.condenses  # its prototypes are the sequences themselves
         return Encoding((SequenceBlock.fit(task.features, frames, rows, settings, holds_longest),))
-    return Encoding.fit(task.features, rows, settings)
+    return Encoding.fit(task.features, rows, settings, WordsBlock.fit_to(task, rows))
 
 
 def read_encoding(document: dict[str, Any]) -> Encoding:

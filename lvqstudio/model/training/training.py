@@ -153,7 +153,7 @@ class Training:
             settings=recipe.variant.values(settings, self.task.kind),
             seed=recipe.seed,
             names=names,
-            novelty=Novelty.of(encoding, encoded, self.rows, self.task.table, self._index),
+            novelty=Novelty.of(encoding.cross_fitted(self.task, self._index), encoded, self.rows, self.task.table, self._index),
             chosen=choice.record if choice else self._provisional,
             detection_limit=(self.task.table.options or ReadOptions()).detection_limit,
             stopped=not self.finished,
@@ -216,7 +216,7 @@ class Training:
         task, index, settings = self.task, self._index, self.recipe.settings
         task.cost_matrix(settings.costs)  # a wrong name should not wait for the end of training
         return Dataset(
-            encoding.encode(task.table, index),
+            encoding.cross_fitted(task, index).encode(task.table, index),
             task.y[index],
             task.weights[index],
             len(task.classes),

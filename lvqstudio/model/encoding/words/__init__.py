@@ -1,0 +1,1 @@
+"""Free text as a feature, beside numbers and categories."""
