@@ -54,7 +54,7 @@ class Coincidence:
     def of(cls, features: Sequence[Column], rows: Indices, labels: NDArray[Any]) -> "Coincidence":
         if len(rows) > _SAMPLED_ROWS:
             rows = np.random.default_rng(0).choice(rows, _SAMPLED_ROWS, replace=False)
-        if len(rows) < 2 or len(features) > _MOST_COARSE_COLUMNS or features[0].kind is Kind.TEXT:
+        if len(rows) < 2 or len(features) > _MOST_COARSE_COLUMNS or _are_texts(features):
             return cls(len(rows), 0, 0)
         cells = np.vstack(list(cell_hashes(features, rows)))
         whole, pairs = cells.sum(axis=0), len(rows) * (len(rows) - 1) / 2
@@ -89,9 +89,13 @@ def equal_pairs(hashes: Hashes) -> NDArray[np.float64]:
     return np.asarray((places - run_starts).sum(axis=1), float)  # each entry pairs with those before it in its run
 
 
+def _are_texts(features: Sequence[Column]) -> bool:
+    return all(column.kind is Kind.TEXT for column in features)
+
+
 def _differ_early(features: Sequence[Column]) -> bool:
     """Most tables of measurements have no two rows alike in their first few columns, which spares the rest."""
-    if len(features) <= 3 or features[0].kind is Kind.TEXT:
+    if len(features) <= 3 or _are_texts(features):
         return False
     hashes = np.sort(row_hashes(features[:3]))
     return not (hashes[1:] == hashes[:-1]).any()
@@ -101,7 +105,7 @@ def _is_commonplace(cases: Table, features: Sequence[Column], row: int) -> bool:
     """Whether unrelated cases could well be equal to this one: its text is short, or others share its values."""
     if cases.frames:
         return False
-    if features[0].kind is Kind.TEXT:
+    if _are_texts(features):
         return sum(len(column.values[row] or "") for column in features) <= _SHORT_TEXT
     sample = np.append(row, np.arange(0, len(cases), len(cases) // _SAMPLED_ROWS + 1))
     shared = np.vstack([block == block[:, :1] for block in cell_hashes(features, sample)])

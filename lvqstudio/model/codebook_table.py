@@ -14,7 +14,7 @@ from lvqstudio.engine.warping import Warping
 from lvqstudio.model.encoding.block import NAME_COLUMN, bookkeeping_column
 from lvqstudio.model.encoding.columns import value_columns
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.model.encoding.features import dimension_starts
+from lvqstudio.model.encoding.features import Feature, dimension_starts
 from lvqstudio.model.model import Model
 
 PARENT_COLUMN, OWNER_COLUMN, VOTE_COLUMN = "refines prototype", "uses metric", "vote weight"
@@ -25,6 +25,12 @@ PLACE_COLUMNS = ("map column", "map row")
 def codebook_table(model: Model) -> Table:
     """One row per prototype. A nominal column gives its leading category, then each category's share."""
     return _table([*_value_columns(model), *_labels_and_structure(model)])
+
+
+def offered_features(model: Model) -> list[Feature]:
+    """What the dimensions of `offered_values` belong to."""
+    features = list(model.encoding.features)
+    return model.unused.merge(features, list(model.unused.features)) if model.unused else features
 
 
 def offered_values(model: Model) -> Floats:
@@ -91,4 +97,7 @@ def typical_case(encoding: Encoding) -> Table:
     for feature, start in zip(encoding.features, encoding.starts.tolist(), strict=False):
         if feature.codes:
             values[start] = feature.real_value(values[start])
-    return Table("a typical case", tuple(columns[0] for columns in value_columns(encoding.features, values[None])))
+    cells = [columns[0] for columns in value_columns(encoding.features, values[None])]
+    for at in encoding.readings:
+        cells[at] = Column(cells[at].name, Kind.TEXT, np.array([None], object))
+    return Table("a typical case", tuple(cells))

@@ -37,7 +37,9 @@ class MeasuredRows:
     weights: Floats
 
     @classmethod
-    def of(cls, task: Task, encoding: Encoding, among: Indices | None = None, trained_on: Indices | None = None) -> "MeasuredRows":
+    def of(
+        cls, task: Task, encoding: Encoding, among: Indices | None = None, trained_on: Indices | None = None
+    ) -> "MeasuredRows":
         index = among = task.rows if among is None else among
         trained_on = among if trained_on is None else trained_on
         if len(index) > (size := _sample_size(task)):
@@ -46,7 +48,9 @@ class MeasuredRows:
             index = stratified_sample(by_class, size, np.random.default_rng(0))
         y = task.y[index]
         weights = task.weights[index] * np.bincount(task.y[among])[y] / np.bincount(y)[y]
-        return cls(encoding, index, encoding.cross_fitted(task, trained_on).encode(task.table, index, float), y, weights)
+        return cls(
+            encoding, index, encoding.cross_fitted(task, trained_on).encode(task.table, index, float), y, weights
+        )
 
     def separation(self, codebook: Codebook) -> Floats:
         return np.asarray(separation(codebook, self.encoding, self.x, self.y, self.weights[None])[0])

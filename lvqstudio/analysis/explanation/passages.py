@@ -1,12 +1,13 @@
 """A document's text, with the words that speak for one class or another marked."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.model.encoding.terms import placed_terms
-from lvqstudio.model.encoding.text import TextBlock
+from lvqstudio.model.encoding.whole_words import KOREAN_WORD
 
 _FAINTEST, _STRONG = 0.15, 0.6  # of the strongest term
 _MOST_CHARACTERS = 30_000
@@ -26,13 +27,15 @@ class Passage:
 
 
 def marked(
-    block: TextBlock, text: str, weights: Floats, length: int = _MOST_CHARACTERS
+    text: str, terms: str, places: Mapping[str, int], weights: Floats, length: int = _MOST_CHARACTERS
 ) -> tuple[tuple[str, float], ...]:
     """The text in pieces. If it is longer than `length`, the part around its first strong term."""
     strengths = np.zeros(len(text))
-    for term, start, stop in placed_terms(text, block.terms):
-        if (dimension := block.dimensions.get(term)) is not None:
+    for term, start, stop in placed_terms(text, terms):
+        if (dimension := places.get(term)) is not None:
             strengths[start:stop] += weights[dimension]
+    for word in KOREAN_WORD.finditer(text):
+        strengths[slice(*word.span())] = strengths[slice(*word.span())].mean()
     strengths /= np.abs(strengths).max(initial=0) or 1
     strengths[np.abs(strengths) < _FAINTEST] = 0
     first_strong = np.argmax(np.abs(strengths) > _STRONG) if text else 0

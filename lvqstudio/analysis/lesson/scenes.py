@@ -17,6 +17,7 @@ from lvqstudio.engine.dataset import Bounds, Dataset, stratified_sample
 from lvqstudio.engine.points import dense
 from lvqstudio.errors import InputError
 from lvqstudio.model.encoding.encoding import Encoding
+from lvqstudio.model.encoding.words.block import WordsBlock
 from lvqstudio.model.task import Task, case_kind
 from lvqstudio.parallel.progress import Progress
 from lvqstudio.parallel.threads import single_threaded_blas
@@ -112,7 +113,7 @@ def table_scene(table: Table, progress: Progress) -> Scene:
         raise InputError(f"{table.name} holds {kind}, which cannot be drawn here: {why}. Choose an example instead.")
     task = Task.of(table)
     progress(0.2)
-    encoding = Encoding.fit(task.features, task.rows, Settings())
+    encoding = Encoding.fit(task.features, task.rows, Settings(), WordsBlock.fit_to(task, task.rows)).cross_fitted(task)
     progress(0.8)
     drawn = task.rows
     if len(drawn) > MOST_ROWS:

@@ -69,6 +69,8 @@ class CardLines(Sequence[FeatureSummary]):
         assert unused
         feature, starts = unused.features[at], self._unused_starts
         summary = FeatureSummary(None, feature, "", unused.values[self._prototype, starts[at] : starts[at + 1]])
+        if feature.kind is Kind.TEXT:
+            return replace(summary, text="free text")
         if known := self._known:
             column = known.task.table.measured.column(feature.name)
             if feature.categories:

@@ -41,8 +41,9 @@ class DocumentSummaries(PrototypeSummaries):
         return own - other
 
     def _words(self, telling: Floats) -> Bars | None:
+        words, telling = self.model.encoding.block(TextBlock).whole_words.regrouped(telling)
         top = np.argsort(-telling, kind="stable")[: min(_TELLING, np.count_nonzero(telling > 0))]
-        names, shares = [self.model.encoding.dimension_names[at] for at in top], telling[top] / telling.max()
+        names, shares = [words[at] for at in top], telling[top] / (telling.max() or 1)
         return Bars(names, shares, lambda at: f"{shares[at]:.2f}", measure="Relative weight") if names else None
 
     def describe(self, prototype: int) -> str:
@@ -60,7 +61,7 @@ class DocumentSummaries(PrototypeSummaries):
         if known := self.known:
             for row in known.nearest(own[None], prototype, _TYPICAL, label).tolist():
                 text = " ".join(block.text_of(known.task.table, row).split())
-                pieces = marked(block, text, telling.clip(0), _EXCERPT)
+                pieces = marked(text, block.terms, block.dimensions, telling.clip(0), _EXCERPT)
                 passages.append(Passage(known.name(row), pieces, (label, label), model.classes))
         return replace(
             super().card(prototype),

@@ -10,6 +10,7 @@ from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.validation.plans import CrossValidation, training_rows
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.decision import OperatingPoint
+from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.task import Task
 from lvqstudio.model.training.choice import SizeScore
 from lvqstudio.model.training.pipeline import fit, prepare, ranked_columns, select_top
@@ -32,7 +33,7 @@ def why_no_selection_curve(run: Run) -> str:
         )
     if run.model.found_nothing:
         return "Automatic found nothing to keep."
-    if not run.model.encoding.is_raw:
+    if run.model.encoding.find(SpectrumBlock):
         return "A corrected spectrum needs all its columns."
     return "This needs a run that did not continue from another." if run.recipe.start is not None else ""
 

@@ -51,7 +51,7 @@ def shared_subject_cautions(task: Task, test: Table, rows: Indices) -> Iterator[
 
 
 def giveaway_cautions(task: Task) -> Iterator[Caution]:
-    used = {column.name for column in task.features}
+    used = {column.name for column in task.features if column.kind is not Kind.TEXT}
     features = [column for column in task.table.with_role(Role.FEATURE) if column.name in used]
     if task.table.class_column and (found := giveaways(features, task.table.class_column)):
         gives = "alone gives" if len(found) == 1 else "each give"

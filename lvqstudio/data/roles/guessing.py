@@ -53,11 +53,14 @@ def guess_roles(
 
 
 def _with_text_choice(note: Note, table: Table) -> Note:
-    texts = tuple(name for name in note.about if is_free_text(table.column(name)))
+    texts = tuple(name for name in note.about if is_free_text(table.column(name)) and not names.is_personal_name(name))
     if not texts:
         return note
-    choice = Remedy("Learn from the text instead", edit=ReadAsDocuments(texts))
-    return replace(note, choices=(choice, *note.choices))
+    beside = role_choice(
+        "Learn from its words too" if len(texts) == 1 else "Learn from their words too", texts, Role.FEATURE
+    )
+    instead = Remedy("Learn from the text alone", edit=ReadAsDocuments(texts))
+    return replace(note, choices=(beside, instead, *(note.choices if len(texts) < len(note.about) else ())))
 
 
 def _guess_role(column: Column, table: Table, forced: bool) -> Role:

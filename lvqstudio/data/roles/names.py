@@ -28,8 +28,32 @@ _SUBJECT_ID = re.compile(rf"({'|'.join(_SUBJECT_WORDS)}|usubj|case|record|pat|pt
 _TAG_WORDS = {"id", "identifier", "no", "nr", "num", "number", "#", "code", "name"}
 _SCALE_WORDS = {"time", "t", "second", "minute", "hour", "day", "week", "month", "year", "age", "dose", "depth"}
 _REMARK_WORDS = {"notes", "comment", "comments", "remark", "remarks", "bemerkung", "kommentar", "비고", "备注", "備考"}
-_PERSONAL_WORDS = {"name", "names", "surname", "forename", "firstname", "lastname", "address", "street", "email", "phone"}
-_PERSONAL_WORDS |= {"vorname", "nachname", "adresse", "nom", "nombre", "이름", "성명", "주소", "姓名", "地址", "氏名", "住所"}
+_PERSONAL_WORDS = {
+    "name",
+    "names",
+    "surname",
+    "forename",
+    "firstname",
+    "lastname",
+    "address",
+    "street",
+    "email",
+    "phone",
+}
+_PERSONAL_WORDS |= {
+    "vorname",
+    "nachname",
+    "adresse",
+    "nom",
+    "nombre",
+    "이름",
+    "성명",
+    "주소",
+    "姓名",
+    "地址",
+    "氏名",
+    "住所",
+}
 _DATE_WORD = re.compile(r"(birth|start|end|visit)?date|dob|birthday|\w*datum|fecha|.*(날짜|日期|日付)")
 _DATE_HINTS = {"day", "time", "timestamp", "born", "birth", "admitted", "admission", "discharged", "discharge", "visit"}
 _ID_WORD = re.compile(r"(sample|case|record|patient|subj|subject|p|u)?id|identifier|mrn|.*(번호|编号|序号|番号)")

@@ -32,7 +32,7 @@ def warnings(table: Table) -> tuple[Note, ...]:
     features = [column for column in table.with_role(Role.FEATURE) if column.kind is not Kind.TEXT]
     notes: list[Note] = []
     if not table.with_role(Role.SEQUENCE):  # frames are not cases, so these checks would mislead
-        notes += [*_giveaway_notes(features, classes), *_copies(table, features)]
+        notes += [*_giveaway_notes(features, classes), *_copies(table)]
     return (*notes, *_small_classes(classes), *_imbalance(classes), *_unlabelled(classes))
 
 
@@ -109,8 +109,8 @@ def _repeated_rows(table: Table) -> NDArray[np.bool_]:
     return pd.Series(row_hashes(used)).duplicated().to_numpy() if used else np.zeros(len(table), bool)
 
 
-def _copies(table: Table, features: list[Column]) -> Iterator[Note]:
-    learned_from = table.with_role(Role.TEXT) or table.with_role(Role.SERIES) or features
+def _copies(table: Table) -> Iterator[Note]:
+    learned_from = table.with_role(Role.TEXT) or table.with_role(Role.SERIES) or table.with_role(Role.FEATURE)
     if originals(table, learned_from, require_class(table).values) is None:
         return
     if (count := int(_repeated_rows(table).sum())) >= min(5, 0.01 * len(table)):

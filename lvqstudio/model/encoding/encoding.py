@@ -8,9 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from lvqstudio.model.encoding.words.block import WordsBlock
-from lvqstudio.model.encoding.words.reading import Reading
-from lvqstudio.model.task import Task
 from lvqstudio.catalogue.kinds import CaseKind
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.column import Column, Kind
@@ -26,6 +23,9 @@ from lvqstudio.model.encoding.features import Feature, RowIndex, dimension_start
 from lvqstudio.model.encoding.scaling import LIMIT, Scaling
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.encoding.spline_scaling import SPLINE_DECIMALS
+from lvqstudio.model.encoding.words.block import WordsBlock
+from lvqstudio.model.encoding.words.reading import Reading
+from lvqstudio.model.task import Task
 
 Item = TypeVar("Item")
 SomeBlock = TypeVar("SomeBlock", bound=Block)
@@ -46,7 +46,9 @@ class Encoding:
     blocks: tuple[Block, ...]
 
     @classmethod
-    def fit(cls, columns: Sequence[Column], rows: Indices, settings: Settings, words: WordsBlock | None = None) -> "Encoding":
+    def fit(
+        cls, columns: Sequence[Column], rows: Indices, settings: Settings, words: WordsBlock | None = None
+    ) -> "Encoding":
         """Learn an encoding of columns from these rows alone, which must ascend. `words` has taken the text columns."""
         index = slice(None) if len(rows) == len(columns[0].values) else rows  # a slice copies no column
         left = np.delete(np.arange(len(columns)), words.places if words else [])

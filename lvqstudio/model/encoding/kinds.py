@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from lvqstudio.model.encoding.words.block import WordsBlock
 from lvqstudio.catalogue.kinds import ModelKind
 from lvqstudio.catalogue.settings import SUMMARISED, Settings
 from lvqstudio.engine.arrays import Indices
@@ -10,6 +9,7 @@ from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.encoding.text import TextBlock
+from lvqstudio.model.encoding.words.block import WordsBlock
 from lvqstudio.model.task import Task
 
 

@@ -22,6 +22,7 @@ from lvqstudio.model.encoding.block import Block, bookkeeping_column, long_form
 from lvqstudio.model.encoding.features import Feature, RowIndex, matching_columns
 from lvqstudio.model.encoding.scaling import Scaling
 from lvqstudio.model.encoding.terms import Counts, document
+from lvqstudio.model.encoding.whole_words import WholeWords
 from lvqstudio.phrases import listed
 
 TERM_COLUMN, WEIGHT_COLUMN = "term", "term weight"
@@ -39,11 +40,15 @@ class TextBlock(Block):
     columns: tuple[str, ...]
     terms: str  # the setting
     idf: Floats
+    whole_words: WholeWords
 
     @classmethod
-    def of(cls, columns: Sequence[str], terms: str, vocabulary: Sequence[str], idf: Floats) -> "TextBlock":
+    def of(
+        cls, columns: Sequence[str], terms: str, vocabulary: Sequence[str], idf: Floats, whole_words: WholeWords
+    ) -> "TextBlock":
         features = tuple(Feature(term, Kind.NUMERIC) for term in vocabulary)
-        return cls(features, np.arange(len(idf)), Scaling.of_shares(np.zeros(len(idf))), tuple(columns), terms, idf)
+        scaling = Scaling.of_shares(np.zeros(len(idf)))
+        return cls(features, np.arange(len(idf)), scaling, tuple(columns), terms, idf, whole_words)
 
     @classmethod
     def fit(cls, columns: Sequence[Column], rows: Indices, terms: str) -> "TextBlock":
@@ -56,7 +61,8 @@ class TextBlock(Block):
             raise InputError(f"No word in {listed(names)} occurs in several rows. Choose a column of free text.")
         kept = sorted(found, key=lambda at: (-documents[at], counts.terms[at]))[:MOST_TERMS]
         idf = (np.log((1 + len(rows)) / (1 + np.take(documents, kept))) + 1).round(6)
-        return cls.of(names, terms, [counts.terms[at] for at in kept], idf)
+        vocabulary = [counts.terms[at] for at in kept]
+        return cls.of(names, terms, vocabulary, idf, WholeWords.fit(vocabulary, columns, rows, fewest))
 
     @classmethod
     def from_entry(cls, entry: dict[str, Any]) -> "TextBlock":
@@ -64,7 +70,8 @@ class TextBlock(Block):
         idf = json_values.numbers(entry["idf"], (len(set(vocabulary)),))
         if not (columns and vocabulary and len(idf) == len(vocabulary) and (idf > 0).all()):
             raise ValueError("its vocabulary is incomplete")
-        return cls.of(columns, SETTINGS["terms"].parse(entry["terms"]), vocabulary, idf)
+        terms = SETTINGS["terms"].parse(entry["terms"])
+        return cls.of(columns, terms, vocabulary, idf, WholeWords.from_entry(vocabulary, entry))
 
     def entry(self) -> dict[str, Any]:
         entry = {
@@ -73,7 +80,7 @@ class TextBlock(Block):
             "vocabulary": list(self.dimensions),
             "idf": self.idf.tolist(),
         }
-        return {"text": entry}
+        return {"text": entry | self.whole_words.entry()}
 
     @property
     def inputs(self) -> tuple[Feature, ...]:

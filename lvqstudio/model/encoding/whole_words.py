@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -70,12 +70,12 @@ class WholeWords:
         return [*names, *self.counts], owners, terms, counts / np.bincount(terms, counts)[terms]
 
 
-def words_of(text: str, kind: str, place_of: Callable[[str], int | None]) -> dict[str, Counter[int]]:
+def words_of(text: str, kind: str, places: Mapping[str, int]) -> dict[str, Counter[int]]:
     """Each word of a text as it is shown, with how often it holds each known term. Other terms stand for themselves."""
     whole = {at: match[0] for match in KOREAN_WORD.finditer(text) for at in range(*match.span())}
     words = defaultdict[str, Counter[int]](Counter)
     for term, start, _ in placed_terms(text, kind):
-        if (place := place_of(term)) is not None:
+        if (place := places.get(term)) is not None:
             words[whole.get(start, term)][place] += 1
     return words
 

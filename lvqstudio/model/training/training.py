@@ -153,7 +153,9 @@ class Training:
             settings=recipe.variant.values(settings, self.task.kind),
             seed=recipe.seed,
             names=names,
-            novelty=Novelty.of(encoding.cross_fitted(self.task, self._index), encoded, self.rows, self.task.table, self._index),
+            novelty=Novelty.of(
+                encoding.cross_fitted(self.task, self._index), encoded, self.rows, self.task.table, self._index
+            ),
             chosen=choice.record if choice else self._provisional,
             detection_limit=(self.task.table.options or ReadOptions()).detection_limit,
             stopped=not self.finished,

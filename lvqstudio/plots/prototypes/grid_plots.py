@@ -18,6 +18,7 @@ from lvqstudio.plots.painting import CENTRE, COOL, LEFT, RIGHT, WARM, PaletteWid
 _SPACING = 6
 _SHARP_PIXELS = 480
 _MOST_NAMED = 60
+_UNKNOWN = (235, 225, 180)  # sand, which no shade is
 
 
 class HeatMap(PaletteWidget):
@@ -83,15 +84,19 @@ class Gallery(PaletteWidget):
         self._names: Sequence[str] = ()
         self._all_names: Sequence[str] = ()
         self._current: int | None = None
+        self._signed: int | None = None
 
-    def show_images(self, images: Floats, names: Sequence[str], current: int | None = None) -> None:
-        self._images, self._all_names, self._current = images, names, current
+    def show_images(
+        self, images: Floats, names: Sequence[str], current: int | None = None, signed: int | None = None
+    ) -> None:
+        """Shades from 0 to 1, with NaN for an unknown pixel. The `signed` image may hold any numbers."""
+        self._images, self._all_names, self._current, self._signed = images, names, current, signed
         self._names = names if len(names) <= _MOST_NAMED else ()
         self.update()
 
     def duplicate(self) -> "Gallery":
         twin = Gallery()
-        twin.show_images(self._images, self._all_names)
+        twin.show_images(self._images, self._all_names, signed=self._signed)
         return twin
 
     def numbers(self) -> Callable[[], Table]:
@@ -116,12 +121,22 @@ class Gallery(PaletteWidget):
             for at in range(count)
         ]
 
+    def _colours(self) -> Floats:
+        """Red, green and blue for each pixel."""
+        images = self._images[..., None]
+        colours = np.where(np.isnan(images), _UNKNOWN, 255 * (1 - images))
+        if self._signed is not None:
+            values = images[self._signed]
+            inks = np.where(values > 0, *(each.getRgb()[:3] for each in (WARM, COOL)))
+            colours[self._signed] = 255 + (inks - 255) * np.abs(values) / (np.abs(values).max() or 1)
+        return colours
+
     def paintEvent(self, _event: QPaintEvent) -> None:
-        pixels, font = np.ascontiguousarray(255 * (1 - self._images), np.uint8), self.fontMetrics()
+        pixels, font = np.ascontiguousarray(self._colours(), np.uint8), self.fontMetrics()
         with QPainter(self) as painter:
             for at, box in enumerate(self.boxes()):
-                rows, columns = pixels[at].shape
-                image = QImage(pixels[at].data, columns, rows, columns, QImage.Format.Format_Grayscale8)
+                rows, columns, _ = pixels[at].shape
+                image = QImage(pixels[at].data, columns, rows, 3 * columns, QImage.Format.Format_RGB888)
                 if painter.paintEngine().type() != QPaintEngine.Type.Raster:  # SVG and PDF viewers blur small images
                     image = image.scaled(image.size() * ceil(_SHARP_PIXELS / max(rows, columns)))
                 painter.drawImage(box, image)

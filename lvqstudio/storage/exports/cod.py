@@ -12,7 +12,7 @@ from lvqstudio.data.io.read_lvq_pak import COLUMNS_COMMENT, ONE_COLUMN_COMMENT
 from lvqstudio.data.values.numbers import number_text
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.errors import InputError
-from lvqstudio.model.codebook_table import offered_values
+from lvqstudio.model.codebook_table import offered_features, offered_values
 from lvqstudio.model.model import Model
 from lvqstudio.storage.files import as_text
 
@@ -44,7 +44,7 @@ def _lines(model: Model, prototypes: Floats, comments: list[str]) -> Iterator[st
         neighbourhood = model.settings.get("neighbourhood", Settings.neighbourhood)
         topology = f"{'hexa' if grid.hexagonal else 'rect'} {grid.width} {grid.height} {neighbourhood}"
     yield f"{prototypes.shape[1]} {topology}"
-    names = [name for feature in model.offered for name in feature.dimension_names]
+    names = [name for feature in offered_features(model) for name in feature.dimension_names]
     yield from _name_comments([*names, model.class_name] if model.has_classes else names)
     yield from (f"# {line}" for comment in comments for line in comment.splitlines())
     for values, label in zip(prototypes.tolist(), model.codebook.labels, strict=True):

@@ -72,6 +72,7 @@ def _what_is_lost(model: Model) -> str:
     scaled = len(np.unique(gains[gains > 0])) > 1 or model.settings.get("scaling") != "none"
     parts = {
         "turns a document into weights of terms": kind.is_text,
+        "turns a text into a share for each class": bool(model.encoding.readings),
         "measures summary features of a sequence": model.encoding.find(SummaryBlock) is not None,
         "scales the columns": scaled and not kind.is_text,
         "leaves some columns out": model.unused is not None,

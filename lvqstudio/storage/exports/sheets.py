@@ -17,7 +17,7 @@ from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.distances import LearnedDistance
-from lvqstudio.model.codebook_table import exported_table
+from lvqstudio.model.codebook_table import exported_table, offered_features
 from lvqstudio.model.encoding.block import NAME_COLUMN
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.sequences import SequenceBlock
@@ -54,6 +54,8 @@ def codebook_sheets(model: Model, remark: Instruction | None = None) -> list[She
         encoded = [Sheet("Scaling", [dimensions, *_scaling(sequences.frame if sequences else encoding)])]
         if has_spline(encoding).any():
             encoded.append(Sheet("Knots", _knots(encoding, dimensions)))
+        if encoding.readings:
+            encoded.append(Sheet("Words", _words(encoding)))
     sheets = [
         Sheet(PROTOTYPES, [_prototype_field(each, each.name in unused) for each in table.columns]),
         Sheet("Relevances", _relevances(model)),
@@ -96,8 +98,18 @@ def _unused_names(model: Model, table: Table) -> set[str]:
     if model.unused is None:
         return set()
     flags = model.unused.merge([False] * len(model.encoding.inputs), [True] * len(model.unused.features))
-    by_column = np.repeat(flags, [1 + len(feature.categories) for feature in model.offered])
+    by_column = np.repeat(flags, [1 + len(feature.categories) for feature in offered_features(model)])
     return {column.name for column in compress(table.with_role(Role.FEATURE), by_column)}
+
+
+def _words(encoding: Encoding) -> list[Field]:
+    """Each text column's first line has no word, and holds its intercepts."""
+    readings = encoding.readings
+    lines = [(encoding.features[at].name, word) for at, each in readings.items() for word in ("", *each.words)]
+    weights = np.vstack([line for each in readings.values() for line in (each.intercepts, each.weights)])
+    levels = encoding.features[next(iter(readings))].levels
+    named = [_texts(title, cells) for title, cells in zip(("Column", "Word"), zip(*lines, strict=True), strict=True)]
+    return [*named, *(Field(level, own, "0.0000") for level, own in zip(levels, weights.T, strict=True))]
 
 
 def _prototype_field(column: Column, is_unused: bool) -> Field:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMenu
 
 from lvqstudio.analysis.prototypes.card_lines import CardLines
 from lvqstudio.analysis.prototypes.profiles import Profiles, Shape, natural_shape, profiles
@@ -73,12 +73,11 @@ class CardView(PrototypesView):
         self._passages = card(ElidedLabel("Its most typical documents", bold=True), self.passages)
         self._curves = PlotCard(services, self.curves, "Its course", _CURVES_HELP)
         self.passages.setAccessibleName("Its most typical documents")
-        self._text = split(Qt.Orientation.Horizontal, (self._words, 2), (self._passages, 3))
         self._values = split(Qt.Orientation.Vertical, (self._figure, 3), (self._curves, 2))
-        self._body = QStackedWidget()
-        for view in (self._values, self._text):
-            self._body.addWidget(view)
-        box = column(card(words), self._body)
+        body = split(Qt.Orientation.Horizontal, (self._values, 4), (self._words, 2), (self._passages, 3))
+        for view in (self._words, self._passages):
+            view.hide()
+        box = column(card(words), body)
         box.setStretch(1, 1)
         self.setLayout(box)
 
@@ -109,7 +108,7 @@ class CardView(PrototypesView):
         if images:
             self.image.show_images(images.values[[new.prototype]], ())
         curves = new.cases or new.curves
-        self._body.setCurrentWidget(self._values if curves or new.features else self._text)
+        self._values.setVisible(bool(curves or new.features))
         self._curves.setVisible(curves is not None)
         self._figure.setVisible(bool(new.features))
         if curves:
@@ -118,10 +117,10 @@ class CardView(PrototypesView):
             self._curves.set_caption(curves.caption)
         if new.features:
             self._show_traits(new, position)
-        elif not curves:
-            self._show_words(new)
+        self._show_words(new)
 
     def _show_words(self, new: PrototypeCard) -> None:
+        self._words.setVisible(bool(new.words) or self._values.isHidden())
         self._words.show_instead("" if new.words else " ")
         if new.words:
             self.words.show_bars(new.words)

@@ -113,10 +113,13 @@ def fit_reading(task: Task, column: Column, rows: Indices) -> Fitted:
 
 
 def _values(counts: "SparseRows") -> "SparseRows":
-    """1 + ln count, scaled to length 1 over all of a text's words, known or not."""
+    """1 + ln count, divided by the root of the length that these have over all of a text's words, known or not.
+
+    The whole length would let a long text drown its one telling word.
+    """
     values, sizes = 1 + np.log(counts.data, dtype=float), np.diff(counts.indptr)
     lengths = np.sqrt(np.bincount(np.repeat(np.arange(len(sizes)), sizes), values**2, len(sizes)))
-    return counts.with_values(values / np.repeat(lengths, sizes))
+    return counts.with_values(values / np.repeat(np.sqrt(lengths), sizes))
 
 
 def _softmax(logits: Floats) -> Floats:

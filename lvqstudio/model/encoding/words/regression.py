@@ -126,6 +126,7 @@ def _ridge(documents: Documents, priors: list[tuple[int, float]]) -> tuple[Float
     association = np.abs(covariances) / errors
     association[association.max(axis=1) < _LEAST_SCORE] = 0
     variances = np.hstack([size * np.where(association > 0, association**power, 0) for power, size in priors])
+    variances *= len(own) / max(x.data @ x.data, 1e-9)  # as if a text had a length of 1
     weights = _solve(x, own, means, squares, variances.astype(np.float32), np.tile(covariances, len(priors)))
     weights = weights.reshape(len(weights), len(priors), solved).transpose(1, 0, 2).astype(float)
     weights = np.concatenate([weights, -weights], axis=2) if classes == 2 else weights

@@ -51,9 +51,7 @@ def _private(table: Table, text: Column) -> frozenset[str]:
         column
         for column in table.columns
         if column.kind in (Kind.TEXT, Kind.NOMINAL)
-        and (
-            column.role in (Role.ID, Role.GROUP) or (column.role is Role.IGNORED and is_personal_name(column.name))
-        )
+        and (column.role in (Role.ID, Role.GROUP) or (column.role is Role.IGNORED and is_personal_name(column.name)))
     ]
     for column in naming:
         if column not in _words:

@@ -13,6 +13,7 @@ from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import Feature, dimensions_at
 from lvqstudio.model.encoding.scaling import LIMIT
 from lvqstudio.model.encoding.spectra import Correction, SpectrumBlock
+from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.graph.inputs import FIRST_CODE
 from lvqstudio.storage.exports.graph.nodes import (
     TINY,
@@ -48,6 +49,11 @@ class Encoded(NamedTuple):
 
 
 def check_encoding(encoding: Encoding) -> None:
+    if encoding.readings:
+        raise InputError(
+            f"This model reads the free text in {listed(encoding.features[at].name for at in encoding.readings)}, and "
+            "the export takes only numbers, dates and categories. Ignore the text and train again, or use the model file."
+        )
     for block in encoding.blocks:
         if not block.kind.has_columns:
             raise InputError(f"This model reads {block.kind}, and the export takes only numbers, dates and categories.")
