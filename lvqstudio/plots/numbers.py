@@ -170,9 +170,10 @@ def of_profiles(profiles: Profiles, labels: Indices, classes: Sequence[str]) -> 
     return table_of(*parts)
 
 
-def of_images(images: Floats, names: Sequence[str]) -> Table:
+def of_images(images: Floats, names: Sequence[str], signed: int | None = None) -> Table:
     rows, columns = 1 + np.indices(images.shape[1:]).reshape(2, -1)
-    shades = zip((f"{name}, shade (0 to 1)" for name in names), images.reshape(len(images), -1), strict=True)
+    units = ["percentage points" if at == signed else "shade (0 to 1)" for at in range(len(names))]
+    shades = zip(map("{}, {}".format, names, units), images.reshape(len(images), -1), strict=True)
     return table_of(("Row", rows), ("Column", columns), *shades)
 
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from lvqstudio.analysis.explanation.explanation import Explanation, explain
+from lvqstudio.analysis.prototypes.images import ImageLayout
+from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.validation.plans import WholeModel, training_rows
 from lvqstudio.model.model import Model
@@ -31,7 +33,7 @@ class Explainer:
                 source += " The run is from an earlier LVQ Studio, so the answer and its probability may differ now."
         second = run.plan.table if isinstance(run.plan, WholeModel) else None
         table = model.encoding.cases(evaluation.table if run.table is None else second or run.table)
-        explanation = explain(model, table, int(evaluation.rows[position]))
+        explanation = explain(model, table, int(evaluation.rows[position]), _known_images(run, model, position))
         truth = f"Its true class is “{evaluation.classes[evaluation.truth[position]]}”."
         return replace(explanation, reason=f"{truth} {explanation.reason}{source}")
 
@@ -45,3 +47,12 @@ class Explainer:
         if len(self._models) > _MOST_KEPT:
             del self._models[next(iter(self._models))]  # the oldest
         return model
+
+
+def _known_images(run: Run, model: Model, position: int) -> TrainingRows | None:
+    """Similar cases are worth finding where they can be shown as pictures."""
+    assert run.evaluation
+    if run.table is None or not model.kind.condenses or not ImageLayout.of_model(model, run.table):
+        return None
+    known, folds = TrainingRows.of(model, run.table), run.evaluation.folds
+    return known if folds is None else known.without(run.evaluation.rows[folds == folds[position]])

@@ -82,9 +82,11 @@ class ImageLayout:
     def of_rows(self, table: Table, rows: Indices) -> Floats:
         return self._shades(_cells(table, self.names, rows))
 
-    def of_prototypes(self, model: Model) -> Floats:
+    def of_prototypes(self, model: Model, which: Sequence[int] | None = None) -> Floats:
         """An unused pixel has the value that is typical of the prototype's rows."""
-        values = np.pad(_by_column(model), [(0, 0), (0, 1)], constant_values=np.nan)
+        values = np.pad(
+            _by_column(model)[slice(None) if which is None else list(which)], [(0, 0), (0, 1)], constant_values=np.nan
+        )
         places = {feature.name: at for at, feature in enumerate(offered_features(model))}
         return self._shades(values[:, [places.get(name, -1) for name in self.names]])
 

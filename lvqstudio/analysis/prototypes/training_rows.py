@@ -68,6 +68,11 @@ class TrainingRows:
         """The same rows for an edited copy of the model."""
         return replace(self, model=model)
 
+    def without(self, rows: Indices) -> "TrainingRows":
+        """With a sample that lacks these rows, for finding the neighbours that a fold's model knew."""
+        kept = np.flatnonzero(~np.isin(self.sample, rows))
+        return replace(self, sample=self.sample[kept], x=self.x[kept], _read_values=cache(lambda: self.values[kept]))
+
     def is_edited(self) -> NDArray[np.bool_]:
         """Whether each of the prototypes' values has since been typed, or taken from a real case."""
         prototypes = self.model.codebook.prototypes

@@ -21,7 +21,7 @@ def final_picture(run: Run) -> TrainingView:
         return run.picture
     assert run.recipe and run.curves and run.table is not None
     model, task = run.model, run.recipe.task(run.table)
-    x = model.encoding.encode(task.table, task.rows)
+    x = model.encoding.cross_fitted(task).encode(task.table, task.rows)
     rows = Dataset(x, task.y[task.rows], task.weights[task.rows], len(task.classes), model.encoding.bounds(False))
     picture = TrainingView(
         model.classes,

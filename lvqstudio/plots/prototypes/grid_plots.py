@@ -94,13 +94,17 @@ class Gallery(PaletteWidget):
         self._names = names if len(names) <= _MOST_NAMED else ()
         self.update()
 
+    def mark(self, current: int | None) -> None:
+        self._current = current
+        self.update()
+
     def duplicate(self) -> "Gallery":
         twin = Gallery()
         twin.show_images(self._images, self._all_names, signed=self._signed)
         return twin
 
     def numbers(self) -> Callable[[], Table]:
-        return partial(numbers.of_images, self._images, self._all_names)
+        return partial(numbers.of_images, self._images, self._all_names, self._signed)
 
     def boxes(self) -> list[QRectF]:
         count, rows, columns = self._images.shape

@@ -1,19 +1,29 @@
 """Why this class?"""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from lvqstudio.analysis.explanation.explanation import Explanation
+from lvqstudio.analysis.explanation.passages import Passage
 from lvqstudio.gui.pages.predict.reasons_card import ReasonsCard
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.banner import Banner
-from lvqstudio.gui.widgets.basics import card, column, label
+from lvqstudio.gui.widgets.basics import ElidedLabel, card, column, label, tip
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
+from lvqstudio.plots.prototypes.grid_plots import Gallery
 from lvqstudio.plots.prototypes.passage_view import PassageView
 
 _ALIGNMENT_HELP = "Time is stretched and squeezed until the two fit best (dynamic time warping)."
 _COURSE_HELP = "The channels whose summary features counted most. The model does not compare the curves themselves."
+_PICTURES_HELP = (
+    "The pushes are those of Step by step, each at its pixel. A pixel that the model does not use has none."
+)
+_TEXTS_KEY = "Marked words speak for the answer, and underlined ones for its rival."
+_MOST_TEXT_LINES, _MEASURED = 4, 1000
 _PASSAGE_KEY = "Marked words speak for the answer, and underlined ones against it."
 
 
@@ -30,26 +40,32 @@ class ExplanationView(QWidget):
         self.passage.setAccessibleName("The document")
         self._passage = card(self.passage, label(_PASSAGE_KEY, muted=True, wrap=True, scale=0.9))
         self._alignment = PlotCard(services, self.alignment, "How it was matched", _ALIGNMENT_HELP)
+        self.texts, self.pictures = PassageView(), Gallery()
+        self.texts.setAccessibleName("The case's text")
+        self.texts.setToolTip(tip(_TEXTS_KEY))
+        self._texts = card(self.texts, ElidedLabel(_TEXTS_KEY, muted=True, scale=0.9))
+        self._pictures = PlotCard(services, self.pictures, "As pictures", _PICTURES_HELP)
         self.tabs = QTabWidget(tabBarAutoHide=True)
         self.tabs.setFocusProxy(None)  # type: ignore[arg-type]  # or the Tab key would stick at a hidden bar
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.addTab(self.reasons, "Step by step")
-        for view in (self._passage, self._alignment):
+        for view in (self._passage, self._alignment, self._pictures):
             view.setParent(self)
             view.hide()
-        box = column(self._words, self.tabs)
-        box.setStretch(1, 1)
+        box = column(self._words, self._texts, self.tabs)
+        box.setStretch(2, 1)
         self.setLayout(box)
         self.show_instead(" ")
 
     def show_instead(self, text: str) -> None:
         self.explanation = None
         self._words.hide()
+        self._texts.hide()
         self._lead_with(None, "")
         self.reasons.show_instead(text)
 
     def _lead_with(self, view: QWidget | None, name: str) -> None:
-        """A document or a sequence has a tab of its own before the steps."""
+        """A document, a sequence or an image has a tab of its own before the steps."""
         if self.tabs.widget(0) is (view or self.reasons):
             return
         if self.tabs.count() > 1:
@@ -58,6 +74,15 @@ class ExplanationView(QWidget):
         if view:
             self.tabs.insertTab(0, view, name)
             self.tabs.setCurrentWidget(self.reasons if self._parts_first else view)
+
+    def _show_texts(self, texts: Sequence[Passage]) -> None:
+        """Above the steps, in which each text is one push. A single text needs no title."""
+        self._texts.setVisible(bool(texts))
+        self.texts.show_passages([replace(texts[0], title="")] if len(texts) == 1 else texts)
+        font = self.texts.fontMetrics()
+        lines = sum(1 + font.horizontalAdvance(each.text[:_MEASURED]) // max(0.8 * self.width(), 1) for each in texts)
+        lines += 2 * len(texts) - 1 if len(texts) > 1 else 0
+        self.texts.setFixedHeight(int(min(lines, _MOST_TEXT_LINES)) * font.lineSpacing() + 12)
 
     def show_explanation(self, explanation: Explanation) -> None:
         self.explanation = explanation
@@ -69,7 +94,12 @@ class ExplanationView(QWidget):
         self.context.setVisible(bool(explanation.context))
         self.advice.setVisible(bool(explanation.advice))
         self._words.show()
-        if explanation.passage:
+        self._show_texts(explanation.texts)
+        if pictures := explanation.pictures:
+            self.pictures.show_images(pictures.images, pictures.names, signed=pictures.signed)
+            self._pictures.set_caption(pictures.caption)
+            self._lead_with(self._pictures, "Pictures")
+        elif explanation.passage:
             self.passage.show_passages([explanation.passage])
             self._lead_with(self._passage, "The words that decided")
         elif explanation.alignment:

@@ -40,6 +40,11 @@ class AnswerList(QFrame):
         selected = self.table.selected_rows()
         return int(self._positions[selected[0]]) if len(selected) else None
 
+    @property
+    def positions(self) -> Indices:
+        """Of all the listed answers."""
+        return self._positions
+
     def _selected_rows(self) -> Highlight | None:
         if not self._evaluation or not len(self._positions):
             return None

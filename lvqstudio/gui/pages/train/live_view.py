@@ -13,7 +13,7 @@ from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.gui.pages.results.matrix_view import MATRIX_HELP
 from lvqstudio.gui.pages.train.replay_bar import ReplayBar
 from lvqstudio.gui.services import Services
-from lvqstudio.gui.widgets.basics import column, holder, split
+from lvqstudio.gui.widgets.basics import card, column, holder, label, split
 from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.plots.charts.bars_plot import BarsPlot
 from lvqstudio.plots.charts.confusion_plot import ConfusionPlot
@@ -61,7 +61,11 @@ class LiveView(QWidget):
         beside = split(down, (self._grid, 6), (self._matrix, 5), (self._relevances, 4))
         self._curves = split(across, (self._errors, 7), (self._cost, 5), (self._rate, 5))
         above = holder(column(split(across, (self._map, 7), (beside, 5)), self.replay, spacing=6))
-        self.setLayout(column(split(down, (above, 8), (self._curves, 3))))
+        self.idle = label(wrap=True)
+        self._idle = card(self.idle)
+        box = column(split(down, (above, 8), (self._curves, 3)), self._idle)
+        box.setStretch(0, 1)
+        self.setLayout(box)
         self._waiting: dict[PlotCard, tuple[Callable[[], None], str]] = {}
         self._timer = QTimer(self, interval=2, singleShot=True)
         self._timer.timeout.connect(self._draw_next)
@@ -76,8 +80,8 @@ class LiveView(QWidget):
         self._map.show_instead(hint or " ")
         self._map.set_caption("")
         self._relevances.set_caption("")
-        for card in (self._grid, self._relevances, self._errors, self._cost, self._rate):
-            card.show_instead(" ")
+        for each in (self._grid, self._relevances, self._errors, self._cost, self._rate):
+            each.show_instead(" ")
         self.show_evaluation(None, " ")
 
     def show_picture(self, picture: TrainingView) -> None:
@@ -100,6 +104,14 @@ class LiveView(QWidget):
         if not (earlier and earlier.curves is curves):
             self._show_curves(curves)
 
+    def show_instead_of_curves(self, text: str) -> None:
+        """Until the next picture. Without a text, nothing changes."""
+        self.idle.setText(text)
+        if text:
+            self._idle.show()
+            self._curves.hide()
+            self.replay.hide()
+
     def mark(self, epoch: float | None) -> None:
         self._epoch = epoch
         for plot in (self.errors, self.cost, self.rate):
@@ -118,6 +130,7 @@ class LiveView(QWidget):
             (self._grid, is_map),
             (self._curves, has_epochs),
             (self.replay, has_epochs),
+            (self._idle, False),
         ):
             part.setVisible(shown)
         if is_map:

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
+from lvqstudio.analysis.runs.idle import idle_remark
 from lvqstudio.analysis.runs.monitoring import TrainingView
 from lvqstudio.analysis.runs.replay import final_picture
 from lvqstudio.analysis.runs.run import Run
@@ -271,6 +272,7 @@ class TrainPage(QWidget):
             if not self._was_running:  # the trails of a run that has just ended stay
                 self.live.map.forget_trails()
             self.live.show_picture(picture)
+        self.live.show_instead_of_curves(idle_remark(run))
         self.live.show_evaluation(run.evaluation, "This run was stopped before it was tested.")
 
     def _offer_replay(self, run: Run | None) -> None:
