@@ -50,6 +50,8 @@ class _Columns(NamedTuple):
 def data_section(run: Run, task: Task | None) -> Iterator[Element]:
     yield Heading("Data")
     features = leading_features(run) if run.model.encoding.kind.has_columns else run.model.encoding.inputs
+    texts = {each.name: each for each in run.model.encoding.inputs if each.kind is Kind.TEXT}
+    features = tuple(texts.get(each.name, each) for each in features)
     shown = features if len(features) <= _MOST_COLUMNS else features[:_OF_A_WIDE_MODEL]
     which = ""
     if len(shown) < len(features):

@@ -36,7 +36,7 @@ class Case:
     def of(cls, model: Model, table: Table, row: int, known: TrainingRows | None = None) -> "Case":
         encoding = model.encoding
         [(_, values)] = encoding.dimension_values(table, np.array([row]))
-        columns = matching_columns(encoding.features, table)
+        columns = matching_columns(encoding.inputs if encoding.readings else encoding.features, table)
         return cls(model, encoding.scale(values)[0], values[0], columns, row, known)
 
     @cached_property
@@ -64,6 +64,8 @@ class Case:
         return text or "unknown"
 
     def described(self, column: int) -> str:
+        if column in self.model.encoding.readings:
+            return self.model.encoding.features[column].name
         return f"{self.model.encoding.features[column].bare_name}{_EQUALS}{self.text(column)}"
 
     def feature(self, column: int) -> Feature:

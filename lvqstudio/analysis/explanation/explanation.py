@@ -8,22 +8,27 @@ import numpy as np
 
 from lvqstudio.analysis.explanation.case import Case
 from lvqstudio.analysis.explanation.cautions import cautions_for
-from lvqstudio.analysis.explanation.counterfactuals import Counterfactual, fewest_words, smallest_change
+from lvqstudio.analysis.explanation.counterfactuals import Counterfactual, smallest_change
+from lvqstudio.analysis.explanation.document_words import fewest_words
 from lvqstudio.analysis.explanation.passages import Passage, marked
+from lvqstudio.analysis.explanation.pictures import case_pictures
 from lvqstudio.analysis.explanation.prediction import Predictions
 from lvqstudio.analysis.explanation.pushes import Pushes, dimension_pushes, lead, vote_pushes
+from lvqstudio.analysis.explanation.text_cells import TextCell
 from lvqstudio.analysis.explanation.waterfall import Waterfall, probability_text
 from lvqstudio.analysis.prototypes import sequences, summarised
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.channels import ChannelCurves
+from lvqstudio.analysis.prototypes.images import Pictures
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.spectra.regions import Regions, part_noun, regions_of
 from lvqstudio.catalogue.kinds import DOCUMENTS, ROWS, SEQUENCES, SUMMARIES
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.engine.points import Points, sparse
+from lvqstudio.engine.points import Points
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding.text import TextBlock
+from lvqstudio.model.encoding.whole_words import shared_out, words_of
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import percent
 
@@ -48,6 +53,8 @@ class Explanation:
     columns: tuple[int, ...] = ()  # those of the case for which a curve can be drawn
     passage: Passage | None = None  # of a document
     alignment: ChannelCurves | None = None  # of a sequence
+    texts: tuple[Passage, ...] = ()  # of a row's text columns
+    pictures: Pictures | None = None  # of an image
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +111,7 @@ class _Details:
     passage: Passage | None = None
     alignment: ChannelCurves | None = None
     regions: Regions | None = None  # if the parts are theirs
+    texts: tuple[Passage, ...] = ()
 
 
 def explain(model: Model, table: Table, row: int, known: TrainingRows | None = None) -> Explanation:
@@ -124,7 +132,14 @@ def explain(model: Model, table: Table, row: int, known: TrainingRows | None = N
     advice = details.change.sentence if details.change else ""
     if not advice and details.was_searched and model.has_classes:
         advice = "No small change was found that would alter the answer."
-    similar = tuple(known.similar(x, winner, _SIMILAR_CASES)) if known else ()
+    nearest = known.nearest(x, winner, _SIMILAR_CASES) if known else np.zeros(0, np.intp)
+    similar = tuple(map(known.described, nearest.tolist())) if known else ()
+    pushes = details.support if decision.pushes else None
+    pictures = (
+        case_pictures(model, table, row, [decision.own, decision.rival], pushes, known, nearest)
+        if details.case
+        else None
+    )
     return Explanation(
         label,
         headline,
@@ -140,17 +155,25 @@ def explain(model: Model, table: Table, row: int, known: TrainingRows | None = N
         tuple(np.flatnonzero(details.case.can_vary).tolist()) if waterfall and details.case else (),
         details.passage,
         details.alignment,
+        details.texts,
+        pictures,
     )
 
 
 def _of_row(decision: _Decision) -> _Details:
     model, encoding = decision.model, decision.model.encoding
     case, support = Case.of(model, decision.table, decision.row, decision.known), encoding.by_part(decision.support)
+    cells = {at: TextCell.of(case, at, decision.own, decision.rival, support[at]) for at in encoding.readings}
+    texts = tuple(cell.passage for cell in cells.values())
     if regions := regions_of(model):
-        return _of_spectrum(case, regions, support)
+        return replace(_of_spectrum(case, regions, support), texts=texts)
     change = smallest_change(case, decision.label, decision.rival, support) if model.has_classes else None
     gaps = tuple(np.flatnonzero(case.is_filled).tolist())
-    return _Details(case.described, support, gaps, change, encoding.is_raw, case)
+
+    def name(at: int) -> str:
+        return cells[at].name if at in cells else case.described(at)
+
+    return _Details(name, support, gaps, change, encoding.is_raw, case, texts=texts)
 
 
 def _of_spectrum(case: Case, regions: Regions, support: Floats) -> _Details:
@@ -164,12 +187,17 @@ def _of_spectrum(case: Case, regions: Regions, support: Floats) -> _Details:
 
 
 def _of_document(decision: _Decision) -> _Details:
-    model, x, block = decision.model, sparse(decision.x), decision.model.encoding.block(TextBlock)
-    pieces = marked(block, block.text_of(decision.table, decision.row), decision.support)
+    model, block = decision.model, decision.model.encoding.block(TextBlock)
+    text = block.text_of(decision.table, decision.row)
+    words, pieces = (
+        words_of(text, block.terms, block.dimensions),
+        marked(text, block.terms, block.dimensions, decision.support),
+    )
+    names, support = list(words), shared_out(words, decision.support)
     return _Details(
-        lambda at: f"“{model.encoding.dimension_names[x.indices[at]]}”",
-        decision.support[x.indices],
-        change=fewest_words(model, x, decision.label, decision.support),
+        lambda at: f"“{names[at]}”",
+        support,
+        change=fewest_words(model, decision.x, decision.label, words, support),
         was_searched=True,
         passage=Passage("", pieces, (int(model.codebook.labels[decision.rival]), decision.label), model.classes),
     )

@@ -6,6 +6,7 @@ from math import ceil
 
 import numpy as np
 
+from lvqstudio.analysis.prototypes.images import ImageLayout
 from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
@@ -15,7 +16,7 @@ from lvqstudio.data.summary.axes import Axis, Scale
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import dense
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.model.encoding.series import autocorrelation, image_width, numbered_run, series_positions
+from lvqstudio.model.encoding.series import autocorrelation, numbered_run, series_positions
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.phrases import percent
 
@@ -50,11 +51,11 @@ def natural_shape(summaries: PrototypeSummaries) -> Shape:
     encoding = summaries.model.encoding
     if regions_of(summaries.model):
         return Shape.CURVES
-    run, numbers = numbered_run(encoding.features if encoding.kind.has_columns else ())
+    if _layout(summaries):
+        return Shape.IMAGES
+    run, _ = numbered_run(encoding.features if encoding.kind.has_columns else ())
     if len(run) < _FEWEST_BANDS:
         return Shape.AXES
-    if image_width(_examples(summaries, run), numbers):
-        return Shape.IMAGES
     return Shape.CURVES if autocorrelation(_examples(summaries, run), 1) > _SMOOTH else Shape.AXES
 
 
@@ -62,13 +63,15 @@ def profiles(summaries: PrototypeSummaries, shape: Shape, of_run: Run | None = N
     """The run's folds, if it had any, have a say in which columns are the most important."""
     model, encoding = summaries.model, summaries.model.encoding
     series = series_positions(encoding.features)
+    if shape is Shape.IMAGES and (layout := _layout(summaries)):
+        return _images(summaries, layout)
     if shape is Shape.AXES or len(series) < 2:
         return _axes(summaries, _importances(summaries, of_run))
     run, numbers = numbered_run(encoding.features)
     if series != run:
         numbers = np.empty((len(series), 0))
     if shape is Shape.IMAGES:
-        return _images(summaries, series, numbers)
+        return _images(summaries, _square(summaries, series))
     ordered = numbers.shape[1] == 1 and abs(np.sign(np.diff(numbers[:, 0])).sum()) == len(series) - 1
     places = numbers[:, 0] if ordered else np.arange(1.0, len(series) + 1)
     dimensions = encoding.starts[series]
@@ -145,18 +148,24 @@ def _axis(summaries: PrototypeSummaries, dimension: int) -> tuple[str, Floats, t
     return title, np.nan_to_num((scale.places(values) - first) / (last - first or 1)), ends
 
 
-def _images(summaries: PrototypeSummaries, series: list[int], numbers: Floats) -> Profiles:
-    encoding = summaries.model.encoding
-    dimensions = encoding.starts[series]
-    width = image_width(_examples(summaries, series), numbers) or ceil(len(series) ** 0.5)
-    if numbers.shape[1] == 2:
-        dimensions = dimensions[np.lexsort(numbers.T[::-1])]
-    pixels = summaries.model.codebook.prototypes[:, dimensions]
-    scale = Scale.of(summaries.known.values[:_EXAMPLES, dimensions] if summaries.known else pixels)
-    low, high = scale.low, scale.high
-    shades = np.nan_to_num((pixels - low) / (high - low or 1)).clip(0, 1)
-    grids = np.pad(shades, [(0, 0), (0, -len(dimensions) % width)]).reshape(len(shades), -1, width)
-    return Profiles(Shape.IMAGES, grids, np.zeros(0), Axis("", ()), caption=f"Shades run from {low:.4g} to {high:.4g}.")
+def _layout(summaries: PrototypeSummaries) -> ImageLayout | None:
+    return ImageLayout.of_model(summaries.model, summaries.known.task.table if summaries.known else None)
+
+
+def _square(summaries: PrototypeSummaries, series: list[int]) -> ImageLayout:
+    """For columns that are no image, but are asked for as one."""
+    encoding, known = summaries.model.encoding, summaries.known
+    scale = Scale.of(
+        (known.values[:_EXAMPLES] if known else summaries.model.codebook.prototypes)[:, encoding.starts[series]]
+    )
+    names = tuple(encoding.features[at].name for at in series)
+    return ImageLayout(names, ceil(len(series) ** 0.5), scale.low, scale.high)
+
+
+def _images(summaries: PrototypeSummaries, layout: ImageLayout) -> Profiles:
+    grids = layout.of_prototypes(summaries.model)
+    unknown = " Sand: not used." if np.isnan(grids).any() else ""
+    return Profiles(Shape.IMAGES, grids, np.zeros(0), Axis("", ()), caption=layout.key + unknown)
 
 
 def _examples(summaries: PrototypeSummaries, run: list[int]) -> Floats:

@@ -13,6 +13,7 @@ from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.model.encoding.encoding import Encoding
+from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.importance import MeasuredRows, as_shares, separation
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
@@ -109,7 +110,7 @@ class Ranking:
         """How to read the bars."""
         if regions_of(model):
             return f"A region has the sum of its bands. {self._as_shown(model)[0]._key(has_rows)}"
-        return self._key(has_rows)
+        return self._as_shown(model)[0]._key(has_rows)
 
     def _key(self, has_rows: bool) -> str:
         if not has_rows:
@@ -121,8 +122,11 @@ class Ranking:
         return f"{whiskers} {kept}".strip() or "Corrected by the held-out rows."
 
     def _as_shown(self, model: Model) -> tuple["Ranking", Sequence[str], int]:
-        """With its names, and how many of those are used. Bands give way to regions, and their CIs do not add up."""
+        """With its names, and how many of those are used. Bands and syllables are summed, which their CIs cannot be."""
         names, used = ranked_names(model), len(model.encoding.parts)
+        if (text := model.encoding.find(TextBlock)) and text.whole_words.counts:
+            words, shares = text.whole_words.regrouped(self.shares)
+            return Ranking(shares, folds=self.folds), words, len(words)
         if not (regions := regions_of(model)):
             return self, names, used
         return Ranking(regions.sums(self.shares), folds=self.folds), [*regions.names, *names[used:]], len(regions.names)

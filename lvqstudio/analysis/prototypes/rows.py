@@ -11,6 +11,7 @@ from lvqstudio.analysis.prototypes.card_lines import CardLines
 from lvqstudio.analysis.prototypes.real_values import code_names, share_of_second
 from lvqstudio.analysis.prototypes.rivals import Rival
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard, PrototypeSummaries
+from lvqstudio.analysis.prototypes.text_columns import card_words, words_phrase
 from lvqstudio.data.column import Kind
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import dense
@@ -30,7 +31,11 @@ class RowSummaries(PrototypeSummaries):
         main = rivals[0] if rivals else None
         gaps = self._gaps(prototype, main)
         telling = sum((rival.share * rival.importances for rival in rivals), np.zeros(len(gaps)))
-        return replace(super().card(prototype), features=self._lines(prototype, main, telling, gaps))
+        card = replace(super().card(prototype), features=self._lines(prototype, main, telling, gaps))
+        if not self.model.encoding.readings or self.model.found_nothing:
+            return card
+        ahead = sum((rival.share * self.apart(prototype, rival) for rival in rivals), 0 * self.apart(prototype, None))
+        return replace(card, words=card_words(self.model, ahead, telling.clip(1e-6)))
 
     def describe(self, prototype: int) -> str:
         rivals: list[Rival | None] = [*self.rivals(prototype)] or [None]
@@ -70,7 +75,9 @@ class RowSummaries(PrototypeSummaries):
             if gaps[at] < _LEAST_GAP or any(self._alike(start, other) for other in said):
                 continue
             dimensions = slice(start, int(encoding.starts[at + 1]))
-            if rival and not self.model.kind.condenses and (feature.categories or feature.codes):  # two real rows
+            if at in encoding.readings:
+                yield words_phrase(self.model, at, apart)
+            elif rival and not self.model.kind.condenses and (feature.categories or feature.codes):  # two real rows
                 own, other = (_cell(feature, self.real[each, dimensions]) for each in (prototype, rival.prototype))
                 yield f"{feature.bare_name} “{own}” against “{other}”"
             elif feature.categories:

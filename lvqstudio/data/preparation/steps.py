@@ -15,6 +15,7 @@ from lvqstudio.data import limits
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.preparation.in_place import ColumnsStep, ColumnStep
 from lvqstudio.data.roles.assignment import require_class, set_role, without_class
+from lvqstudio.data.roles.case_kinds import is_free_text
 from lvqstudio.data.table import RowFilter, Step, Table, distinct_names
 from lvqstudio.data.values.convert import convert, recoded
 from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970
@@ -47,7 +48,7 @@ class TakeNoClass(Step):
 
 @dataclass(frozen=True)
 class SetKind(ColumnsStep):
-    """Convert columns. Text is no feature, and a column that was ignored as text becomes one."""
+    """Convert columns. Only free text stays a feature as text, and a column that was ignored as text becomes one."""
 
     columns: tuple[str, ...]
     kind: Kind
@@ -59,12 +60,12 @@ class SetKind(ColumnsStep):
     def __call__(self, table: Table) -> Table:
         changed = []
         for column in map(table.column, self.columns):
-            role = column.role
-            if self.kind is Kind.TEXT and role is Role.FEATURE:
+            role, converted = column.role, convert(column, self.kind)
+            if self.kind is Kind.TEXT and role is Role.FEATURE and not is_free_text(converted):
                 role = Role.IGNORED
             elif column.kind is Kind.TEXT and role is Role.IGNORED and self.kind in (Kind.NUMERIC, Kind.NOMINAL):
                 role = Role.FEATURE
-            changed.append(replace(convert(column, self.kind), role=role, natural_kind=None))
+            changed.append(replace(converted, role=role, natural_kind=None))
         return table.with_columns(changed)
 
 

@@ -17,7 +17,7 @@ from lvqstudio.errors import InputError
 from lvqstudio.phrases import listed
 
 _FEWEST_SEQUENCES, _FEWEST_FRAMES = 6, 4
-_PROBED_COLUMNS = 30
+_PROBED_COLUMNS, _PROBED_TEXTS = 30, 500
 _BACK_TO_ROWS = {Role.TEXT: Role.IGNORED, Role.SERIES: Role.FEATURE, Role.SEQUENCE: Role.ID, Role.TIME: Role.IGNORED}
 _LEARNED_FROM = (Role.FEATURE, *_BACK_TO_ROWS)
 _THAI = 0xE00  # the scripts that use no spaces begin here
@@ -87,8 +87,8 @@ def with_lone_text(table: Table, excluded: Container[str] = ()) -> Table:
 
 
 def is_free_text(column: Column) -> bool:
-    """Whether most cells have spaces, or are in a script that uses none, such as Chinese."""
-    probe = list(islice(filter(None, column.values), 200)) if column.kind is Kind.TEXT else []
+    """Whether most of the different cells have spaces, or are in a script that uses none, such as Chinese."""
+    probe = list(dict.fromkeys(islice(filter(None, column.values), _PROBED_TEXTS))) if column.kind is Kind.TEXT else []
     if not probe:
         return False
     spaced = np.mean([" " in text for text in probe]) > 0.5 and column.role is not Role.ID

@@ -20,6 +20,8 @@ from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.encoding.terms import IS_UNSPACED
 from lvqstudio.model.encoding.text import FEW_DOCUMENTS, MOST_TERMS, TextBlock
+from lvqstudio.model.encoding.words.block import WordsBlock
+from lvqstudio.model.encoding.words.vocabulary import FEW_ROWS, FEWEST_CASES, FEWEST_OF_FEW
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
 from lvqstudio.phrases import counted, joined, listed, percent
@@ -27,7 +29,12 @@ from lvqstudio.report.literature import Citations
 from lvqstudio.report.methods import sequences
 
 MOST_NAMED = 30
-_KINDS = {Kind.NUMERIC: "numeric", Kind.NOMINAL: "categorical", Kind.DATE: "of dates, counted in days"}
+_KINDS = {
+    Kind.NUMERIC: "numeric",
+    Kind.NOMINAL: "categorical",
+    Kind.DATE: "of dates, counted in days",
+    Kind.TEXT: "of free text",
+}
 _SCALINGS = {
     "standard": "were standardised to a mean of 0 and a standard deviation of 1",
     "range": "were divided by their range",
@@ -134,6 +141,18 @@ def _text(block: TextBlock, _model: Model, _task: Task | None, cite: Citations) 
 
 
 @_block_sentences.register
+def _words(block: WordsBlock, _model: Model, _task: Task | None, _cite: Citations) -> Iterator[str]:
+    sizes = joined(f"{len(reading.words):,}" for reading in block.readings)
+    yield (
+        f"The free text in {listed(each.name for each in block.features)} entered the distance as a probability for "
+        "each class, from a calibrated ridge regression of the classes on its case-folded words. Words were kept if "
+        f"at least {FEWEST_CASES} subjects had used them ({FEWEST_OF_FEW} with fewer than {FEW_ROWS:,} training rows) "
+        f"and they showed some association with a class, which left {sizes}. The prototypes were trained on "
+        "cross-fitted probabilities, so that no row's own class had shaped the weights of its words."
+    )
+
+
+@_block_sentences.register
 def _sequences(block: SequenceBlock, model: Model, task: Task | None, cite: Citations) -> Iterator[str]:
     yield from sequences.window_sentences(block.layout, task)
     yield from sequences.course_sentences(block, task)
@@ -183,7 +202,7 @@ def _columns(model: Model, encoding: Encoding, task: Task | None) -> Iterator[st
     features, noun = encoding.features, _input_noun(model.encoding.kind)
     if any(each.kind is not Kind.NOMINAL for each in features):
         yield from _scaling(model, encoding, noun)
-    offered = model.offered if model.unused else features  # the search saw them all
+    offered = model.offered if model.unused else encoding.inputs  # the search saw them all
     if any(each.kind is Kind.NOMINAL for each in offered):
         sentence = f"Categorical {noun} were one-hot encoded"
         if any(each.has_other for each in offered):

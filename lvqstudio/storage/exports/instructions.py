@@ -18,6 +18,7 @@ from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.encoding.text import TextBlock
+from lvqstudio.model.encoding.words.block import WordsBlock
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
 from lvqstudio.storage.exports.privacy import privacy_notes
@@ -116,15 +117,31 @@ def _for_block(_block: Block) -> Iterator[Instruction]:
     yield from ()
 
 
-@_for_block.register
-def _for_text(block: TextBlock) -> Iterator[Instruction]:
-    yield Instruction(
+def _finding_words(source: str) -> Instruction:
+    return Instruction(
         "Find the words",
-        f"Take the row's text under {listed(block.columns)}. A word is a run of letters, digits and accents, in "
+        f"Take {source}. A word is a run of letters, digits and accents, in "
         "Unicode's form NFKC and with its case folded. Leave out those of one character, of over 40, or of digits "
         "alone. Chinese, Japanese, Korean, Thai, Lao, Burmese and Khmer give no words: in a run of these, each "
         "character is a term, and so is each two in a row.",
     )
+
+
+@_for_block.register
+def _for_words(block: WordsBlock) -> Iterator[Instruction]:
+    yield _finding_words(f"the row's text under {listed(each.name for each in block.features)}, each column by itself")
+    yield Instruction(
+        "Read the text",
+        "For each different word, take 1 plus the natural logarithm of its count. Divide these by the fourth root of "
+        "their sum of squares. For each class, multiply them by the words' numbers on the Words sheet (0 for a word "
+        "that is not there), add them up, add the number on the line without a word, and raise e to that power. Divide "
+        "the results by their sum. These shares are the column's values, in the place of a category's 1 and 0s.",
+    )
+
+
+@_for_block.register
+def _for_text(block: TextBlock) -> Iterator[Instruction]:
+    yield _finding_words(f"the row's text under {listed(block.columns)}")
     yield Instruction("Count the terms", _TERMS[block.terms], "terms", block.terms)
     yield Instruction(
         "Weigh",

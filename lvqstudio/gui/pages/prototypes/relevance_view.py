@@ -10,6 +10,7 @@ from lvqstudio.analysis.prototypes import relevances
 from lvqstudio.analysis.prototypes.bars import Bars
 from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, importance_help
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
+from lvqstudio.analysis.prototypes.text_columns import WORDS_HELP, ranked_words
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.spectra.regions import part_noun
 from lvqstudio.analysis.validation.fewer_columns import already_dropped, selection_curve, why_no_selection_curve
@@ -39,12 +40,14 @@ class _Content:
     weights: Bars | None
     matrix: relevances.LabelledMatrix | None
     by_class: relevances.LabelledMatrix | None
+    words: Bars | None
 
     @classmethod
     def of(cls, run: Run) -> "_Content":
         model, ranking = run.model, run.ranked()
         shown = ranking.bars(model), ranking.key(model, run.table is not None), ranking.table(model)
-        return cls(*shown, relevances.weights(model), relevances.matrix(model), relevances.by_class(model))
+        weights = relevances.weights(model), relevances.matrix(model), relevances.by_class(model)
+        return cls(*shown, *weights, ranked_words(model, ranking.shares))
 
 
 class RelevanceView(PrototypesView):
@@ -67,10 +70,14 @@ class RelevanceView(PrototypesView):
         self._selection_card = PlotCard(
             services, self.selection_plot, "Would fewer columns do?", _SELECTION_HELP, self.measure_button
         )
+        self.words = BarsPlot()
+        self._words = PlotCard(services, self.words, "Importance of each word", WORDS_HELP)
+        self._words.set_caption("A text's importance, shared out among its words.")
         self.tabs = QTabWidget()
         for figure, name in (
             (self._selection_card, "Fewer columns"),
             (listing, "List"),
+            (self._words, "Words"),
             (self._weights, "Relevances"),
             (self._by_class, "By class"),
             (self._matrix, "Pairs"),
@@ -98,6 +105,9 @@ class RelevanceView(PrototypesView):
         self._ranking.show_instead("")
         self._ranking.set_caption(content.key)
         self.table.show_table(content.table)
+        self.tabs.setTabVisible(self.tabs.indexOf(self._words), content.words is not None)
+        if content.words:
+            self.words.show_bars(content.words)
         self.tabs.setTabVisible(self.tabs.indexOf(self._weights), content.weights is not None)
         if content.weights:
             self.weights.show_bars(content.weights)
