@@ -142,13 +142,13 @@ class LiveView(QWidget):
 
     def _show_curves(self, curves: Curves) -> None:
         errors = 100 * curves.training_error, 100 * curves.held_out_error
-        for card, plot, values in (
+        for figure, plot, values in (
             (self._errors, self.errors, errors),
             (self._cost, self.cost, (curves.cost,)),
             (self._rate, self.rate, (curves.learning_rate,)),
         ):
             instead = "" if len(curves.epochs) else "Shown once a method is chosen."
-            self._later(card, partial(plot.show_values, curves.epochs, *values), instead)
+            self._later(figure, partial(plot.show_values, curves.epochs, *values), instead)
 
     def show_evaluation(self, evaluation: Evaluation | None, otherwise: str) -> None:
         if evaluation is None or evaluation is not self._evaluation:

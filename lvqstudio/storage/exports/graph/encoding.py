@@ -52,7 +52,7 @@ def check_encoding(encoding: Encoding) -> None:
     if encoding.readings:
         raise InputError(
             f"This model reads the free text in {listed(encoding.features[at].name for at in encoding.readings)}, and "
-            "the export takes only numbers, dates and categories. Ignore the text and train again, or use the model file."
+            "the export takes only numbers, dates and categories. Ignore the text, or hand on the model file."
         )
     for block in encoding.blocks:
         if not block.kind.has_columns:
