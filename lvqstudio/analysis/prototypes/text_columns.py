@@ -8,6 +8,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
 
 _TELLING, _IN_A_SENTENCE, _RANKED = 40, 3, 200
+_PLAIN_LENGTH = 6  # shorter words, such as “up”, tell a reader less
 _FAINTEST = 0.02  # of the strongest word
 WORDS_HELP = (
     "Each word's part of its column's importance: its weight, times how much more often it goes with one class. "
@@ -26,6 +27,7 @@ def card_words(model: Model, gaps: Floats, telling: Floats) -> Bars | None:
 
 def words_phrase(model: Model, column: int, gaps: Floats) -> str:
     names, weights = model.encoding.readings[column].whole_words.regrouped(_speaking_for(model, column, gaps))
+    weights = weights * np.minimum([len(word) for word in names], _PLAIN_LENGTH)
     words, name = [names[at] for at in _strongest(weights, _IN_A_SENTENCE)], model.encoding.features[column].name
     return f"words such as {listed(words)} in {name}" if words else f"few of the telling words in {name}"
 
