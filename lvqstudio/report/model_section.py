@@ -14,6 +14,7 @@ from lvqstudio.analysis.prototypes.profiles import Shape, natural_shape, profile
 from lvqstudio.analysis.prototypes.ranking import has_ranking, importance_help
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.prototypes.summarised import SummaryFeatureSummaries
+from lvqstudio.analysis.prototypes.text_columns import WORDS_HELP, ranked_words
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.spectra.regions import part_noun, regions_of
@@ -21,7 +22,7 @@ from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress
-from lvqstudio.phrases import amount, percent
+from lvqstudio.phrases import amount, listed, percent
 from lvqstudio.plots.charts.bars_plot import BarsPlot
 from lvqstudio.plots.maps.projection_plot import ProjectionPlot
 from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
@@ -180,7 +181,9 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
     if summaries.known and len(card.rivals) > 1 and card.features and features:
         facts.append(f"Grey: {card.others}.")
     figure = None
-    if words := card.words:
+    if card.words and card.features:
+        facts.append(f"Its telling words: {listed(card.words.names[:_FEATURES_OF_FEW], _FEATURES_OF_FEW)}.")
+    if (words := card.words) and not card.features:
         words = replace(words, names=words.names[:features], values=words.values[:features])
         figure = _bars(card.name, ", ".join(words.names), words)
     elif card.curves:
@@ -222,6 +225,9 @@ def _importance(run: Run) -> Iterator[Element]:
     if len(run.ranked().shares) > LEADING_PARTS + 1:  # or else the first page shows them all
         yield Heading(f"Importance of the {noun}s", 3)
         yield single_figure(importance_figure(run, _MOST_BARS))
+    if words := ranked_words(model, run.ranked().shares):
+        yield Heading("Importance of the words", 3)
+        yield single_figure(_bars("Importance of each word", WORDS_HELP, words))
     if weights := relevances.weights(model):
         yield Heading("The learned distance", 3)
         yield single_figure(_bars(f"Relevance of each {noun}", relevances.relevance_help(noun), weights))

@@ -7,11 +7,9 @@ import numpy as np
 from lvqstudio.analysis.explanation.case import Case
 from lvqstudio.data.column import Kind
 from lvqstudio.engine.arrays import Floats, Indices
-from lvqstudio.engine.points import Points, sparse
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding.features import dimensions_at
-from lvqstudio.model.model import Model
-from lvqstudio.phrases import joined, listed
+from lvqstudio.phrases import joined
 
 _COLUMNS_TRIED_ALONE = 12
 _WIDE = 500  # where one column alone hardly ever decides
@@ -20,7 +18,6 @@ _STEPS = 40
 _FARTHEST = 2  # times the way to the rival prototype, which with offsets or costs need not get its own class
 _MOST_NAMED = 4
 _SHOWN_DIGITS = 2
-_MOST_REMOVED = 8
 
 
 @dataclass(frozen=True)
@@ -118,19 +115,3 @@ def _nearest_flip(case: Case, label: int, columns: Indices, values: Floats) -> t
     would = "lean to" if model.decide(encoded[[best]])[0] == UNDECIDED else "be called"
     sentence = f"It would {would} “{model.classes[labels[best]]}” if {joined(phrases)}."
     return float(sizes[best]), Counterfactual(changes, int(labels[best]), sentence)
-
-
-def fewest_words(model: Model, case: Points, label: int, parts: Floats) -> Counterfactual | None:
-    """The strongest words without which the model gives another class."""
-    x = sparse(case)
-    strongest = np.argsort(-parts[x.indices], kind="stable")[: min(_MOST_REMOVED, np.sum(parts > 0), x.nnz - 1)]
-    left = x.copy()
-    for count, at in enumerate(strongest.tolist(), start=1):
-        left.data[at] = 0
-        left.data /= np.linalg.norm(left.data)
-        other = int(model.decide(left, may_reject=False)[0])
-        if other != label:
-            words = [model.encoding.dimension_names[dimension] for dimension in x.indices[strongest[:count]]]
-            sentence = f"Without {listed(words)}, it would lean to “{model.classes[other]}”."
-            return Counterfactual(dict.fromkeys(words, 0.0), other, sentence)
-    return None

@@ -21,6 +21,7 @@ from lvqstudio.errors import InputError
 from lvqstudio.model.batch_prediction import in_pieces
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding.features import OTHER, Feature, matching_columns
+from lvqstudio.model.encoding.words.block import WordsBlock
 from lvqstudio.model.fingerprints import Fingerprints
 from lvqstudio.model.model import Model
 from lvqstudio.model.task import Task
@@ -149,10 +150,10 @@ def _score(model: Model, known: LabelledCases, predicted: Indices, training: Tab
 def out_of_range(model: Model, table: Table) -> list[str]:
     """The columns in which most values, and more than a few, lie outside the usual range of the training rows."""
     encoding, names = model.encoding, []
-    if not encoding.is_raw:
+    if not all(block.is_raw or isinstance(block, WordsBlock) for block in encoding.blocks):
         return []
-    ranges = model.usual_range()
-    for (feature, column), dimension in zip(_inputs(model, table), encoding.starts.tolist(), strict=False):
+    ranges, starts = model.usual_range(), encoding.starts[:-1][encoding.raw_features]
+    for (feature, column), dimension in zip(_inputs(model, table), starts.tolist(), strict=True):
         if feature.kind is Kind.NUMERIC:
             low, high = ranges[:, dimension]
             outside = np.count_nonzero((column.values < low) | (column.values > high))

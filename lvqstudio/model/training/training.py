@@ -262,7 +262,7 @@ class Training:
             self._show(search.leader)
             yield snapshot
         self._show(search.leader)
-        choice = search.choice(self._class_weights)
+        choice = _without_idle_texts(search.choice(self._class_weights), self.encoding)
         config = choice.config
         require_room(self.rows, config.kind, config.variant, config.settings, config.start)
         if choice.columns is not None:
@@ -303,6 +303,13 @@ class Training:
             self.config = replace(self.config, boosts=boosted(self.config.boosts, rows, missed, power))
             self.round += 1
             yield from self.config.snapshots(rows, self.rng)
+
+
+def _without_idle_texts(choice: Choice, encoding: Encoding) -> Choice:
+    """A text whose words tell nothing is the same in every row, so no new case should have to bring it."""
+    columns = np.arange(len(encoding.features)) if choice.columns is None else choice.columns
+    kept = np.setdiff1d(columns, [at for at, reading in encoding.readings.items() if not reading.words])
+    return replace(choice, columns=kept) if 0 < len(kept) < len(columns) else choice
 
 
 def method_of(model: Model) -> Recipe:

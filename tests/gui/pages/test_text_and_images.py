@@ -29,7 +29,7 @@ def strokes(count=90):
 def test_text_beside_numbers_from_the_data_page_to_a_typed_case(user, tmp_path):
     FAULTS.to_csv(tmp_path / "faults.csv", index=False)
     workspace = user.open(tmp_path / "faults.csv")
-    workspace.session.apply_step(SetRole(("note",), Role.FEATURE))
+    workspace.session.set_data(workspace.session.data.apply(SetRole(("note",), Role.FEATURE)))
     user.settle()
     user.train("Matrix RSLVQ")
     assert user.run.evaluation.accuracy > 0.9 and command_repeats_the_run(user)

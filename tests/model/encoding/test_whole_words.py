@@ -20,7 +20,7 @@ ALL = {*COMMON, *TELLING["감기"], *TELLING["피부"]}
 
 def notes():
     rng = np.random.default_rng(0)
-    classes = rng.choice(list(TELLING), 80)
+    classes = rng.choice(list(TELLING), 400)
     texts = [" ".join(rng.permutation([*rng.choice(COMMON, 4), rng.choice(TELLING[each])])) for each in classes]
     return pd.DataFrame({"note": texts, "class": classes})
 
@@ -30,7 +30,7 @@ def test_korean_is_shown_in_whole_words(beside, tmp_path):
     frame = notes()
     table = read_frame(frame)
     if beside:
-        table = read_frame(frame.assign(age=np.arange(80) % 37), class_name="class", feature=["note"])
+        table = read_frame(frame.assign(age=np.arange(400) % 37), class_name="class", feature=["note"])
     save_model(train(table, recipe("grlvq")), tmp_path / "m.json")
     model = load_model(tmp_path / "m.json")
     card = summarise_prototypes(model, None).card(model.codebook.labels.tolist().index(model.classes.index("감기")))
