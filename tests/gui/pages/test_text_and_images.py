@@ -32,10 +32,12 @@ def test_text_beside_numbers_from_the_data_page_to_a_typed_case(user, tmp_path):
     workspace.session.set_data(workspace.session.data.apply(SetRole(("note",), Role.FEATURE)))
     user.settle()
     user.train("Matrix RSLVQ")
-    assert user.run.evaluation.accuracy > 0.9 and command_repeats_the_run(user)
+    assert user.run.evaluation.accuracy > 0.9
+    assert command_repeats_the_run(user)
     visit_all(user)
     card = workspace.prototypes.card
-    assert card.words.isVisible() and card.features.isVisible()
+    assert card.words.isVisible()
+    assert card.features.isVisible()
 
     predict = workspace.predict
     user.go_to(predict)
@@ -46,7 +48,8 @@ def test_text_beside_numbers_from_the_data_page_to_a_typed_case(user, tmp_path):
         editor.line.setText(text)
         editor.edited.emit()
     user.settle()
-    assert "fuse" in predict.why.headline.text() and predict.why.texts.toPlainText() == "it has tripped"
+    assert "fuse" in predict.why.headline.text()
+    assert predict.why.texts.toPlainText() == "it has tripped"
 
 
 def test_misclassified_images_are_shown_with_their_explanation(user, tmp_path):
@@ -57,12 +60,14 @@ def test_misclassified_images_are_shown_with_their_explanation(user, tmp_path):
     mistakes = workspace.results.mistakes
     workspace.results.tabs.setCurrentWidget(mistakes)
     user.settle()
-    assert mistakes.gallery.isVisible() and len(mistakes.gallery.boxes()) == len(user.run.evaluation.mistakes())
+    assert mistakes.gallery.isVisible()
+    assert len(mistakes.gallery.boxes()) == len(user.run.evaluation.mistakes())
     mistakes.gallery.image_chosen.emit(2)
     user.settle()
     assert mistakes.answers.position == user.run.evaluation.mistakes()[2]
     why = mistakes.why.explanation
-    assert mistakes.why.pictures.isVisible() and len(why.pictures.names) == 7
+    assert mistakes.why.pictures.isVisible()
+    assert len(why.pictures.names) == 7
     assert f"row {user.run.evaluation.rows[mistakes.answers.position] + 1} " not in " ".join(why.similar)
     pushes = mistakes.why.pictures.numbers()().column("Pushes, percentage points").values
     np.testing.assert_allclose(pushes, 100 * why.waterfall.pushes.values)
@@ -77,7 +82,8 @@ def test_an_image_stays_whole_when_pixels_are_dropped():
         assert natural_shape(summaries) is Shape.IMAGES
         assert np.isnan(profiles(summaries, Shape.IMAGES).values[0]).sum() == unknown
         pictures = explain(model, table, 0, rows).pictures
-        assert not np.isnan(pictures.images[0]).any() and np.count_nonzero(pictures.images[pictures.signed]) == 5
+        assert not np.isnan(pictures.images[0]).any()
+        assert np.count_nonzero(pictures.images[pictures.signed]) == 5
     assert explain(train(sample("iris"), recipe("glvq")), sample("iris"), 0).pictures is None
 
 
@@ -85,12 +91,16 @@ def test_a_training_that_had_little_to_do_says_so(user, tmp_path):
     documents().to_csv(tmp_path / "notes.csv", index=False)
     live = user.open(tmp_path / "notes.csv").train.live
     user.train("Automatic")
-    assert live.idle.isVisible() and "already classified" in live.idle.text() and not live.cost.isVisible()
+    assert live.idle.isVisible()
+    assert "already classified" in live.idle.text()
+    assert not live.cost.isVisible()
     user.train("LVQ1")
-    assert live.cost.isVisible() and not live.idle.isVisible()
+    assert live.cost.isVisible()
+    assert not live.idle.isVisible()
 
 
 def test_a_training_that_learned_or_was_given_no_epochs_is_not_said_to_have_separated():
     assert not idle_remark(run_of(sample("iris"), recipe("gmlvq"), CrossValidation(2)))
     remark = idle_remark(run_of(sample("iris"), recipe("gmlvq", epochs=0), CrossValidation(2)))
-    assert "no step" in remark and "correctly" not in remark
+    assert "no step" in remark
+    assert "correctly" not in remark

@@ -34,7 +34,8 @@ def test_korean_is_shown_in_whole_words(beside, tmp_path):
     save_model(train(table, recipe("grlvq")), tmp_path / "m.json")
     model = load_model(tmp_path / "m.json")
     card = summarise_prototypes(model, None).card(model.codebook.labels.tolist().index(model.classes.index("감기")))
-    assert set(card.words.names[:3]) == set(TELLING["감기"]) and set(card.words.names) <= ALL
+    assert set(card.words.names[:3]) == set(TELLING["감기"])
+    assert set(card.words.names) <= ALL
     why = explain(model, table, 0)
     assert {text for text, strength in (why.passage or why.texts[0]).pieces if strength} <= ALL
     assert any(word in why.waterfall.largest[0].name for word in TELLING[frame["class"][0]])

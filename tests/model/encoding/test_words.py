@@ -84,7 +84,8 @@ def test_text_that_tells_nothing_leaves_no_word_and_is_dropped(tmp_path):
     assert "note" in [feature.name for feature in model.unused.features]
     assert len(model.predict(NEW.drop(columns="note"))) == len(NEW)
     card = summarise_prototypes(model, TrainingRows.of(model, table)).card(0)
-    assert card.words is None and "free text" in [line.text for line in card.features]
+    assert card.words is None
+    assert "free text" in [line.text for line in card.features]
     for suffix in (".xlsx", ".cod", ".h"):
         export_codebook(model, tmp_path / f"m{suffix}")
 
@@ -120,18 +121,21 @@ def test_a_model_holds_no_name_number_or_word_of_one_subject(tmp_path):
     table = read_frame(frame, class_name="class", feature=["note"], ignore=["surname"], group="patient")
     save_model(train(table, recipe("mrslvq")), tmp_path / "m.json")
     text = (tmp_path / "m.json").read_text().lower()
-    assert "seen" in text and not any(word in text for word in ("lindqvist", "okafor", "20417", "harbour"))
+    assert "seen" in text
+    assert not any(word in text for word in ("lindqvist", "okafor", "20417", "harbour"))
 
 
 def test_capitals_mark_names_only_where_they_are_rare():
-    assert proper_names("Pain in the left knee, says Dr. Amsel. Pain at night and in the day too") == {"amsel"}
+    assert proper_names("Pain in the left knee, says Dr. Amsel. Pain at night
+    assert in the day too") == {"amsel"}
     assert not proper_names("Die Pumpe hat ein Leck am Ventil")
 
 
 def test_the_card_has_columns_and_words(model):
     for known in (TrainingRows.of(model, TABLE), None):
         card = summarise_prototypes(model, known).card(model.names.index("wear"))
-        assert set(card.words.names[:2]) == set(WORDS["wear"]) and len(card.features) == 3
+        assert set(card.words.names[:2]) == set(WORDS["wear"])
+        assert len(card.features) == 3
         assert "“grinding”" in card.sentence
 
 
@@ -143,7 +147,8 @@ def test_the_text_is_one_push_among_the_columns(model, words):
     note.values[0] = " ".join(words) or None
     why = explain(model, case.with_columns([note]), 0)
     pushes = why.waterfall.pushes
-    assert len(pushes.values) == 3 and pushes.start + pushes.values.sum() == pytest.approx(pushes.end, abs=0.02)
+    assert len(pushes.values) == 3
+    assert pushes.start + pushes.values.sum() == pytest.approx(pushes.end, abs=0.02)
     assert why.texts[0].text == (" ".join(words) or "(empty)")
 
 
