@@ -14,6 +14,7 @@ from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.phrases import listed
 
 _TELLING, _IN_A_SENTENCE = 40, 6
+_FAINTEST = 0.005  # of the strongest word; less would be shown as 0.00
 _TYPICAL, _EXCERPT = 3, 420
 
 
@@ -42,7 +43,9 @@ class DocumentSummaries(PrototypeSummaries):
 
     def _words(self, telling: Floats) -> Bars | None:
         words, telling = self.model.encoding.block(TextBlock).whole_words.regrouped(telling)
-        top = np.argsort(-telling, kind="stable")[: min(_TELLING, np.count_nonzero(telling > 0))]
+        top = np.argsort(-telling, kind="stable")[
+            : min(_TELLING, np.count_nonzero(telling > _FAINTEST * telling.max(initial=0)))
+        ]
         names, shares = [words[at] for at in top], telling[top] / (telling.max() or 1)
         return Bars(names, shares, lambda at: f"{shares[at]:.2f}", measure="Relative weight") if names else None
 

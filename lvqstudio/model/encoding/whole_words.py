@@ -16,6 +16,7 @@ from lvqstudio.model import json_values
 from lvqstudio.model.encoding.terms import document, placed_terms
 
 KOREAN_WORD = re.compile("[\uac00-\ud7af]+")
+_LEAST_CLAIM = 0.01
 _KEY = "whole_words"
 _MOST_WORDS, _MOST_ROWS = 10_000, 5000
 
@@ -52,14 +53,24 @@ class WholeWords:
         return {_KEY: dict(self.counts)} if self.counts else {}
 
     def regrouped(self, by_term: Floats) -> tuple[Sequence[str], Floats]:
-        """Names and values. A Korean term's value is shared among the words that hold it, by how common they are."""
+        """Names and values. A Korean term's value is shared among the words that hold it.
+
+        A word gets more if it is common, and if even its weakest term agrees. So a syllable that is telling in one
+        word does not make another seem so.
+        """
         if not self.counts:
             return self.terms, by_term
-        names, owners, terms, shares = self._sharing
-        return names, np.bincount(owners, shares * by_term[terms], len(names))
+        names, owners, terms, counts = self._links
+        totals = np.zeros(len(names))
+        for sign in (1, -1):
+            values, weakest = (sign * by_term[terms]).clip(0), np.full(len(names), np.inf)
+            np.minimum.at(weakest, owners, values)
+            claims = counts * (weakest[owners] + _LEAST_CLAIM * values + 1e-300)
+            totals += sign * np.bincount(owners, values * claims / np.bincount(terms, claims)[terms], len(names))
+        return names, totals
 
     @cached_property
-    def _sharing(self) -> tuple[list[str], Indices, Indices, Floats]:
+    def _links(self) -> tuple[list[str], Indices, Indices, Indices]:
         """A Korean term that is in none of the words, as it is only in rare ones, goes unsaid."""
         places = {term: at for at, term in enumerate(self.terms)}
         names = [term for term in self.terms if not KOREAN_WORD.match(term)]
@@ -67,7 +78,7 @@ class WholeWords:
         for at, (word, count) in enumerate(self.counts.items(), start=len(names)):
             links += [(at, places[term], count) for term, _, _ in placed_terms(word, "words") if term in places]
         owners, terms, counts = np.array(links, np.intp).reshape(-1, 3).T
-        return [*names, *self.counts], owners, terms, counts / np.bincount(terms, counts)[terms]
+        return [*names, *self.counts], owners, terms, counts
 
 
 def words_of(text: str, kind: str, places: Mapping[str, int]) -> dict[str, Counter[int]]:

@@ -31,7 +31,7 @@ def test_korean_is_shown_in_whole_words(beside, tmp_path):
     table = read_frame(frame)
     if beside:
         table = read_frame(frame.assign(age=np.arange(400) % 37), class_name="class", feature=["note"])
-    save_model(train(table, recipe("grlvq")), tmp_path / "m.json")
+    save_model(train(table, recipe("grlvq", prototypes_per_class=1)), tmp_path / "m.json")
     model = load_model(tmp_path / "m.json")
     card = summarise_prototypes(model, None).card(model.codebook.labels.tolist().index(model.classes.index("감기")))
     assert set(card.words.names[:3]) == set(TELLING["감기"])

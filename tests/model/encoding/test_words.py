@@ -126,8 +126,7 @@ def test_a_model_holds_no_name_number_or_word_of_one_subject(tmp_path):
 
 
 def test_capitals_mark_names_only_where_they_are_rare():
-    assert proper_names("Pain in the left knee, says Dr. Amsel. Pain at night
-    assert in the day too") == {"amsel"}
+    assert proper_names("Pain in the left knee, says Dr. Amsel. Pain at night and in the day too") == {"amsel"}
     assert not proper_names("Die Pumpe hat ein Leck am Ventil")
 
 
