@@ -168,8 +168,8 @@ class Settings:
         None,
         "Most time points",
         NumberRange(2, MOST_FRAMES, whole=True),
-        "Before time warping, a longer sequence is averaged down to this many time points. With auto, that is up to 128 "
-        "for Automatic and 2,000 for other methods. Summary features use every time point.",
+        "Before time warping, a longer sequence is averaged down to this many time points. With auto, that is up to "
+        "128 for Automatic and 2,000 for other methods. Summary features use every time point.",
         unset="auto",
     )
     frames: int | None = declare(

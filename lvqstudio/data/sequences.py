@@ -83,7 +83,7 @@ def _windows(whole: Table, order: Indices) -> Table:
     if (labels := frames.table.class_column) and labels.name not in whole.by_name:
         steady.append(_by_window(labels, frames))
     codes, names = coded(whole.column(frames.layout.sequence or ""))
-    texts = [f"{names[code]}, window {at + 1}" for code, at in zip(codes[recordings], places.tolist(), strict=True)]
+    texts = [f"{names[code]} window {at + 1}" for code, at in zip(codes[recordings], places.tolist(), strict=True)]
     name = Column(
         distinct_names([*frames.source.by_name, "window"])[-1], Kind.TEXT, np.array(texts, object), role=Role.ID
     )
