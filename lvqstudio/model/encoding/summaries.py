@@ -145,14 +145,15 @@ def _measure(
     rows: Indices,
 ) -> Floats:
     values = np.empty((len(rows), len(sources)))
-    owners, stretches = np.array([at for at, _ in sources]), plan.sampling.stretches(frames, rows)
-    for owner in np.unique(owners).tolist() if len(rows) else ():
-        channel, column, own = channels[owner], columns[owner], np.flatnonzero(owners == owner)
+    if not len(rows):
+        return values
+    owners = np.array([at for at, _ in sources])
+    numeric = [at for at in np.unique(owners).tolist() if not channels[at].categories]
+    measured = dict(zip(numeric, _summaries(plan, [columns[at] for at in numeric], frames, rows), strict=True))
+    for owner in np.unique(owners).tolist():
+        channel, own = channels[owner], np.flatnonzero(owners == owner)
         places = {key: at for at, key in enumerate(channel.categories or plan.features)}
-        if channel.categories:
-            lines = _shares(channel, column, frames, rows)
-        else:
-            lines = _summaries(plan, column, frames, rows, stretches)
+        lines = _shares(channel, columns[owner], frames, rows) if channel.categories else measured[owner]
         values[:, own] = lines[:, [places[sources[at][1]] for at in own.tolist()]]
     return values
 
@@ -164,17 +165,22 @@ def _shares(channel: Feature, column: Column, frames: Frames, rows: Indices) -> 
     return np.asarray(100 * counts.reshape(-1, width)[:, 1:] / lengths[:, None])
 
 
-def _summaries(plan: SummaryPlan, column: Column, frames: Frames, rows: Indices, stretches: Floats) -> Floats:
-    """Sequences of one length and sampling rate are measured together."""
-    known = _MEASURED.setdefault(frames.table, {}).setdefault((plan, column.name), {})
+def _summaries(plan: SummaryPlan, columns: Sequence[Column], frames: Frames, rows: Indices) -> list[Floats]:
+    """For each column, a line for each sequence. Those of one length and sampling rate are measured together."""
+    known = [_MEASURED.setdefault(frames.table, {}).setdefault((plan, column.name), {}) for column in columns]
     starts, lengths = frames.starts[rows], (frames.stops - frames.starts)[rows]
-    is_new = np.array([start not in known for start in starts.tolist()])
+    stretches = plan.sampling.stretches(frames, rows)
+    is_new = np.array([any(start not in own for own in known) for start in starts.tolist()])
     for length, stretch in set(zip(lengths[is_new].tolist(), stretches[is_new].tolist(), strict=True)):
         alike = starts[is_new & (lengths == length) & (stretches == stretch)]
-        for part in chunks(len(alike), length, _CELLS_AT_ONCE):
-            x = numbers(column, alike[part, None] + np.arange(length)).astype(float)
-            known.update(zip(alike[part].tolist(), plan.measure(_resampled(x, stretch)), strict=True))
-    return np.array([known[start] for start in starts.tolist()])
+        for part in chunks(len(alike), length * len(columns), _CELLS_AT_ONCE):
+            index = alike[part, None] + np.arange(length)
+            for some in chunks(len(columns), index.size, _CELLS_AT_ONCE):
+                x = np.vstack([numbers(column, index) for column in columns[some]], dtype=float)
+                lines = plan.measure(_resampled(x, stretch)).reshape(len(known[some]), len(index), -1)
+                for own, values in zip(known[some], lines, strict=True):
+                    own.update(zip(alike[part].tolist(), values, strict=True))
+    return [np.array([own[start] for start in starts.tolist()]) for own in known]
 
 
 def _resampled(x: Floats, stretch: float) -> Floats:

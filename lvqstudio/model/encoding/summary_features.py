@@ -52,8 +52,10 @@ class SummaryPlan:
         with np.errstate(all="ignore"):
             # Without the last digits, or a scale that is fitted to the features would blow up their rounding errors.
             size = 2.0 ** np.frexp(np.ptp(x, axis=1))[1]
-            grains = {OWN_UNIT: _GRAIN * size, SQUARED_UNIT: (_GRAIN * size) ** 2}
-            values = np.column_stack([_rounded(m.values, grains.get(m.unit, _GRAIN)) for m in self._measured(x)])
+            units, lines = zip(*((each.unit, each.values) for each in self._measured(x)), strict=True)
+            kinds = [{OWN_UNIT: 1, SQUARED_UNIT: 2}.get(unit, 0) for unit in units]
+            grains = np.stack([np.full(len(x), _GRAIN), _GRAIN * size, (_GRAIN * size) ** 2])[kinds]
+            values = ((np.array(lines) / grains).round() * grains).T
         return np.where(np.isnan(x[:, :1]) | np.isinf(values), np.nan, values)
 
     def _measured(self, x: Floats) -> Iterator[Measured]:
@@ -162,10 +164,6 @@ def _of_parts(x: Floats, span: int) -> Iterator[Measured]:
         yield Measured(f"level {at}/{count}", f"{{}} level {when}", OWN_UNIT, part.mean(axis=1))
         if span >= _FEWEST_IN_A_PART * count:
             yield Measured(f"trend {at}/{count}", f"{{}} trend {when}", OWN_UNIT, _trend(part))
-
-
-def _rounded(values: Floats, grain: Floats | float) -> Floats:
-    return np.asarray((values / grain).round() * grain)
 
 
 def _split(x: Floats, count: int) -> list[Floats]:

@@ -8,7 +8,7 @@ from lvqstudio.model.encoding.courses import NORMALISED, SLOPES, VALUES_AND_SLOP
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.task import Task
-from lvqstudio.phrases import counted, listed, percent
+from lvqstudio.phrases import counted, listed
 from lvqstudio.report.literature import Citations
 
 _MOST_NAMED = 15
@@ -49,7 +49,7 @@ def course_sentences(block: SequenceBlock, task: Task | None) -> Iterator[str]:
 def warping_sentence(block: SequenceBlock, cite: Citations) -> str:
     limit = "with no limit on the warp"
     if block.band < 1:
-        limit = f"within a band of {percent(block.band)} of the length on either side of the diagonal"
+        limit = f"within a band of {100 * block.band:g}\N{NO-BREAK SPACE}% of the length on either side of the diagonal"
     return cite(
         f"Sequences were compared by dynamic time warping [sakoe], {limit}: the distance is the least sum of squared "
         "Euclidean distances between paired time points, divided by the mean of the two lengths."
