@@ -15,6 +15,7 @@ from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.matching.one_case import case_sources
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
+from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import counted, listed
 from lvqstudio.plots.charts.bars_plot import BarsPlot
@@ -24,6 +25,7 @@ from lvqstudio.report.document import (
     Figure,
     Heading,
     Listing,
+    PageBreak,
     Paragraph,
     Report,
     number_captions,
@@ -34,6 +36,7 @@ from lvqstudio.report.views import view_factory
 from lvqstudio.storage.exports.calculator_page import prototype_values
 
 TYPICAL, CHANGED = "typical, not entered", "changed"
+_VALUES_ON_ONE_PAGE = 20
 _MOST_CLASSES, _MOST_VALUES, _LEADING_VALUES, _LONGEST_TEXT = 10, 60, 14, 1500
 
 
@@ -66,6 +69,8 @@ def case_page(model: Model, case: PrintedCase, label: str) -> Report:
     elements += performance_paragraphs(model)
     limits = about_model.LIMITS if model.has_classes else ""
     elements.append(Paragraph(f"{limits} Made with LVQ Studio {__version__}.".strip(), "small"))
+    if sum(len(each.rows) for each in elements if isinstance(each, Listing)) <= _VALUES_ON_ONE_PAGE:
+        elements.append(PageBreak())  # what comes before one is scaled to a single page
     return Report(title, tuple(number_captions(elements)))
 
 
@@ -85,7 +90,9 @@ def _not_entered(model: Model, case: PrintedCase) -> Iterator[str]:
 
 
 def _answer(model: Model, case: PrintedCase, explanation: Explanation) -> Iterator[Element]:
-    yield Heading("Answer", 3)
+    [answer] = model.classify(case.table, np.array([case.row]))
+    name = "undecided" if answer == UNDECIDED else model.classes[answer]
+    yield Heading(f"The model’s answer: {name}" if model.has_classes else "The model’s answer", 2)
     yield Paragraph(explanation.headline, "headline")
     if cautions := (*case.cautions, *explanation.cautions):
         yield Paragraph(" ".join(cautions), "caution")
@@ -106,8 +113,12 @@ def _values(model: Model, case: PrintedCase, explanation: Explanation) -> Iterat
     if explanation.case and (listing := _beside_prototypes(model, case, explanation, bands)).rows:
         yield listing
     if passage := explanation.passage:
-        text = " ".join(passage.text.split())
-        yield Paragraph(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]} …", "small", label="Text")
+        yield Paragraph(_shortened(passage.text), "small", label="Text")
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]} …"
 
 
 def _beside_prototypes(model: Model, case: PrintedCase, explanation: Explanation, bands: set[str]) -> Listing:
@@ -141,7 +152,7 @@ def _beside_prototypes(model: Model, case: PrintedCase, explanation: Explanation
 
 def _cell(column: Column, row: int) -> str:
     text = cell_text(column, row)
-    return f"{column.values[row]:.10g}" if text and column.kind is Kind.NUMERIC else text or "missing"
+    return f"{column.values[row]:.10g}" if text and column.kind is Kind.NUMERIC else _shortened(text) or "missing"
 
 
 def _leading(columns: Sequence[Column], model: Model, explanation: Explanation) -> list[Column]:

@@ -58,6 +58,8 @@ def _results(outcome: Outcome) -> list[str]:
     evaluation, lines = outcome.evaluation, []
     if not evaluation and isinstance(outcome, Run) and outcome.validations:
         evaluation, lines = outcome.validations[0].evaluation, ["External validation"]
+    if not evaluation and isinstance(outcome, Run) and outcome.model.tests:
+        return ["tested earlier"]
     if not evaluation:
         has_classes = not isinstance(outcome, Run) or outcome.model.has_classes
         return ["stopped" if outcome.stopped else "not tested" if has_classes else "no classes"]

@@ -151,7 +151,7 @@ def paginate(report: Report) -> Generator[float, None, list[list[Part]]]:
     [summary] = yield from _fill(Pages(inf), report.summary)
     scale = min(_room_for(summary), 1)
     first = [(QRectF(place.topLeft() * scale, place.size() * scale), item) for place, item in summary]
-    return [first, *rest] if first else rest
+    return [first, *filter(None, rest)] if first else rest
 
 
 def room_for_summary(report: Report) -> Generator[float, None, float]:

@@ -64,6 +64,7 @@ KINDS = {
     "map": (lambda: sample("iris"), "som"),
     "spectra": (lambda: sample("meat-spectra"), "glvq"),
     "documents": (lambda: read_frame(documents(), text=("note",)), "glvq"),
+    "text and numbers": (lambda: read_frame(documents().assign(age=range(60)), feature=("note", "age")), "glvq"),
     "sequences": (lambda: read_frame(gestures(18), sequence="take", time="step"), "lvq1"),
 }
 

@@ -212,7 +212,7 @@ class PredictPage(RunPage):
         action = (
             "Type or paste a text"
             if kind.is_text
-            else "Values marked “typical” are training's, and nobody's. Enter the case's own"
+            else "Values marked “typical” come from training. Enter the case's own"
         )
         self._typing_hint.setText(f"{action}, and the answer follows. {_not_needed(summaries.model)}".strip())
         if self._file:  # the file may have been mended since

@@ -12,6 +12,7 @@ from lvqstudio.report.document import Report
 from lvqstudio.report.formats import FORMATS
 from lvqstudio.report.writers.pdf_file import page_steps
 
+_FORMATS = {suffix: FORMATS[suffix] for suffix in (".pdf", ".html")}
 _PURPOSE = "A page with this case's values, its answer and the reasons, and how well the model tested."
 
 
@@ -45,7 +46,7 @@ class PrintDialog(QDialog):
         self.accept()
 
     def _save(self, make: Callable[[object], Report]) -> None:
-        if path := self._services.dialogs.save("Save the page", f"case {self.name.text()}", FORMATS):
+        if path := self._services.dialogs.save("Save the page", f"case {self.name.text()}", _FORMATS):
             save_report(self._services, path, make)
 
     def _print(self, make: Callable[[object], Report]) -> None:

@@ -14,7 +14,7 @@ class ExportDialog(QDialog):
         """Each purpose has the reason why this model cannot serve it, or else an empty text."""
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self.setMinimumWidth(42 * self.fontMetrics().height())
+        self.setMinimumWidth(50 * self.fontMetrics().height())
         self._chosen: Purpose | None = None
         grid = QGridLayout()
         grid.setSpacing(12)
@@ -31,6 +31,7 @@ class ExportDialog(QDialog):
         cancel.rejected.connect(self.reject)
         question = label("What do you want to do with the model?", bold=True, scale=1.15)
         self.setLayout(column(question, grid, cancel, margin=16, spacing=14))
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
 
     def _choose(self, purpose: Purpose) -> None:
         self._chosen = purpose
