@@ -1,5 +1,6 @@
 """How a project stores tables, their steps and the files that they came from."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -76,8 +77,9 @@ def _get_file(body: dict[str, Any], reader: Reader) -> Path:
     require("\0" not in text)
     if "path" in body and not PureWindowsPath(text).anchor and ".." not in PureWindowsPath(text).parts:
         return Path(reader.path.parent, text)
+    name = re.sub(r"\\|(?<=^.):", "_", PurePosixPath(text).name)  # Windows would see a folder or a drive in these
     # A path below the project file cannot exist, so no other file of the same name is mistaken for this one.
-    return Path(reader.path, str(len(reader.found)), PurePosixPath(text.replace("\\", "_")).name)
+    return Path(reader.path, str(len(reader.found)), name)
 
 
 def _step_record(name: str) -> Record:
