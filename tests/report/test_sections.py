@@ -151,3 +151,18 @@ def test_the_checklist_has_every_item_and_points_only_to_what_is_there(study):
     whole, bare = listing(study, title), listing(Run(study.model), title)
     assert whole["23a"][1] == "Performance; Subgroups"
     assert whole.keys() - bare.keys() >= {"5b", "10", "12g", "16, 20c", "20b", "23a"}
+
+
+def test_the_methods_own_up_to_weighting_a_rare_class():
+    rng, y = np.random.default_rng(0), (np.arange(300) % 15 == 0).astype(int)
+    table = table_of(rng.normal(size=(300, 3)) + 0.6 * y[:, None], y)
+    model = tables.run_of(table, tables.recipe("mrslvq"), WholeModel()).model
+    assert "more weight" in model.remark
+    assert "more weight in training" in " ".join(imbalance_sentences(model))
+
+
+def test_putting_classes_in_order_keeps_the_flow_of_cases():
+    table = apply_step(tables.sample("iris"), KeepRows("class", Comparison.UNEQUAL, ("setosa",)))
+    ordered = RoleOptions(order="virginica,versicolor").applied(table)
+    assert ordered.row_counts == (150, 100)
+    assert len(ordered.changes) == 2

@@ -12,7 +12,7 @@ from lvqstudio.data.summary.columns import dates_of
 from lvqstudio.data.table import Table, distinct_names
 from lvqstudio.data.values.dates import date_texts
 from lvqstudio.engine.arrays import Floats
-from lvqstudio.phrases import amount
+from lvqstudio.phrases import amount, between
 
 SUMMARY_HELP = "Median (first to third quartile), or count (percentage of the rows that have a value)."
 _LEVELS_IN_A_CELL = 4
@@ -57,7 +57,7 @@ def characteristics(statistics: ColumnStatistics, at: int, most_levels: int = 12
 
 
 def auc_text(statistics: ColumnStatistics, at: int) -> str:
-    """0.81 (0.74 to 0.87)"""
+    """0.81 (0.74–0.87)"""
     value = statistics.aucs.values[at]
     return "" if np.isnan(value) else f"{value:.2f} ({_interval_text(statistics, at)})"
 
@@ -155,7 +155,7 @@ def _count_text(count: float, total: float) -> str:
 
 def _interval_text(statistics: ColumnStatistics, at: int) -> str:
     low, high = statistics.aucs.ends[:, at].tolist()
-    return "" if np.isnan(statistics.aucs.values[at]) else f"{low:.2f} to {high:.2f}"
+    return "" if np.isnan(statistics.aucs.values[at]) else between(f"{low:.2f}", f"{high:.2f}")
 
 
 def _quartiles_text(quartiles: Floats, kind: Kind) -> str:

@@ -14,6 +14,7 @@ from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.phrases import between
 
 CI, DIFFERENCE, _TIME = "95 % CI", "Difference (95 % CI)", "Time (s)"
 
@@ -155,12 +156,12 @@ def shown(column: Column, row: int) -> str:
 
 
 def interval_text(criterion: Criterion, low: float, high: float) -> str:
-    return "" if np.isnan(low) else "–".join(format(criterion.scale * end, criterion.layout) for end in (low, high))
+    return "" if np.isnan(low) else between(*(format(criterion.scale * end, criterion.layout) for end in (low, high)))
 
 
 def _difference_text(criterion: Criterion, difference: AnyDifference) -> str:
     lead, low, high = criterion.difference_texts(difference)
-    return f"{lead} ({low}, {high})"
+    return f"{lead} ({between(low, high)})"
 
 
 def _costs(results: Sequence[Result]) -> Floats:

@@ -10,7 +10,7 @@ from lvqstudio.analysis.scoring.evaluation import Evaluation, ratio
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
-from lvqstudio.phrases import percent
+from lvqstudio.phrases import between, percent
 
 _INTERVALS_HELP = (
     "Brackets hold 95 % CIs: Wilson's for a proportion, Zou and Donner's for the balanced accuracy, Newcombe's for "
@@ -50,7 +50,7 @@ class Metric:
         if ends is None or np.isnan([value, *ends]).any():
             return self.number(value)
         low, high = (self.number(end).rstrip("%\N{NO-BREAK SPACE}") for end in ends)
-        return f"{self.number(value)} ({low}{' to ' if low.startswith('−') else '–'}{high})"
+        return f"{self.number(value)} ({between(low, high)})"
 
     def texts(self, evaluation: Evaluation) -> list[str]:
         """One text for an overall metric, or one for each class."""

@@ -1,7 +1,7 @@
 """The roles that a command asks for, over those that were guessed. Importing this loads nothing heavy."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from lvqstudio.errors import InputError
@@ -61,4 +61,5 @@ def _ordered(table: "Table", order: str) -> "Table":
     classes = [label for label, count in zip(column.levels, column.counts(), strict=True) if count]
     if len(set(labels)) < len(labels) or not set(classes) <= set(labels):
         raise InputError(f"--order must name each class of “{column.name}” once, parted by commas: {listed(classes)}.")
-    return order_labels(table, column.name, labels)
+    ordered = order_labels(table, column.name, labels)
+    return ordered if ordered is table else replace(ordered, row_counts=(*table.row_counts, len(table)))

@@ -6,14 +6,17 @@ from click.testing import CliRunner
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from lvqstudio.analysis.runs.command import command
+from lvqstudio.analysis.validation.plans import Split
 from lvqstudio.cli.commands import lvqstudio
 from lvqstudio.data.column import Role
 from lvqstudio.gui.session import Highlight
+from lvqstudio.parallel.progress import no_progress
 from lvqstudio.report.literature import Citations
 from lvqstudio.report.methods import methods_paragraphs
 from lvqstudio.report.parts import Part
 from lvqstudio.study.project import load_project, save_project
-from tests.tables import hospital_workbook
+from tests.tables import hospital_workbook, recipe, run_of
 
 
 def fill_in(user, opener, fill=lambda dialog: None):
@@ -204,3 +207,5 @@ def test_classes_that_are_in_order_already_can_be_marked_as_grades(user, tmp_pat
     assert not user.table.class_column.is_ordered
     fill_in(user, lambda: user.press("Name and order…"), lambda dialog: dialog.grades.setChecked(True))
     assert user.table.class_column.is_ordered
+    run = run_of(user.table, recipe("lvq1"), Split())
+    assert f"--order={','.join(run.model.classes)}" in command(run, {run.table: path}, None, no_progress)
