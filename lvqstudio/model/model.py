@@ -70,6 +70,7 @@ class Model:
     detection_limit: DetectionLimit = DetectionLimit.LIMIT
     stopped: bool = False
     found_nothing: bool = False  # on held-out rows, Automatic did no better than by knowing how common each class is
+    is_boosted: bool = False  # rare classes were given more weight, since it would otherwise miss them
     remark: str = ""  # what was chosen for the user, and why
     fingerprints: Fingerprints | None = None  # of its training cases
     named_after_rows: tuple[int, ...] = ()  # the prototypes whose names tell of the real row that they were made from

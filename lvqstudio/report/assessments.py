@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.scoring import verdict
 from lvqstudio.analysis.scoring.caution import Caution
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.validation import plans
@@ -21,6 +22,14 @@ class Assessment(NamedTuple):
         cautions = self.evaluation.all_cautions
         texts = redact_cases([caution.text for caution in cautions], self.evaluation.table)
         return [replace(caution, text=text) for caution, text in zip(cautions, texts, strict=True)]
+
+    @property
+    def context(self) -> str:
+        return verdict.context(self.evaluation, with_advice=False)
+
+    @property
+    def warnings(self) -> list[Caution]:
+        return [caution for caution in self.cautions if not caution.is_fact]
 
 
 def assessments(run: Run) -> list[Assessment]:
@@ -40,11 +49,10 @@ def _like(first: Evaluation, evaluation: Evaluation) -> Evaluation:
 
 
 def leading_cautions(tests: list[Assessment]) -> list[tuple[str, str]]:
-    """For the first page, each with its test's title: any that a result is optimistic, then those of the first test."""
-    found = [(test, caution) for test in tests for caution in test.cautions]
-    leading = [(test.title, caution.text) for test, caution in found if caution.is_optimistic]
-    leading += [(test.title, caution.text) for test, caution in found if test is tests[0] and not caution.is_optimistic]
-    return leading[:_LEADING_CAUTIONS]
+    """For the first page, each with its test's title: first any that a result is optimistic."""
+    found = [(test.title, caution) for test in tests for caution in test.warnings]
+    found.sort(key=lambda each: not each[1].is_optimistic)
+    return [(title, caution.text) for title, caution in found[:_LEADING_CAUTIONS]]
 
 
 def _title(run: Run, evaluation: Evaluation) -> str:

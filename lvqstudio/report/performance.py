@@ -6,7 +6,7 @@ import numpy as np
 
 from lvqstudio.analysis.explanation.about_model import by_class
 from lvqstudio.analysis.runs.run import Run
-from lvqstudio.analysis.scoring import metrics, verdict
+from lvqstudio.analysis.scoring import metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.model.history import Performance
 from lvqstudio.model.model import Model
@@ -38,9 +38,7 @@ def _performance(test: Assessment) -> Performance:
     cases = counted(len(np.unique(evaluation.rows)), "cases")
     cases += f"{': ' if evaluation.table.weights is None else ', by weight '}{counts}."
     cautions = *(caution.text for caution in test.cautions), *miscalibrations([test])
-    return Performance(
-        test.title, cases, verdict.context(evaluation, with_advice=False), _metrics(evaluation), cautions
-    )
+    return Performance(test.title, cases, test.context, _metrics(evaluation), cautions)
 
 
 def _metrics(evaluation: Evaluation) -> tuple[tuple[str, str], ...]:

@@ -37,9 +37,10 @@ def results_section(run: Run, subgroup: str | None, progress: Progress) -> Itera
         if len(tests) > 1:
             yield Heading(test.title, 3)
         if done:  # the first page has that of the first
-            yield Paragraph(test.evaluation.context, leads=True)
-        notes = [caution.text for caution in test.cautions if (test.title, caution.text) not in told]
-        yield from (Paragraph(text, "caution") for text in notes)
+            yield Paragraph(test.context, leads=True)
+        yield from (Paragraph(each.text, "caution") for each in test.warnings if (test.title, each.text) not in told)
+        if facts := [each.text for each in test.cautions if each.is_fact]:
+            yield Paragraph(" ".join(facts), "small", leads=True)
         yield from _details(run, test.evaluation, is_first=not done)
     yield from subgroup_section(tests, subgroup)
     if run.prevalence is not None or lead.rule.point.positive is not None or not lead.rule.is_plain:

@@ -75,7 +75,7 @@ def _result(run: Run) -> Iterator[Element]:
         yield Paragraph(" ".join([run.context, *([untested] if is_untested else []), *run.rule_sentences]))
     else:
         yield Paragraph(tests[0].evaluation.headline, "headline")
-        yield Paragraph(" ".join([tests[0].evaluation.context, *run.rule_sentences]))
+        yield Paragraph(" ".join(filter(None, [tests[0].context, run.doubt, *run.rule_sentences])))
     if len(tests) > 1:
         yield brief_results(tests[:_MOST_TESTS], len(tests))
     if faults := list(miscalibrations(tests[:_MOST_TESTS])):
@@ -84,8 +84,8 @@ def _result(run: Run) -> Iterator[Element]:
     yield from (Paragraph(text, "caution") for text in run.cautions[: run.model.stopped or run.stopped])
     leading = leading_cautions(tests)
     yield from (Paragraph(text, "caution", label=title if len(tests) > 1 else "") for title, text in leading)
-    if more := sum(len(test.cautions) for test in tests) - len(leading):
-        yield Paragraph(f"See “{Part.PERFORMANCE}” for {counted(more, 'further notes')} on the tests.", "small")
+    if more := sum(len(test.warnings) for test in tests) - len(leading):
+        yield Paragraph(f"See “{Part.PERFORMANCE}” for {counted(more, 'further cautions')} on the tests.", "small")
 
 
 def _prototypes(run: Run, summaries: PrototypeSummaries) -> Iterator[Element]:

@@ -11,6 +11,7 @@ import pytest
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.scoring import metrics
 from lvqstudio.analysis.validation.external import validate
+from lvqstudio.analysis.validation.plans import WholeModel
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.matching.later_file import read_later
 from lvqstudio.data.preparation.replay import apply_step
@@ -19,8 +20,9 @@ from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.report.checklist_section import ITEMS
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Heading, Listing, Paragraph
+from lvqstudio.report.methods.training import imbalance_sentences
 from tests.report.test_content import methods, words
-from tests.tables import blobs, table_of
+from tests.tables import blobs, recipe, run_of, sample, table_of
 
 
 def cohort(count, seed, share):
@@ -156,13 +158,13 @@ def test_the_checklist_has_every_item_and_points_only_to_what_is_there(study):
 def test_the_methods_own_up_to_weighting_a_rare_class():
     rng, y = np.random.default_rng(0), (np.arange(300) % 15 == 0).astype(int)
     table = table_of(rng.normal(size=(300, 3)) + 0.6 * y[:, None], y)
-    model = tables.run_of(table, tables.recipe("mrslvq"), WholeModel()).model
+    model = run_of(table, recipe("mrslvq"), WholeModel()).model
     assert "more weight" in model.remark
     assert "more weight in training" in " ".join(imbalance_sentences(model))
 
 
 def test_putting_classes_in_order_keeps_the_flow_of_cases():
-    table = apply_step(tables.sample("iris"), KeepRows("class", Comparison.UNEQUAL, ("setosa",)))
+    table = apply_step(sample("iris"), KeepRows("species", Comparison.UNEQUAL, ("setosa",)))
     ordered = RoleOptions(order="virginica,versicolor").applied(table)
     assert ordered.row_counts == (150, 100)
     assert len(ordered.changes) == 2

@@ -10,6 +10,7 @@ from lvqstudio.analysis.projection.som_quality import SomQuality
 from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.runs.monitoring import Curves, HeldOut, TrainingMonitor, TrainingView
 from lvqstudio.analysis.scoring.evaluation import Evaluation
+from lvqstudio.analysis.scoring.verdict import beats_chance
 from lvqstudio.analysis.validation.external import ExternalValidation, retest
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
@@ -23,6 +24,8 @@ from lvqstudio.model.training.pipeline import prepare
 from lvqstudio.model.training.training import Recipe, Training
 from lvqstudio.parallel.cancellation import check
 from lvqstudio.parallel.progress import run_to_end
+
+_MAYBE_LUCK = "Automatic's own trials found no clear signal, though, so confirm this on new cases."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,12 +56,22 @@ class Outcome:
         return self.evaluation.context if self.evaluation else ""
 
     @property
+    def remark(self) -> str:
+        """What was chosen in training."""
+        return ""
+
+    @property
     def rule_sentences(self) -> list[str]:
         return self.evaluation.rule.sentences(self.evaluation.classes) if self.evaluation else []
 
     @property
     def test_cautions(self) -> tuple[str, ...]:
         return tuple(caution.text for caution in self.evaluation.cautions) if self.evaluation else ()
+
+    @property
+    def has_warnings(self) -> bool:
+        """Whether the test's cautions are more than facts."""
+        return self.stopped or bool(self.evaluation and not all(each.is_fact for each in self.evaluation.cautions))
 
     @property
     def rule_cautions(self) -> tuple[str, ...]:
@@ -123,15 +136,27 @@ class Run(Outcome):
         if not model.has_classes:
             purpose = "It shows which cases are alike, and has nothing to test."
             return f"{purpose} {self.som_quality.sentences}" if self.som_quality else purpose
-        sentences = [super().context]
-        if self.table is None and not self.evaluation:
-            held = "a summary of its tests" if model.tests else "no test results"
-            if model.known_tests and model.known_tests.results and not model.tests:
-                held = "test results only for the decision rule that it was saved with"
-            sentences.append(f"This model was opened from a file, which holds {held}.")
-        if model.settings.get("class_weights") not in (None, "equal"):
-            sentences.append("Classes were weighted.")
-        return " ".join(filter(None, [*sentences, model.remark]))
+        if self.evaluation:
+            return f"{super().context} {self.doubt}".strip()
+        if self.table is not None:
+            return self.remark
+        held = "a summary of its tests" if model.tests else "no test results"
+        if model.known_tests and model.known_tests.results and not model.tests:
+            held = "test results only for the decision rule that it was saved with"
+        return f"This model was opened from a file, which holds {held}. {self.remark}".strip()
+
+    @property
+    def doubt(self) -> str:
+        """Where Automatic's own trials speak against a test that beats chance."""
+        test = self.evaluation
+        if self.model.found_nothing and test and test.folds is not None and beats_chance(test):
+            return _MAYBE_LUCK
+        return ""
+
+    @property
+    def remark(self) -> str:
+        is_weighted = self.model.settings.get("class_weights") not in (None, "equal")
+        return f"{'Classes were weighted. ' * is_weighted}{self.model.remark}".strip()
 
     @property
     def rule_sentences(self) -> list[str]:
@@ -175,11 +200,6 @@ class ValidationView(Run):
 
     def at(self, point: OperatingPoint, seen: ExternalValidation | None = None) -> Self:
         return self.of(self.to_run().at(point, seen or self.validation), self.position)
-
-    @property
-    def context(self) -> str:
-        """Without what a run says of its training."""
-        return self.validation.evaluation.context
 
 
 @dataclass(frozen=True)

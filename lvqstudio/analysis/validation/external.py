@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lvqstudio.analysis.explanation.prediction import prediction_notes
-from lvqstudio.analysis.scoring.caution import Caution
+from lvqstudio.analysis.explanation.prediction import input_cautions
+from lvqstudio.analysis.scoring.caution import Caution, fact
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.validation import leakage
 from lvqstudio.analysis.validation.test_set import LabelledCases
@@ -157,7 +157,7 @@ def validate(
     method = f"the training rows in {table.name}" if test.is_training_data else f"the external file {table.name}"
     method += f", grouped by “{subjects.name}”" if subjects else ""
     cautions = [*file_cautions(test, model, task), *_flow_cautions(flow, test, model), *_filter_cautions(later)]
-    cautions += map(Caution, prediction_notes(model, cases if cases.frames else _analysed(cases, test)))
+    cautions += input_cautions(model, cases if cases.frames else _analysed(cases, test))
     evaluation = score_model(model, test, method, cautions, subject_groups(test, inputs, subjects))
     if evaluation.is_held_out:
         evaluation = replace(evaluation, fixed_point=model.rule.point)
@@ -207,7 +207,7 @@ def _analysed(cases: Table, test: LabelledCases) -> Table:
 def _flow_cautions(flow: CaseFlow, test: LabelledCases, model: Model) -> Iterator[Caution]:
     reasons = (flow.outside, "of a kind that training left out too"), (flow.unlabelled, "without a class")
     if parts := [f"{count:,} {reason}" for count, reason in reasons if count]:
-        yield Caution(f"Of {model.encoding.kind.count(flow.in_file)}, the results leave out {joined(parts)}.")
+        yield fact(f"Of {model.encoding.kind.count(flow.in_file)}, the results leave out {joined(parts)}.")
     if flow.trained_on is None:
         yield Caution(
             f"This model's file cannot tell which {model.encoding.kind} it was trained on. If {test.table.name} holds "

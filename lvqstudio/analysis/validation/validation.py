@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from lvqstudio.analysis.explanation.prediction import prediction_notes
+from lvqstudio.analysis.explanation.prediction import input_cautions
 from lvqstudio.analysis.scoring.caution import Caution, optimistic
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.validation import leakage
@@ -108,7 +108,7 @@ class Validation:
             return score_model(model, test, method, file_cautions(test, model, task), task.groups)
         if test.is_training_data:
             method = f"{WholeModel().title(task, 0)} in {test.table.name}"
-        cautions = [*file_cautions(test, model, task), *map(Caution, prediction_notes(model, test.table))]
+        cautions = [*file_cautions(test, model, task), *input_cautions(model, test.table)]
         group = next((leakage.matching_column(own, test.table) for own in task.table.with_role(Role.GROUP)), None)
         return score_model(model, test, method, cautions, subject_groups(test, self._inputs, group))
 

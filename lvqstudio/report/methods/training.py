@@ -179,7 +179,7 @@ def imbalance_sentences(model: Model) -> Iterator[str]:
     elif power:
         size = "the square root of the size" if power == 0.5 else f"the power {power:g} of the size"
         yield f"In training, each {kind.name.removesuffix('s')} was weighted by one over {size} of its class."
-    elif model.calibration.fit().intercepts is not None:  # these undo the weights, in the probabilities
+    elif model.is_boosted:
         where = "in the answers" if model.chosen else "in training"
         yield f"Rare classes that would otherwise be missed were given more weight {where}; no case was resampled."
     else:

@@ -160,7 +160,7 @@ def test_a_pooled_category_is_called_that_and_not_unseen(user, tmp_path):
     save_model(train(read_frame(towns(), feature=("town",)), recipe("glvq", epochs=1)), tmp_path / "towns.lvq.json")
     towns().tail(1).to_csv(tmp_path / "new.csv", index=False)
     page = user.open(tmp_path / "towns.lvq.json").predict
-    assert "categories were pooled" in user.run.context
+    assert "categories were pooled" in user.run.remark
     user.go_to(page)
     user.settle()
     choose(user, tmp_path / "new.csv")

@@ -27,12 +27,14 @@ class MetricsView(ResultsView):
             for title, table in (("Overall", self.overall), ("Each class against the rest", self.classes))
         )
         body = split(Qt.Orientation.Vertical, (overall, 6), (by_class, 5))
-        self._help = label(muted=True, wrap=True, scale=0.9)
-        box = column(body, self._help, spacing=4)
-        box.setStretch(0, 1)
+        self.remark, self._help = label(muted=True, wrap=True), label(muted=True, wrap=True, scale=0.9)
+        box = column(self.remark, body, self._help, spacing=4)
+        box.setStretch(1, 1)
         self.setLayout(box)
 
     def show_evaluation(self, evaluation: Evaluation, is_new: bool) -> None:
+        self.remark.setText(self.outcome.remark)
+        self.remark.setVisible(bool(self.outcome.remark))
         self._help.setText(metrics.intervals_help(evaluation))
         self._show((None, None))
         self._services.jobs.start(

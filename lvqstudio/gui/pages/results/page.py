@@ -130,7 +130,7 @@ class ResultsPage(RunPage):
         self.chooser.show_outcome(outcome)
         self.headline.setText(outcome.headline)
         self._show_context(outcome)
-        self.cautions.say(" ".join(outcome.test_cautions), "warning")
+        self.cautions.say(" ".join(outcome.test_cautions), "warning" if outcome.has_warnings else "note")
         about_rule = " ".join([*outcome.rule_sentences, *outcome.rule_cautions])
         evaluation, remedies = outcome.evaluation, []
         if evaluation and evaluation.fixed_point and outcome.rule_cautions:
