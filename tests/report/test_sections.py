@@ -10,8 +10,7 @@ import pytest
 
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.analysis.scoring import metrics
-from lvqstudio.analysis.validation.external import validate
-from lvqstudio.analysis.validation.plans import WholeModel
+from lvqstudio.analysis.validation.external import validate, validate_model
 from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.matching.later_file import read_later
 from lvqstudio.data.preparation.replay import apply_step
@@ -22,7 +21,7 @@ from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Heading, Listing, Paragraph
 from lvqstudio.report.methods.training import imbalance_sentences
 from tests.report.test_content import methods, words
-from tests.tables import blobs, recipe, run_of, sample, table_of
+from tests.tables import blobs, sample, table_of
 
 
 def cohort(count, seed, share):
@@ -155,12 +154,12 @@ def test_the_checklist_has_every_item_and_points_only_to_what_is_there(study):
     assert whole.keys() - bare.keys() >= {"5b", "10", "12g", "16, 20c", "20b", "23a"}
 
 
-def test_the_methods_own_up_to_weighting_a_rare_class():
+def test_the_methods_own_up_to_weighting_a_rare_class(run_of):
     rng, y = np.random.default_rng(0), (np.arange(300) % 15 == 0).astype(int)
     table = table_of(rng.normal(size=(300, 3)) + 0.6 * y[:, None], y)
-    model = run_of(table, recipe("mrslvq"), WholeModel()).model
+    model = run_of(table, "mrslvq").model
     assert "more weight" in model.remark
-    assert "more weight in training" in " ".join(imbalance_sentences(model))
+    assert "more weight in training" in " ".join(imbalance_sentences(replace(model, is_boosted=True)))
 
 
 def test_putting_classes_in_order_keeps_the_flow_of_cases():
@@ -168,3 +167,15 @@ def test_putting_classes_in_order_keeps_the_flow_of_cases():
     ordered = RoleOptions(order="virginica,versicolor").applied(table)
     assert ordered.row_counts == (150, 100)
     assert len(ordered.changes) == 2
+
+
+def test_only_warnings_are_boxed(run_of, tmp_path):
+    run = run_of(table_of(*blobs(classes=2)))
+    frame = table_of(*blobs(40, classes=2, seed=1)).to_frame()
+    frame.assign(x0=frame.x0.mask(frame.index < 3), x1=frame.x1 + 100).to_csv(tmp_path / "b.csv", index=False)
+    report = build_report(run.with_validation(validate_model(run.model, tmp_path / "b.csv", "x1*1=x1")))
+    styles = {
+        word: [each.style for each in report.elements if isinstance(each, Paragraph) and word in each.text]
+        for word in ("outside the range of", "were imputed from")
+    }
+    assert styles == {"outside the range of": ["caution"], "were imputed from": ["small"]}

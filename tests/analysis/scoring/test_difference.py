@@ -89,7 +89,7 @@ def test_compare_and_results_say_the_same_of_the_majority_class(gap):
     assert pairwise.differences[0, 3].interval == pytest.approx(run.evaluation.lead_over_majority.interval)
     assert (pairwise.verdict(0, 3) == BETTER) == ("clearly better" in run.context)
     lead, ends = scoreboard(pairwise, 3).table.column(DIFFERENCE).values[0].split(" ", 1)
-    assert f"{lead} points {ends.replace(',', ' to')}" in run.context
+    assert f"{lead} points {ends}" in run.context
 
 
 def test_a_large_difference_is_clear_however_few_the_folds():

@@ -5,8 +5,10 @@ import pytest
 from scipy.special import expit
 
 from lvqstudio.analysis.scoring import verdict
+from lvqstudio.analysis.validation.plans import CrossValidation
 from lvqstudio.model.decision import OperatingPoint
 from tests.analysis.scoring.test_reviewers_metrics import P, Y, binary
+from tests.tables import blobs, recipe, run_of, table_of
 
 
 def test_a_useful_model_for_a_rare_class_is_judged_by_its_auc():
@@ -70,3 +72,10 @@ def test_cross_validated_noise_seldom_gets_a_verdict(size, repeats):
         evaluation = binary(truth[rows], expit(scores - 1), rows=rows, folds=folds, groups=groups[rows])
         found.append(verdict.beats_chance(evaluation) or "worse" in evaluation.context)
     assert np.mean(found) <= 0.05
+
+
+def test_a_run_says_when_automatics_trials_speak_against_its_test():
+    run = run_of(table_of(*blobs(classes=2)), recipe("lvq1"), CrossValidation(3))
+    doubted = replace(run, model=replace(run.model, found_nothing=True, remark="It took this."))
+    assert (run.context, doubted.remark) == (run.evaluation.context, "It took this.")
+    assert doubted.context == f"{run.context} {doubted.doubt}" != f"{run.context} "
