@@ -156,7 +156,7 @@ def test_the_checklist_has_every_item_and_points_only_to_what_is_there(study):
 
 def test_the_methods_own_up_to_weighting_a_rare_class(run_of):
     rng, y = np.random.default_rng(0), (np.arange(300) % 15 == 0).astype(int)
-    table = table_of(rng.normal(size=(300, 3)) + 0.6 * y[:, None], y)
+    table = table_of(rng.normal(size=(300, 3)) + 0.3 * y[:, None], y)
     model = run_of(table, "mrslvq").model
     assert "more weight" in model.remark
     assert "more weight in training" in " ".join(imbalance_sentences(replace(model, is_boosted=True)))
