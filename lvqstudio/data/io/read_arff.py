@@ -14,6 +14,7 @@ from lvqstudio.data.io.job import LineError, ReadJob
 from lvqstudio.data.io.parsing.arff_header import Attribute, read_header
 from lvqstudio.data.io.parsing.arff_syntax import split, unescape
 from lvqstudio.data.io.parsing.bulk import BulkParser, Parsed, chunk_size, parsed_ahead
+from lvqstudio.data.io.parsing.sparse_rows import read_sparse_rows
 from lvqstudio.data.io.source import Chunk, TextSource
 from lvqstudio.data.io.weights import parse_weight
 from lvqstudio.data.table import Table
@@ -34,7 +35,8 @@ def read_arff(job: ReadJob, source: TextSource) -> Table:
     row = 0
     parse = partial(_parse_plain, parser, any(attribute.kind is Kind.TEXT for attribute in attributes))
     for chunk, parsed in parsed_ahead(source.chunks(data_line + 1, chunk_size(len(attributes))), parse):
-        if parsed and _read_plain(job, parsed, attributes, values[:, row : row + chunk.lines]):
+        out = values[:, row : row + chunk.lines]
+        if _read_plain(job, parsed, attributes, out) if parsed else read_sparse_rows(chunk, attributes, out):
             row += chunk.lines
         else:
             for line, text in job.paced(chunk.numbered()):
