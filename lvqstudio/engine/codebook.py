@@ -1,8 +1,7 @@
 """Labelled prototypes with their metric, and the snapshots in which training reports them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
@@ -12,19 +11,20 @@ from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.distances import EUCLIDEAN, Distance, LearnedDistance
 from lvqstudio.engine.lattice import Lattice
 from lvqstudio.engine.points import Points, dense, is_sparse
+from lvqstudio.engine.spline import PartialSpline
 from lvqstudio.engine.voting import Voting
 
 _SCREENED_ROWS, _SCREENED_WIDTH = 500, 256
 
 
-class AffineMap(Protocol):
-    """`scale` gives (values − centre) · gain, and mends missing and wild values."""
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """`scale` gives spline((values − centre) · gain), and mends missing and wild values."""
 
-    @property
-    def centre(self) -> Floats: ...
-    @property
-    def gain(self) -> Floats: ...
-    def scale(self, values: Floats) -> Floats: ...
+    scale: Callable[[Floats], Floats]
+    centre: Floats
+    gain: Floats
+    spline: PartialSpline | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ class Codebook:
             return metric.apply_relevances(vector)
         return np.asarray(metric.embed(vector[None])[0]) if embed else vector
 
-    def winners(self, x: Points, scaling: AffineMap | None = None) -> Indices:
+    def winners(self, x: Points, scaling: Scaler | None = None) -> Indices:
         """Each row's nearest prototype, by a compiled kernel where one applies. With `scaling`, x is not yet scaled."""
         learned = self.metric if isinstance(self.metric, LearnedDistance) else None
         is_quadratic = self.parents is None and (learned.spline is None if learned else self.metric == EUCLIDEAN)
@@ -104,10 +104,11 @@ class Codebook:
             return self.exact_winners(scaling.scale(dense(x)) if scaling else x)
         from lvqstudio.engine.kernels.screening import clear_winners
 
-        centre, gain = (scaling.centre, scaling.gain) if scaling else (np.zeros(x.shape[1]), np.ones(x.shape[1]))
+        scaler = scaling or Scaler(np.asarray, np.zeros(x.shape[1]), np.ones(x.shape[1]))
+        steps = scaler.centre, scaler.gain, scaler.spline
         parts = chunks(len(x), max(x.shape[1], min(len(self), 10_000) // 8), 4 * CHUNK_CELLS)
         winners = np.concatenate(
-            [clear_winners(self.prototypes, learned, self.offsets, x[part], centre, gain) for part in parts]
+            [clear_winners(self.prototypes, learned, self.offsets, x[part], *steps) for part in parts]
         )
         rows = np.flatnonzero(winners < 0)  # near ties, and rows with missing values
         if len(rows):
@@ -178,3 +179,8 @@ class Snapshot:
     cost: float = np.nan  # only for rules with a cost function
     learning_rate: float = np.nan  # for those, the length of the last step
     activity: str = ""  # what is going on, when it is not the plain training of this codebook
+
+    @property
+    def share(self) -> float:
+        """The progress, or NaN where that says nothing of the time still needed, as while Automatic searches."""
+        return np.nan if self.activity else self.progress

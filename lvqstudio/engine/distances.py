@@ -11,6 +11,8 @@ from lvqstudio.engine.points import Points, Sequences, Vectors, as_vectors, dens
 from lvqstudio.engine.spline import PartialSpline
 from lvqstudio.engine.warping import Warping
 
+MANY_MATRICES = 16  # from so many local ones on, a loop over them costs more than their arithmetic
+
 
 def squared_norms(x: Vectors) -> Floats:
     return np.asarray((x**2).sum(axis=1) if is_sparse(x) else np.einsum("ij,ij->i", x, x))
@@ -102,12 +104,28 @@ class LearnedDistance:
     def distances(self, prototypes: Floats, x: Points) -> Floats:
         if self.diagonal and is_sparse(x):
             return squared_distances(dense(self.embed(prototypes)), self.embed(x))
+        if len(self.omegas) >= MANY_MATRICES and not self.diagonal and isinstance(x, np.ndarray):
+            return self._through_many(*((self.spline(each) if self.spline else each) for each in (prototypes, x)))
         own_points, x_points = self.project(self.reduce(prototypes)), self.project(self.reduce(as_vectors(x)))
         projected = zip(self.members, own_points, x_points, strict=True)
         distances = np.empty((len(prototypes), len(x)), x.dtype)
         for own, all_prototypes, points in projected:
             distances[own] = squared_distances(all_prototypes[own], points)
         return distances
+
+    def _through_many(self, prototypes: Floats, x: Floats) -> Floats:
+        """‖Ωx‖² − 2x·Λw + ‖Ωw‖², for all Ωs at once. No prototype goes through another's Ω."""
+        omegas, own_omegas = self.expanded, self._by_prototype
+        points = (omegas.reshape(-1, x.shape[1]) @ x.T).reshape(*omegas.shape[:2], len(x))
+        projected = (own_omegas @ prototypes[..., None])[..., 0]
+        distances = (-2 * projected[:, None] @ own_omegas)[:, 0] @ x.T
+        distances += np.einsum("gri,gri->gi", points, points)[self.owners]
+        distances += squared_norms(projected)[:, None]
+        return np.asarray(distances, x.dtype)
+
+    @cached_property
+    def _by_prototype(self) -> Floats:
+        return self.expanded[self.owners]
 
     def embed(self, points: Points) -> Vectors:
         """The points under the mean of the local metrics."""

@@ -9,15 +9,30 @@ import numpy as np
 
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Indices, chunks
+from lvqstudio.engine.codebook import Scaler
 from lvqstudio.engine.points import Points
+from lvqstudio.engine.spline import PartialSpline
+from lvqstudio.model.encoding.columns import NumberBlock
 from lvqstudio.model.encoding.encoding import Encoding
-from lvqstudio.model.encoding.features import matching_columns
+from lvqstudio.model.encoding.features import dimensions_at, matching_columns
 from lvqstudio.parallel.progress import Progress, no_progress
 from lvqstudio.parallel.threads import side_by_side, single_threaded_blas
 
 Answer = TypeVar("Answer")
 
 _BATCH_ROWS = 50_000  # the same on any number of cores, so that the answers are too
+
+
+def scaler_for(encoding: Encoding) -> Scaler | None:
+    """The encoding in the form that the compiled search applies as it goes, if it has that form."""
+    spline = None
+    for block in encoding.blocks:
+        if block.is_affine:
+            continue
+        if spline or not (encoding.kind.has_columns and isinstance(block, NumberBlock) and block.spline):
+            return None
+        spline = PartialSpline(dimensions_at(block.places, encoding.starts), block.spline)
+    return Scaler(encoding.scale, encoding.scaling.centre, encoding.scaling.gain, spline)
 
 
 def in_pieces(

@@ -13,10 +13,12 @@ _MOST_STEPS, _TOLERANCE = 30, 0.01
 _NEGLIGIBLE_LOGIT = 40
 _MATCHING_STEPS = 8
 _WILD_MARGIN = 3  # times the one that a tenth of the rows exceed
+_FARTHEST = 1e12  # in units of that margin, so that its square fits in float32
 _TYPICAL = 4  # inverse temperature, in units of that margin
 _BARRIER = 0.02  # the weight of a prior that keeps it above 0, and there if no row says otherwise
 _INTERCEPT_PENALTY = 0.02
 _CLEARLY = 3  # standard deviations
+_MANY_CLASSES = 40  # their fit is in float32, which is three times as fast
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,21 +67,24 @@ class HeldOutDistances:
         is_possible = np.isfinite(class_distances[np.arange(len(truth)), truth])  # a class may have no prototype
         truth, weights, rows = truth[is_possible], weights[is_possible], np.arange(is_possible.sum())
         margins = _margins(np.array(class_distances[is_possible].T, float, order="C"), of_logarithms)
-        self._barred = np.where(np.isfinite(margins), 0, -np.inf)
+        self._type = np.float32 if len(margins) >= _MANY_CLASSES else np.float64
+        is_barred = ~np.isfinite(margins)
+        self._barred = np.nonzero(is_barred)
         self._weights = weights * (weights.sum() / (weights @ weights or 1))  # as many as really count
         others = margins.copy()
         others[truth, rows] = np.inf
         rivals = others.argmin(axis=0)
-        margins[~np.isfinite(margins)] = 0
+        margins[is_barred] = 0
         sizes = np.abs(margins[truth, rows] - margins[rivals, rows])
         self._unit = float(np.sort(sizes)[int(0.9 * len(sizes))] or sizes.max() or 1) if len(sizes) else 1.0
         # One row that lies far out on the wrong side would otherwise flatten all probabilities.
-        self._margins = margins / np.maximum(self._unit, sizes / _WILD_MARGIN)
+        margins /= np.maximum(self._unit, sizes / _WILD_MARGIN)
+        self._margins = margins.clip(max=_FARTHEST).astype(self._type, copy=False)
         # As in Platt scaling, one row's worth of doubt keeps a perfect score from claiming certainty.
-        doubt, targets = 1 / (len(truth) + 2), np.zeros(margins.shape)
-        targets[rivals, rows] = doubt * self._weights
-        targets[truth, rows] += (1 - doubt) * self._weights
-        self._observed = np.append(-np.vdot(targets, self._margins), targets.sum(axis=1))
+        doubt = 1 / (len(truth) + 2)
+        labels, targets = np.append(rivals, truth), np.append(doubt * self._weights, (1 - doubt) * self._weights)
+        observed_margin = targets @ self._margins[labels, np.append(rows, rows)]
+        self._observed = np.append(-observed_margin, np.bincount(labels, targets, len(margins)))
 
     def with_intercepts(self) -> Softmax:
         return self._softmax(self._fit(with_intercepts=True)[0])
@@ -115,17 +120,18 @@ class HeldOutDistances:
 
     def _loss(self, point: Floats) -> tuple[float, Floats]:
         inverse_temperature, intercepts = point[0], point[1:]
-        logits = intercepts[:, None] - inverse_temperature * self._margins + self._barred
-        # Very small numbers are slow to work with.
-        probabilities, log_totals = _normalised(np.maximum(logits, logits.max(axis=0) - _NEGLIGIBLE_LOGIT))
+        logits = intercepts[:, None].astype(self._type) - self._type(inverse_temperature) * self._margins
+        logits[self._barred] = -np.inf
+        np.maximum(logits, logits.max(axis=0) - _NEGLIGIBLE_LOGIT, out=logits)  # tiny numbers are slow to work with
+        probabilities, log_totals = _normalised(logits)
         penalty = _INTERCEPT_PENALTY * intercepts @ intercepts
         penalty += _BARRIER * (inverse_temperature / _TYPICAL - np.log(inverse_temperature))
         return float(self._weights @ log_totals - point @ self._observed + penalty), probabilities
 
     def _derivatives(self, point: Floats, probabilities: Floats) -> tuple[Floats, Floats]:
         inverse_temperature, intercepts = point[0], point[1:]
-        weighted = probabilities * self._weights
-        expected, means = weighted.sum(axis=1), (probabilities * self._margins).sum(axis=0)
+        weighted = probabilities * self._weights.astype(self._type)
+        expected, means = weighted.sum(axis=1), np.einsum("ci,ci->i", probabilities, self._margins)
         by_temperature = _BARRIER * (1 / _TYPICAL - 1 / inverse_temperature) - self._weights @ means
         gradient = np.append(by_temperature, expected + 2 * _INTERCEPT_PENALTY * intercepts) - self._observed
         hessian = np.diag(np.append(_BARRIER / inverse_temperature**2, expected + 2 * _INTERCEPT_PENALTY))
@@ -146,6 +152,7 @@ def _margins(lines: Floats, of_logarithms: bool) -> Floats:
 def _normalised(logits: Floats) -> tuple[Floats, Floats]:
     """The probabilities, and the logarithm of what each column was divided by."""
     top = logits.max(axis=0)
-    odds = np.exp(logits - top)
-    totals = odds.sum(axis=0)
-    return odds / totals, top + np.log(totals)
+    odds = logits - top
+    totals = np.exp(odds, out=odds).sum(axis=0)
+    odds /= totals
+    return odds, top + np.log(totals)

@@ -14,6 +14,7 @@ from lvqstudio.engine import codebook as codebooks
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import EUCLIDEAN, LearnedDistance
 from lvqstudio.engine.kernels.screening import clear_winners
+from lvqstudio.engine.spline import PartialSpline, Spline
 from lvqstudio.model import batch_prediction
 from lvqstudio.model.encoding.columns import _shared_matrix as shared_matrix
 from lvqstudio.model.training.pipeline import train
@@ -38,6 +39,21 @@ def test_screening_names_the_true_winner_or_none(seed, kind, ties, exponent):
     )
     assert (found == truth)[found >= 0].all()
     assert ties or np.mean(found >= 0) > 0.5
+
+
+@given(st.integers(0, 999), st.integers(0, 7))
+def test_screening_through_a_steep_spline_names_the_true_winner_or_none(seed, steepness):
+    rng = np.random.default_rng(seed)
+    knots = 5 + np.cumsum(rng.random((7, 3)) * 10.0 ** -rng.integers(0, steepness + 1, (7, 3)), axis=0)
+    spline = PartialSpline(np.array([0, 1, 3]), Spline(knots, np.sort(rng.normal(size=(7, 3)), axis=0)))
+    x = rng.normal(size=(500, 4))
+    x[:, spline.dimensions] = spline.spline.inverse(rng.normal(size=(500, 3))) + (rng.random((500, 3)) < 0.05)
+    x[0, 1] = np.nan
+    codebook = Codebook(rng.normal(size=(9, 4)), np.arange(9))
+    found = clear_winners(codebook.prototypes, None, None, x, np.zeros(4), np.ones(4), spline)
+    assert (found == codebook.exact_winners(spline(x)))[found >= 0].all()
+    assert found[0] == -1
+    assert steepness or np.mean(found >= 0) > 0.5
 
 
 @pytest.mark.parametrize("name", ["lvq1", "grlvq", "gmlvq", "lgmlvq", "hierarchical"])

@@ -48,3 +48,12 @@ def test_a_perfect_score_is_not_certainty_and_a_class_with_no_prototype_is_impos
 def test_with_no_rows_there_is_still_a_rule():
     softmax = HeldOutDistances(np.empty((0, 2)), np.empty(0, int), np.empty(0)).simplest()
     assert softmax(np.array([[0.0, 1]]))[0, 0] > 0.5
+
+
+def test_many_classes_get_the_same_rule_in_float32(monkeypatch):
+    distances, truth, weights = drawn(Softmax(0.6, -np.linspace(0, 2, 50)), 1000, 50)
+    distances[:, -1], distances[0, 3] = np.inf, 1e30
+    quick = HeldOutDistances(distances, truth, weights).with_intercepts()
+    monkeypatch.setattr("lvqstudio.model.softmax._MANY_CLASSES", 100)
+    exact = HeldOutDistances(distances, truth, weights).with_intercepts()
+    np.testing.assert_allclose(quick(distances), exact(distances), atol=1e-4)

@@ -10,11 +10,12 @@ from lvqstudio.catalogue.settings import Settings
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.batch.costs import Cost, LikelihoodRatio, NeuralGas, RelativeDistance, winners
 from lvqstudio.engine.batch.lbfgs import BATCH_ROWS, Descent, stages
+from lvqstudio.engine.batch.many_matrices import ManyMatricesObjective
 from lvqstudio.engine.batch.objective import Objective, pack, unpack
 from lvqstudio.engine.bounds import confine, typical_bounds
 from lvqstudio.engine.codebook import Codebook, Snapshot
 from lvqstudio.engine.dataset import Dataset
-from lvqstudio.engine.distances import Distance, LearnedDistance, fixed_distance
+from lvqstudio.engine.distances import MANY_MATRICES, Distance, LearnedDistance, fixed_distance
 from lvqstudio.engine.points import Sequences, cells_per_row
 from lvqstudio.engine.subspace import decorrelating_matrix, leading_matrix
 
@@ -114,18 +115,18 @@ def _descend(
     # Uneven weights leave fewer rows that really count, and so call for more regularisation.
     penalty = settings.regularization * float(rows.weights @ rows.weights / rows.weights.sum() ** 2)
     descent = Descent(pack(first), _scales(rows, anchor, start.pinned))
-    done = epoch = 0
-    for stage, size, steps in stages(len(costs), len(rows), epochs):
-        objective = _objective_for(rows)(rows.sample(size, rng), anchor, costs[stage], attraction, penalty)
-        for step, (value, length) in enumerate(descent.steps(objective, steps, _TOLERANCE), start=done + 1):
+    epoch = 0
+    for stage, size, shares in stages(len(costs), len(rows), epochs):
+        objective = _objective_for(rows, metric)(rows.sample(size, rng), anchor, costs[stage], attraction, penalty)
+        for (value, length), share in zip(descent.steps(objective, len(shares), _TOLERANCE), shares, strict=False):
             epoch += 1
-            yield Snapshot(unpack(descent.point, anchor), epoch, step / epochs, value, length)
-        done += steps
+            yield Snapshot(unpack(descent.point, anchor), epoch, share, value, length)
 
 
-def _objective_for(rows: Dataset) -> type[Objective]:
+def _objective_for(rows: Dataset, metric: Distance) -> type[Objective]:
     if isinstance(rows.x, np.ndarray):
-        return Objective
+        has_many = isinstance(metric, LearnedDistance) and len(metric.omegas) >= MANY_MATRICES
+        return ManyMatricesObjective if has_many else Objective
     from lvqstudio.engine.batch.other_objectives import SparseObjective, WarpedObjective
 
     return WarpedObjective if isinstance(rows.x, Sequences) else SparseObjective

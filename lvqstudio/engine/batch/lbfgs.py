@@ -4,7 +4,7 @@ SciPy's cannot be paused between steps, keep shares summing to 1, or carry its m
 """
 
 from collections.abc import Generator, Iterator
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -83,17 +83,25 @@ class Descent:
         return float(np.sqrt(move @ move))
 
 
-def stages(cost_count: int, row_count: int, epochs: int) -> Iterator[tuple[int, int, int]]:
-    """Which cost, a batch size and a number of steps. Long tables go from small batches to all their rows."""
+class Stage(NamedTuple):
+    cost: int  # which one
+    size: int  # of the batch
+    progress: list[float]  # after each of its steps, as a share of all the rows that training will go through
+
+
+def stages(cost_count: int, row_count: int, epochs: int) -> Iterator[Stage]:
+    """Long tables go from small batches to all their rows."""
     sizes = [row_count]
     while sizes[0] > 2 * BATCH_ROWS:
         sizes.insert(0, max(BATCH_ROWS, sizes[0] // 4))
     shares = [1.0] * cost_count + [0.3**stage for stage in range(1, len(sizes))]
     ends = np.round(np.cumsum(shares) / sum(shares) * epochs).astype(int)
     planned = [(cost, sizes[0]) for cost in range(cost_count)] + [(cost_count - 1, size) for size in sizes[1:]]
-    for (cost, size), steps in zip(planned, np.diff(ends, prepend=0), strict=True):
-        if steps:
-            yield cost, size, int(steps)
+    counts = np.diff(ends, prepend=0)
+    rows_done = np.cumsum(np.repeat([size for _, size in planned], counts))
+    for (cost, size), end, count in zip(planned, ends, counts, strict=True):
+        if count:
+            yield Stage(cost, size, (rows_done[end - count : end] / rows_done[-1]).tolist())
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Learning the shape of each column's scale. The rise of each piece is stretched by a factor, so it still rises."""
 
+from functools import cache
+
 import numpy as np
 
 from lvqstudio.engine.arrays import Floats, Indices, kernel
@@ -15,14 +17,19 @@ class SplineKnots:
         self.dimensions = identity.dimensions
         self.knots = np.array(identity.spline.knots.T, dtype, order="C")  # a line for each dimension
         self.widths = np.diff(self.knots, axis=1)
-        pieces = np.arange(self.widths.shape[1])
-        spreads, directions = np.linalg.eigh(np.exp(-np.abs(pieces[:, None] - pieces) / _SMOOTHNESS))
-        # Penalising the shapes, of which the stretches are this mixture, favours stretching neighbours alike.
-        self.mixture = ((directions * np.sqrt(spreads)) @ directions.T).astype(dtype)
+        self.mixture = _mixture(self.widths.shape[1]).astype(dtype)
 
     def places(self, lines: Floats) -> Floats:
         """For the lines of its own dimensions: each value's piece, plus how far along that it lies."""
         return _places(lines, self.dimensions, self.knots)
+
+
+@cache
+def _mixture(count: int) -> Floats:
+    """Penalising the shapes, of which the stretches are this mixture, favours stretching neighbours alike."""
+    pieces = np.arange(count)
+    spreads, directions = np.linalg.eigh(np.exp(-np.abs(pieces[:, None] - pieces) / _SMOOTHNESS))
+    return np.asarray((directions * np.sqrt(spreads)) @ directions.T)
 
 
 class LearnedSpline:
@@ -33,7 +40,7 @@ class LearnedSpline:
         self._stretches = np.exp(shapes @ knots.mixture)
         self._rises = knots.widths * self._stretches
         self._heights = _heights(knots.knots, self._rises)
-        self._by_heights = np.zeros_like(self._heights)
+        self._by_heights = np.zeros(self._heights.shape, self._heights.dtype)
 
     def apply(self, places: Floats, lines: Floats) -> None:
         """Write the heights at these places into the lines of its dimensions."""

@@ -73,9 +73,7 @@ class Likelihood:
         pulls = factors.apply(prototypes, self.owners)
         constants = values["biases"][self.labels] - 0.5 * np.einsum("jf,jf->j", pulls, prototypes)
         by_pulls, by_constants, by_lambdas = (
-            np.zeros_like(pulls),
-            np.zeros_like(constants),
-            np.zeros_like(factors.lambdas),
+            np.zeros(each.shape, each.dtype) for each in (pulls, constants, factors.lambdas)
         )
         for batch in self._batches:
             cancellation.check()

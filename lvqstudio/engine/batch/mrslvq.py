@@ -31,11 +31,10 @@ def mrslvq(rows: Dataset, start: Codebook, settings: Settings, rng: Generator) -
     neutral(descent.point)
     is_trained = isinstance(start.metric, LearnedDistance)
     yield Snapshot(replace(start, pinned=()) if is_trained else neutral.codebook())
-    done = epoch = 0
-    for _, size, steps in stages(1, len(rows), epochs):
+    epoch = 0
+    for _, size, shares in stages(1, len(rows), epochs):
         tolerance = float(np.clip(_SETTLED_ROWS / size, *_TOLERANCES))
         likelihood = Likelihood(rows.sample(size, rng), parameters, bounds)
-        for step, (cost, length) in enumerate(descent.steps(likelihood, steps, tolerance), start=done + 1):
+        for (cost, length), share in zip(descent.steps(likelihood, len(shares), tolerance), shares, strict=False):
             epoch += 1
-            yield Snapshot(likelihood.codebook(), epoch, step / epochs, cost, length)
-        done += steps
+            yield Snapshot(likelihood.codebook(), epoch, share, cost, length)

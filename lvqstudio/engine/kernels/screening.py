@@ -8,6 +8,7 @@ import numpy as np
 from lvqstudio.engine.arrays import STEP_OPTIONS, Floats, Indices, kernel
 from lvqstudio.engine.distances import LearnedDistance, squared_norms
 from lvqstudio.engine.kernels.simd import LANES, Lanes, broadcast, if_less, load, store
+from lvqstudio.engine.spline import PartialSpline, Spline
 
 _TOGETHER = 4  # products that share each load
 _ROUNDING = 8 * float(np.finfo(np.float32).eps)  # for each term of a sum, with room to spare
@@ -15,9 +16,15 @@ _nan_aware_kernel = partial(kernel, options=STEP_OPTIONS | {"fastmath": {"contra
 
 
 def clear_winners(
-    prototypes: Floats, metric: LearnedDistance | None, added: Floats | None, x: Floats, centre: Floats, gain: Floats
+    prototypes: Floats,
+    metric: LearnedDistance | None,
+    added: Floats | None,
+    x: Floats,
+    centre: Floats,
+    gain: Floats,
+    spline: PartialSpline | None = None,
 ) -> Indices:
-    """The prototype that is nearest to each (x − centre) · gain; -1 where two are nearly as near, or x has a NaN.
+    """The prototype that is nearest to each spline((x − centre) · gain); -1 for a near tie, or if x has a NaN.
 
     So much is `added` to each prototype's distance.
     """
@@ -41,59 +48,93 @@ def clear_winners(
         offsets += added[members]
         farthest += float(added.max()) / (stretch or 1)
     offsets[members < 0] = np.inf
-    tiles = np.empty((math.ceil(len(x) / LANES), width, LANES), np.float32)
-    _transpose(x, centre, gain, tiles)
-    matrices, weights, offsets, members = (
-        np.ascontiguousarray(each, np.float32) for each in (matrices, -2 * weights, offsets, members)
-    )
     tolerance = _ROUNDING * (width + 4) * (stretch or 1)
-    projected = np.empty((matrices.shape[1], LANES), np.float32)
-    winners = np.empty((len(tiles), LANES), np.float32)
-    _screen(tiles, matrices, weights, offsets, members, tolerance, farthest, projected, winners)
+    dimensions, pieces = np.zeros(0, np.intp), np.zeros((0, 0, 4))
+    if spline:
+        knots, heights, slopes = spline.spline.knots, spline.spline.heights, spline.spline.slopes
+        dimensions, pieces = spline.dimensions, np.stack([knots[:-1], np.diff(knots, axis=0), slopes, heights[:-1]]).T
+        # A row that is off by δ changes the gap between two distances by under 6·‖Λ‖·δ·√size, and size ≥ farthest.
+        largest = stretch if metric.diagonal else float(np.linalg.norm(omegas, 2, axis=(1, 2)).max()) ** 2
+        tolerance += 6 * largest * _rounding_of(spline.spline) / math.sqrt(farthest or 1e-30)
+    pieces, matrices, weights, offsets, members = (
+        np.ascontiguousarray(each, np.float32) for each in (pieces, matrices, -2 * weights, offsets, members)
+    )
+    tile, projected, winners = (
+        np.empty((count, LANES), np.float32) for count in (width, matrices.shape[1], math.ceil(len(x) / LANES))
+    )
+    scaling, codebook = (centre, gain, dimensions, pieces), (matrices, weights, offsets, members)
+    _screen(x, scaling, codebook, tolerance, farthest, tile, projected, winners)
     return winners.ravel()[: len(x)].astype(np.intp)
 
 
-@_nan_aware_kernel
-def _transpose(x: Floats, centre: Floats, gain: Floats, tiles: Floats) -> None:
-    """Spare lanes repeat the last row."""
-    for tile in range(len(tiles)):
-        for lane in range(LANES):
-            row = x[min(tile * LANES + lane, len(x) - 1)]
-            for f in range(len(row)):
-                tiles[tile, f, lane] = (row[f] - centre[f]) * gain[f]
+def _rounding_of(spline: Spline) -> float:
+    """How far float32 can put a row from its true heights: by its place among the knots, and in the sum of pieces."""
+    knots = np.abs(spline.knots)
+    by_place = (spline.slopes * np.maximum(knots[:-1], knots[1:])).max(axis=0)
+    by_sum = (len(knots) / 2 + 3) * np.abs(spline.heights).max(axis=0)
+    return float(np.finfo(np.float32).eps * np.linalg.norm(2 * by_place + by_sum))
 
 
 @_nan_aware_kernel
 def _screen(
-    tiles: Floats,
-    matrices: Floats,
-    weights: Floats,
-    offsets: Floats,
-    members: Floats,
+    x: Floats,
+    scaling: tuple[Floats, Floats, Indices, Floats],
+    codebook: tuple[Floats, Floats, Floats, Floats],
     tolerance: float,
     farthest: float,
+    tile: Floats,
     projected: Floats,
     winners: Floats,
 ) -> None:
+    """Each `tile` of rows is scaled and measured while it is still in the nearest cache."""
+    centre, gain, dimensions, pieces = scaling
+    matrices, weights, offsets, members = codebook
     rank = matrices.shape[1]
-    for tile in range(len(tiles)):
-        rows, size = tiles[tile], broadcast(farthest)
-        for f in range(len(rows)):
-            size = size + load(rows, f) * load(rows, f)
+    for position in range(len(winners)):
+        _transpose(x[position * LANES :], centre, gain, tile)
+        _apply_spline(tile, dimensions, pieces)
+        size = broadcast(farthest)
+        for f in range(len(tile)):
+            size = size + load(tile, f) * load(tile, f)
         best, second, best_at = broadcast(np.inf), broadcast(np.inf), broadcast(-1)
         for group in range(len(weights)):
             own = broadcast(0)
             for first in range(0, rank, _TOGETHER):
-                for at, values in enumerate(_products(matrices, group, first, rows, first)):
+                for at, values in enumerate(_products(matrices, group, first, tile, first)):
                     store(projected, first + at, values)
                     own = own + values * values
             for first in range(0, weights.shape[1], _TOGETHER):
-                for at, values in enumerate(_products(weights, group, first, projected if rank else rows, 0)):
+                for at, values in enumerate(_products(weights, group, first, projected if rank else tile, 0)):
                     score = values + own + offsets[group, first + at]
                     beaten = if_less(score, best, best, score)
                     best_at = if_less(score, best, members[group, first + at], best_at)
                     best, second = if_less(score, best, score, best), if_less(beaten, second, beaten, second)
-        store(winners, tile, if_less(size * tolerance, second - best, best_at, -1))
+        store(winners, position, if_less(size * tolerance, second - best, best_at, -1))
+
+
+@_nan_aware_kernel
+def _transpose(x: Floats, centre: Floats, gain: Floats, tile: Floats) -> None:
+    """The first rows of x, with a line for each dimension. Spare lanes repeat the last row."""
+    for f in range(len(tile)):
+        own_centre, own_gain = centre[f], gain[f]
+        if len(x) >= LANES:  # a loop of its own, which is vectorised
+            for lane in range(LANES):
+                tile[f, lane] = (x[lane, f] - own_centre) * own_gain
+        else:
+            for lane in range(LANES):
+                tile[f, lane] = (x[min(lane, len(x) - 1), f] - own_centre) * own_gain
+
+
+@_nan_aware_kernel
+def _apply_spline(tile: Floats, dimensions: Indices, pieces: Floats) -> None:
+    """Add up every piece's rise, which needs no branch. A piece is its first knot, width, slope and first height."""
+    for at in range(len(dimensions)):
+        values, heights = load(tile, dimensions[at]), broadcast(pieces[at, 0, 3])
+        for piece in range(pieces.shape[1]):
+            along, width = values - pieces[at, piece, 0], pieces[at, piece, 1]
+            along = if_less(along, 0, 0, along)
+            heights = heights + if_less(width, along, width, along) * pieces[at, piece, 2]
+        store(tile, dimensions[at], heights)
 
 
 @_nan_aware_kernel

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from lvqstudio.engine import distances as metrics
 from lvqstudio.engine.batch import objective
 from lvqstudio.engine.batch.costs import LikelihoodRatio, NeuralGas, RelativeDistance, winners
-from lvqstudio.engine.batch.lbfgs import Descent
+from lvqstudio.engine.batch.lbfgs import Descent, stages
+from lvqstudio.engine.batch.many_matrices import ManyMatricesObjective
 from lvqstudio.engine.batch.objective import Objective, pack, unpack
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import EUCLIDEAN, LearnedDistance
@@ -29,12 +31,12 @@ METRICS = {
 }
 
 
-def problem(cost, metric):
+def problem(cost, metric, kind=Objective):
     rng = np.random.default_rng(2)
     rows = engine_rows(*blobs(30, 5, gap=1), weights=rng.uniform(0.5, 2, 30), dtype=np.float64)
     anchor = Codebook(rng.normal(size=(len(LABELS), 5)), LABELS, metric)
     point = pack(anchor)
-    return rows, anchor, Objective(rows, anchor, cost, np.full(5, 0.1), 0.05), point + 0.1 * rng.normal(size=len(point))
+    return rows, anchor, kind(rows, anchor, cost, np.full(5, 0.1), 0.05), point + 0.1 * rng.normal(size=len(point))
 
 
 @pytest.mark.parametrize("cost", COSTS)
@@ -74,6 +76,28 @@ def test_chunks_and_the_sparse_product_change_nothing(monkeypatch):
     assert len(in_parts._pieces) > 3
     assert in_parts.unconfined(point)[0] == pytest.approx(cost)
     np.testing.assert_allclose(in_parts.unconfined(point)[1], gradient, atol=1e-12)
+
+
+@pytest.mark.parametrize("metric", ["limited rank in a basis", "by class", "by prototype"])
+def test_the_ways_for_many_matrices_give_the_same_numbers(metric, monkeypatch):
+    rows, anchor, plain, point = problem(RelativeDistance(4), METRICS[metric])
+    cost, gradient = plain.unconfined(point)
+    distances = unpack(point, anchor).distances(rows.x)
+    monkeypatch.setattr(objective, "_CHUNK_CELLS", 100)
+    monkeypatch.setattr(metrics, "MANY_MATRICES", 1)
+    many = problem(RelativeDistance(4), METRICS[metric], ManyMatricesObjective)[2].unconfined(point)
+    assert many[0] == pytest.approx(cost)
+    np.testing.assert_allclose(many[1], gradient, atol=1e-12)
+    np.testing.assert_allclose(unpack(point, anchor).distances(rows.x), distances)
+
+
+def test_progress_follows_the_rows_that_were_gone_through():
+    assert [stage.progress for stage in stages(1, 100, 4)] == [[0.25, 0.5, 0.75, 1]]
+    long = list(stages(1, 1_000_000, 50))
+    sizes = [stage.size for stage in long for _ in stage.progress]
+    gains = np.diff([0, *(share for stage in long for share in stage.progress)])
+    assert len(set(sizes)) > 2
+    np.testing.assert_allclose(gains, np.divide(sizes, sum(sizes)))
 
 
 def test_winners_match_a_plain_search_with_ties():
