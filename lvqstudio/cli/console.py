@@ -3,8 +3,11 @@
 import codecs
 import io
 import json
+import math
 import re
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from lvqstudio.model.model import Model
     from lvqstudio.model.training.training import Recipe
 
+_REDRAW_SECONDS = 0.2
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _IN_ASCII = str.maketrans(
     {"\N{NO-BREAK SPACE}": " ", "“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "–": "-", "—": "-", "−": "-"}
@@ -76,9 +80,29 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
         return
     from tqdm import tqdm
 
-    layout = "{desc} {percentage:3.0f}% {bar} {remaining} left"
-    with tqdm(total=1.0, desc=label, bar_format=layout, delay=0.5, miniters=0, leave=False) as bar:
-        yield lambda share: bar.update(max(share - bar.n, 0))
+    from lvqstudio.parallel.time_left import UNKNOWN, TimeLeft
+
+    share, time_left, ended = UNKNOWN, TimeLeft(time.monotonic()), threading.Event()
+
+    def report(done: float) -> None:
+        nonlocal share
+        share = done
+
+    def draw() -> None:  # on a thread, since some steps are long and some work reports nothing
+        while not ended.wait(_REDRAW_SECONDS):
+            time_left.observe(share, now := time.monotonic())
+            bar.bar_format = "{desc} {unit}" if math.isnan(share) else "{desc} {percentage:3.0f}% {bar} {unit}"
+            bar.unit = time_left.words(now)
+            bar.update(0 if math.isnan(share) else min(share, 1) - bar.n)
+
+    with tqdm(total=1.0, desc=label, delay=0.5, miniters=0, leave=False) as bar:
+        drawing = threading.Thread(target=draw, daemon=True)
+        drawing.start()
+        try:
+            yield report
+        finally:
+            ended.set()
+            drawing.join()
 
 
 def read(path: Path, options: "ReadOptions | None" = None, asked: TableOptions | None = None) -> "Table":

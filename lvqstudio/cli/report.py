@@ -28,6 +28,7 @@ from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import run_to_end
+from lvqstudio.parallel.time_left import UNKNOWN, untimed
 from lvqstudio.phrases import listed
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def report(
     for text in filter(None, [*run.cautions, *of_validations, pooling_remark(run.model.encoding.inputs)]):
         note(text)
     with progress_bar("Preparing") as progress:
-        content = build_report(replace(run, prevalence=prevalence), progress, subgroup=subgroup)
+        content = build_report(replace(run, prevalence=prevalence), untimed(progress), subgroup=subgroup)
     write_bytes(output, _draw(content, suffix))
     say(f"Saved {output}: {run.headline}.")
     for validation in run.validations:
@@ -147,7 +148,7 @@ def _train_and_test(
     with progress_bar("Training and testing") as progress:
         experiment = Experiment(table, recipe, plan)
         for step in experiment:
-            progress(step.share)
+            progress(step.share if experiment.training.finished else UNKNOWN)
     with progress_bar("Learning curve") as progress:
         curve = learning_curve(recipe.task(table), recipe, progress) if with_curve else None
     return replace(experiment.result(), learning=curve)

@@ -122,7 +122,9 @@ def test_the_window_saves_a_light_report_and_can_cancel_one(dark, tmp_path):
     windows = len(QApplication.topLevelWindows())
     dark.answer_file(cancelled := tmp_path / "cancelled.pdf")
     make_report(services, run)
-    dark.wait(lambda: any(job.title.startswith("Drawing the r") and job.share for job in services.jobs.titled.values()))
+    dark.wait(
+        lambda: any(job.title.startswith("Drawing the r") and job.share > 0 for job in services.jobs.titled.values())
+    )
     services.jobs.cancel(f"report {cancelled}")
     dark.answer_file(path := tmp_path / "report.html")
     make_report(services, run)

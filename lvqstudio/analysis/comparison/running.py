@@ -1,6 +1,7 @@
 """Running a comparison: every candidate on every table, with the folds that a run would get."""
 
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -26,8 +27,14 @@ from lvqstudio.model.training.pipeline import train
 from lvqstudio.model.training.training import Recipe
 from lvqstudio.parallel.pool import WorkerPool
 from lvqstudio.parallel.threads import on_this_thread
+from lvqstudio.parallel.time_left import UNKNOWN
+from lvqstudio.parallel.workers import Job
 from lvqstudio.phrases import row_count
 
+Cell = tuple[int, int]  # the index of a table and that of a candidate
+Answer = FoldResult | str
+
+_LEAST_SECONDS = 0.001  # the clock is coarse on Windows
 _CLASS_MEANS = {"prototypes_per_class": 1, "start": "class_means", "epochs": 0}
 _STRETCHED = Caution(
     "Logistic regression, the forest and boosting cannot warp time, so they see each sequence stretched to one length."
@@ -35,7 +42,10 @@ _STRETCHED = Caution(
 
 
 class ComparisonRunner:
-    """Iterate for the share that is done. `comparison` always holds the rows that have finished."""
+    """Iterate for the share of the time that is done. `comparison` always holds the rows that have finished.
+
+    Methods differ widely in speed, so the first fold of each runs first, and the share is unknown until those have.
+    """
 
     def __init__(
         self, tests: Sequence[tuple[Table, Plan]], candidates: tuple[Candidate, ...], seed: int, ranked_by: str = ""
@@ -48,38 +58,45 @@ class ComparisonRunner:
         datasets = []
         for contest in self.comparison.contests:
             datasets.append(_DatasetFolds(contest.table, contest.plan, seed))
-            yield 0
+            yield UNKNOWN
         tasks = [dataset.task for dataset in datasets]
         with on_this_thread():
             for _ in warm_up(candidates, tasks, seed):
-                yield 0
+                yield UNKNOWN
 
-        jobs, cells = [], []  # a cell is the index of a table and that of a candidate
+        planned = []
         for table, dataset in enumerate(datasets):
             for row, candidate in enumerate(candidates):
-                yield 0
+                yield UNKNOWN
                 try:
                     folds = dataset.folds_for(candidate)
                 except InputError as error:
                     self._set_result(table, row, Result(problem=str(error)))
                     continue
-                for fold in folds:
-                    jobs.append(partial(evaluate_candidate, candidate, fold, seed, dataset.with_probabilities))
-                    cells.append((table, row))
-        if not jobs:
+                for at, fold in enumerate(folds):
+                    job = partial(evaluate_candidate, candidate, fold, seed, dataset.with_probabilities)
+                    planned.append((at > 0, (table, row), partial(_timed, job)))
+        if not planned:
             return
+        _, cells, jobs = zip(*sorted(planned, key=lambda each: each[0]), strict=True)
+        sizes, done, seconds = Counter[Cell](cells), Counter[Cell](), dict[Cell, float]()
+        share = UNKNOWN
         pool = WorkerPool(jobs, sum(task.cells for task in tasks), partial(warm_up, candidates, tasks, seed))
-        by_cell: dict[tuple[int, int], dict[int, FoldResult | str]] = defaultdict(dict)
+        by_cell: dict[Cell, dict[int, Answer]] = defaultdict(dict)
         with closing(iter(pool)) as steps:
-            for done in steps:
+            for _ in steps:
                 while pool.results:
-                    index, answer = pool.results.popitem()
+                    index, (answer, spent) = pool.results.popitem()
                     table, row = cells[index]
+                    seconds.setdefault((table, row), max(spent, _LEAST_SECONDS))
+                    done[table, row] += 1
+                    if len(seconds) == len(sizes):
+                        share = _cost(done, seconds) / _cost(sizes, seconds)
                     by_cell[table, row][index] = answer
                     if len(by_cell[table, row]) == len(datasets[table].folds):
                         in_order = [each for _, each in sorted(by_cell.pop((table, row)).items())]
                         self._set_result(table, row, datasets[table].result(candidates[row], in_order))
-                yield done / len(jobs)
+                yield share
 
     def _set_result(self, table: int, row: int, result: Result) -> None:
         contests = list(self.comparison.contests)
@@ -87,6 +104,16 @@ class ComparisonRunner:
         results[row] = result
         contests[table] = replace(contests[table], results=tuple(results))
         self.comparison = replace(self.comparison, contests=tuple(contests))
+
+
+def _timed(job: Job[Answer]) -> Generator[object, None, tuple[Answer, float]]:
+    began = time.thread_time()
+    answer = yield from job()
+    return answer, time.thread_time() - began
+
+
+def _cost(folds: Counter[Cell], seconds: dict[Cell, float]) -> float:
+    return sum(folds[cell] * each for cell, each in seconds.items())
 
 
 class _DatasetFolds:

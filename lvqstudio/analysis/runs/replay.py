@@ -44,12 +44,12 @@ def replay(run: Run, progress: Progress) -> list[TrainingView]:
     assert recipe and run.table is not None
     # A training can start over, so the point at which it was stopped may come round more than once.
     training = run_to_end(
-        prepare(recipe.task(run.table), replace(recipe, until=np.inf)), lambda snapshot: progress(snapshot.progress)
+        prepare(recipe.task(run.table), replace(recipe, until=np.inf)), lambda snapshot: progress(snapshot.share)
     )
     monitor, frames = TrainingMonitor(training), list[TrainingView]()
     with closing(iter(training)) as snapshots:
         for snapshot in snapshots:
-            progress(snapshot.progress)
+            progress(snapshot.share)
             if monitor.record(None):
                 monitor.projector.previous = last.map.points
                 del frames[len(monitor.points) - 1 :]  # if it has started over

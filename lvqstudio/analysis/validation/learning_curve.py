@@ -47,7 +47,8 @@ def learning_curve(task: Task, recipe: Recipe, progress: Progress) -> LearningCu
         right = model.classify(task.table, rows) == task.y[rows]
         own_accuracy[size, fold] = np.average(right, weights=task.weights[rows])
 
-    jobs = [test(size, fold) for size, fold in np.ndindex(len(parts), len(tests))]
+    # Small and large trainings take turns, so that the pace is even.
+    jobs = [test(size, fold) for fold, size in np.ndindex(len(tests), len(parts))]
     with closing(side_by_side(jobs, task.cells)) as running:
         for done in running:
             progress(done / len(jobs))

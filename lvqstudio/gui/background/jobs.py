@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from lvqstudio.parallel.cancellation import cancellable, check
+from lvqstudio.parallel.time_left import UNKNOWN, TimeLeft
 
 ReportProgress = Callable[[float], None]
 Result = TypeVar("Result")
@@ -30,9 +31,16 @@ class Job:
     done: Callable[[Any], object]
     failed: Callable[[Exception], object] | None = None
     title = ""
-    share: float | None = None
+    share = UNKNOWN
+    time_left: TimeLeft
     result: Any = None
     error: Exception | None = None
+
+    def time_words(self) -> str:
+        """To be asked often, since that is when its pace is followed."""
+        now = time.monotonic()
+        self.time_left.observe(self.share, now)
+        return self.time_left.words(now)
 
 
 class _Threaded(QThread, Job):
@@ -73,7 +81,7 @@ class _InTurns(QTimer, Job):
         deadline = time.perf_counter() + _TURN_SECONDS  # on Windows, monotonic() ticks only every 16 ms
         try:
             while time.perf_counter() < deadline:
-                self.share = next(self._steps)
+                self.share = UNKNOWN if (share := next(self._steps)) is None else share
             self.start()  # behind the timers that have come due meanwhile
             return
         except StopIteration as end:
@@ -128,7 +136,7 @@ class Jobs(QObject):
     ) -> None:
         self.cancel(key)
         self._current[key] = job
-        job.done, job.title, job.failed = done, title, failed
+        job.done, job.title, job.failed, job.time_left = done, title, failed, TimeLeft(time.monotonic())
         self._alive.add(job)
         job.finished.connect(self._collect)
         job.start()

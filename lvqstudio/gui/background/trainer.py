@@ -10,6 +10,7 @@ from lvqstudio.analysis.runs.run import RunProgress
 from lvqstudio.analysis.runs.warm_up import compiling
 from lvqstudio.gui.background.training_thread import FRAME_SECONDS, TrainingThread, Update
 from lvqstudio.gui.session import Session
+from lvqstudio.parallel.time_left import UNKNOWN, TimeLeft
 from lvqstudio.study.project import Entry
 from lvqstudio.study.request import Request
 
@@ -49,11 +50,22 @@ class Trainer(QObject):
             return
         self._request, self._data = request, data
         self._thread = TrainingThread(partial(request.experiment, data), self._seconds, paused)
+        self._time_left = TimeLeft(self._thread.working_clock())
         self._thread.finished.connect(self._finish)
         self._thread.start()
         self._drawing_clock = time.thread_time()
         self._timer.start()
         self.state_changed.emit()
+
+    def time_words(self) -> str:
+        """The time left of the training, or else of its test. The folds run side by side, at a pace of their own."""
+        if not (thread := self._thread) or thread.paused:
+            return ""
+        update, now = thread.update, thread.working_clock()
+        self._time_left.observe(UNKNOWN if thread.is_slowed else update.timed_share, now)
+        if thread.is_slowed:
+            return ""
+        return self._time_left.words(now, "before the test" if update.is_before_test else "")
 
     def set_duration(self, seconds: float) -> None:
         self._seconds = seconds
@@ -97,7 +109,7 @@ class Trainer(QObject):
             self._shown, self._shown_at = update, time.monotonic()
             self.updated.emit(update)
         elif compiling and not self.paused and time.monotonic() > self._shown_at + _PATIENCE_SECONDS:
-            self.updated.emit(replace(update, progress=RunProgress(COMPILING, 0)))
+            self.updated.emit(replace(update, progress=RunProgress(COMPILING, UNKNOWN)))
 
     def _finish(self) -> None:
         if not (thread := self._thread):

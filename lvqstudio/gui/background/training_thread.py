@@ -12,6 +12,7 @@ from lvqstudio.analysis.runs.monitoring import TrainingView
 from lvqstudio.analysis.runs.run import Experiment, Outcome, Run, RunProgress
 from lvqstudio.gui.background.jobs import ReportProgress, lower_priority
 from lvqstudio.parallel.cancellation import cancellable, check
+from lvqstudio.parallel.time_left import UNKNOWN
 
 FRAME_SECONDS = 0.03
 # At full speed, making pictures may take this share of the worker's time.
@@ -25,6 +26,8 @@ class Update:
     progress: RunProgress
     picture: TrainingView | None = None
     outcome: Outcome = field(default_factory=Outcome)
+    timed_share: float = UNKNOWN  # of the training, and then of the test
+    is_before_test: bool = False
 
 
 class TrainingThread(QThread):
@@ -37,10 +40,15 @@ class TrainingThread(QThread):
         self._seconds, self._steps, self._stopping = seconds, 0, False
         self._next_picture = self._paced_until = 0.0
         self._pictured: object = None
-        self.paused = paused
+        self._held_seconds = 0.0
+        self.paused, self.is_slowed = paused, False
         self.update = Update(RunProgress("Preparing", 0))
         self.result: Run | None = None
         self.error: Exception | None = None
+
+    def working_clock(self) -> float:
+        """In seconds, without those for which it has been paused or slowed."""
+        return time.monotonic() - self._held_seconds
 
     def set_duration(self, seconds: float) -> None:
         """Stretch the watched training to this long; 0 is full speed."""
@@ -85,12 +93,18 @@ class TrainingThread(QThread):
                 check()
 
     def _publish(self, experiment: Experiment, progress: RunProgress) -> None:
-        update, began = replace(self.update, progress=progress), time.monotonic()
+        is_trained, began = experiment.training.finished, time.monotonic()
+        update = replace(
+            self.update,
+            progress=progress,
+            timed_share=progress.share if is_trained else experiment.training.latest.share,
+            is_before_test=bool(experiment.validation.folds) and not is_trained,
+        )
         if self.paused or began >= self._next_picture:
             if experiment.training.latest.codebook is not self._pictured:
                 self._pictured = experiment.training.latest.codebook
                 update = replace(update, picture=experiment.monitor.picture())
-            if experiment.training.finished and progress.activity != self.update.progress.activity:
+            if is_trained and progress.activity != self.update.progress.activity:
                 update = replace(update, outcome=Outcome(evaluation=experiment.validation.of_folds()))
             spent = time.monotonic() - began
             self._next_picture = began + (
@@ -101,6 +115,9 @@ class TrainingThread(QThread):
     def _hold(self, pace: float | None, is_step: bool) -> None:
         """Wait as long as the chosen speed asks, and then while paused."""
         with self._control:
+            began = time.monotonic()
+            if is_step and pace != 0:
+                self.is_slowed = pace is not None and began < self._paced_until + pace * self._seconds
             while pace and not (self._stopping or self.paused):
                 left = self._paced_until + pace * self._seconds - time.monotonic()
                 if left <= 0:
@@ -111,3 +128,4 @@ class TrainingThread(QThread):
                 self._steps = max(self._steps - 1, 0)
             if pace is not None:
                 self._paced_until = time.monotonic()
+            self._held_seconds += time.monotonic() - began

@@ -11,7 +11,7 @@ from lvqstudio.analysis.runs.run import ValidationView
 from lvqstudio.data.column import Role
 from lvqstudio.data.table import Table
 from lvqstudio.gui.background.jobs import Steps
-from lvqstudio.gui.background.trainer import COMPILING, Trainer
+from lvqstudio.gui.background.trainer import Trainer
 from lvqstudio.gui.background.training_thread import Update
 from lvqstudio.gui.pages.compare.page import ComparePage
 from lvqstudio.gui.pages.data.page import DataPage
@@ -181,9 +181,7 @@ class Workspace(QWidget):
 
     def _show_progress(self, update: Update) -> None:
         paused = "Paused · " if self.trainer.paused else ""
-        self._status.show_training(
-            paused + update.progress.activity, None if update.progress.activity == COMPILING else update.progress.share
-        )
+        self._status.show_training(paused + update.progress.activity, update.progress.share, self.trainer.time_words)
 
     def _refresh(self) -> None:
         if not self.trainer.running:

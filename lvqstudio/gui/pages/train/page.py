@@ -264,7 +264,9 @@ class TrainPage(QWidget):
             self._show_final(run, self._final)
         else:  # it came from a project
             self.live.clear("", len(run.model.classes) > 1)
-            self._services.jobs.start(_PICTURING, lambda _: final_picture(run), partial(self._show_final, run))
+            self._services.jobs.start(
+                _PICTURING, lambda _: final_picture(run), partial(self._show_final, run), "Drawing the map"
+            )
 
     def _show_final(self, run: Run, picture: TrainingView) -> None:
         self._final = picture
