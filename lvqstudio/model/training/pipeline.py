@@ -75,4 +75,4 @@ def select_top(task: Task, ranked: Sequence[str], count: int) -> Task:
 
 
 def train(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Model:
-    return run_to_end(fit(recipe.task(table), recipe), lambda snapshot: progress(snapshot.progress))
+    return run_to_end(fit(recipe.task(table), recipe), lambda snapshot: progress(snapshot.share))
