@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from lvqstudio import InputError, load_model, save_model
 from lvqstudio.analysis.explanation.file_predictions import AGREEING, FOR_RECORDING, FilePredictions
+from lvqstudio.analysis.validation.leakage import shared_subject_cautions
 from lvqstudio.analysis.validation.plans import CrossValidation
 from lvqstudio.data.checksum import checksum
 from lvqstudio.data.from_pandas import from_frame
@@ -89,3 +90,10 @@ def test_the_class_may_change_within_a_recording_that_is_cut():
     assert Task.of(windows(frame)).y.tolist() == [0, 0, -1, 1, 1, 1, 1, 1]
     with pytest.raises(InputError, match=r"the longest sequence .* has 1,000"):
         windows(frame, 1001)
+
+
+def test_the_names_of_windows_are_not_taken_for_subjects():
+    task = Task.of(windows(vibration(8), 100))
+    test = task.cases(read_frame(vibration(2, seed=1), **ROLES))
+    [caution] = shared_subject_cautions(task, test, np.arange(len(test)))
+    assert "“run”" in caution.text

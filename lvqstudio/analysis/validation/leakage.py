@@ -102,6 +102,7 @@ def _subject_columns(task: Task) -> list[Column]:
     others = [
         c for c in task.table.columns if c.role in (Role.FEATURE, Role.ID, Role.IGNORED) and c.kind is not Kind.DATE
     ]
+    others = [column for column in others if column.name in task.source.by_name]  # not the names made for windows
     if any(group.is_guessed for group in groups):
         return list(groups)
     found = find_subjects(task.table, others).group
