@@ -59,7 +59,7 @@ class SummaryFeatureSummaries(RowSummaries):
             if len(rows := known.sample[known.y == label]) >= FEWEST_IN_A_BAND
         ]
         caption = (
-            "Lines are each class's median at each time, and shaded areas its middle half. They are no prototypes."
+            "Each class's median at each time, within its middle half, in its card's colour. These are not prototypes."
         )
         return shown.chart(curves, caption) if curves else None
 
