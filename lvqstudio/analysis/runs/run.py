@@ -9,8 +9,8 @@ from typing import Self
 from lvqstudio.analysis.projection.som_quality import SomQuality
 from lvqstudio.analysis.prototypes.ranking import Ranking, has_ranking
 from lvqstudio.analysis.runs.monitoring import Curves, HeldOut, TrainingMonitor, TrainingView
+from lvqstudio.analysis.scoring import verdict
 from lvqstudio.analysis.scoring.evaluation import Evaluation
-from lvqstudio.analysis.scoring.verdict import beats_chance
 from lvqstudio.analysis.validation.external import ExternalValidation, retest
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
 from lvqstudio.analysis.validation.plans import Plan, WholeModel
@@ -136,8 +136,8 @@ class Run(Outcome):
         if not model.has_classes:
             purpose = "It shows which cases are alike, and has nothing to test."
             return f"{purpose} {self.som_quality.sentences}" if self.som_quality else purpose
-        if self.evaluation:
-            return f"{super().context} {self.doubt}".strip()
+        if test := self.evaluation:
+            return f"{verdict.context(test, with_advice=False)} {self.doubt}" if self.doubt else test.context
         if self.table is not None:
             return self.remark
         held = "a summary of its tests" if model.tests else "no test results"
@@ -149,7 +149,7 @@ class Run(Outcome):
     def doubt(self) -> str:
         """Where Automatic's own trials speak against a test that beats chance."""
         test = self.evaluation
-        if self.model.found_nothing and test and test.folds is not None and beats_chance(test):
+        if self.model.found_nothing and test and test.folds is not None and verdict.beats_chance(test):
             return _MAYBE_LUCK
         return ""
 
