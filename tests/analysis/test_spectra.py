@@ -14,6 +14,8 @@ from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.spectra.curves import Spectra, axis_of, outlines
 from lvqstudio.analysis.spectra.outliers import distances_to_model, distances_to_pca
 from lvqstudio.analysis.spectra.regions import regions_of
+from lvqstudio.data.io.reading import read_text
+from lvqstudio.data.options import ReadOptions
 from lvqstudio.data.preparation.replay import apply_step
 from lvqstudio.data.preparation.spectra import LeaveOutRegion, SetAxisUnit
 from lvqstudio.data.values.bands import BandAxis
@@ -41,6 +43,12 @@ def renamed(frame, names):
 def test_a_unit_is_only_what_the_names_state(pattern, extent):
     axis = axis_of(as_table(renamed(measured(), map(pattern.format, GRID))))
     assert axis.extent.replace("\xa0", " ") == extent
+
+
+def test_a_turned_file_states_the_unit_in_its_corner():
+    frame = measured(unit="", count=12).set_index(pd.Index([f"S{at}" for at in range(12)])).drop(columns="label")
+    table = read_text(frame.T.rename_axis("Wavenumber (1/cm)").to_csv(), options=ReadOptions(turned=True))
+    assert axis_of(table).title == "Wavenumber (cm⁻¹)"
 
 
 def test_counted_and_negative_positions():
@@ -125,7 +133,7 @@ def test_thinned_curves_keep_a_spike_and_a_break():
     [
         ("none", "“lean”: higher"),
         ("snv", "“lean”, after SNV: higher"),
-        ("second_derivative", "“lean”: more downward curvature"),
+        ("second_derivative", "“lean”, by the 2nd derivative: bends down more"),
     ],
 )
 def test_a_card_names_the_peak_in_words_that_suit_the_correction(spectrum, words):
@@ -144,14 +152,14 @@ def test_a_slope_is_told_with_its_direction():
     model = train(table, recipe("glvq", spectrum="derivative", prototypes_per_class=1))
     sentence = summarise_prototypes(model, TrainingRows.of(model, table)).sentence(model.names.index("fat"))
     assert "going from 3,600 to 1,600" in sentence
-    [(way, position), *_] = re.findall(r"more (\w+) slope around ([\d,]+)", sentence)
-    assert (way == "upward") == (int(position.replace(",", "")) > PEAK)
+    [(way, position), *_] = re.findall(r"(rises|falls) more around ([\d,]+)", sentence)
+    assert (way == "rises") == (int(position.replace(",", "")) > PEAK)
 
 
 def test_a_flatter_slope_is_not_called_a_fall():
     regions = regions_of(train(as_table(measured()), recipe("glvq", spectrum="derivative", epochs=1)))
     told = [regions.comparative(*pair) for pair in ((2, 1), (1, 2), (-2, -1), (-1, -2), (-1, 2))]
-    assert told == [f"{how}ward slope" for how in ("more up", "less up", "more down", "less down", "more down")]
+    assert told == ["rises more", "rises less", "falls more", "falls less", "falls more"]
 
 
 def test_regions_share_out_the_pushes_and_the_importance():
@@ -164,7 +172,7 @@ def test_regions_share_out_the_pushes_and_the_importance():
     by_band = dimension_pushes(model, model.encoding.encode(table, np.array([1]), float), explanation.label).values
     assert pushes.values[: len(regions)].sum() == pytest.approx(by_band[regions.dimensions].sum())
     assert pushes.values.sum() == pytest.approx(by_band.sum())
-    assert re.fullmatch("a higher level at 2,9..–2,[89]..\xa0cm⁻¹", explanation.waterfall.largest[0].name)
+    assert re.fullmatch("2,9..–2,[89]..\xa0cm⁻¹ [(]higher[)]", explanation.waterfall.largest[0].name)
     bars = Ranking.of(model, None).bars(model)
     assert set(bars.names) == {*regions.names[:-1], "site"}
     assert bars.values.sum() == pytest.approx(1)
@@ -181,6 +189,7 @@ def test_a_spoiled_spectrum_stands_out_before_and_after_training():
         assert distances.outlying[0] == 7
         assert 9 not in distances.outlying
         assert len(distances.outlying) <= 3
+    assert re.search(r"usual range: “2,\d+–2,\d+", " ".join(explain(model, table, 7).cautions))
     unlike = model.unlike_training(table, np.arange(100))
     assert set(after.outlying) == set(np.flatnonzero(unlike.distance | unlike.residual))
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lvqstudio.analysis.explanation.prediction import Predictions, cell_marks, pooled_in
+from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.data.table import Table
 from lvqstudio.model.encoding.features import OTHER
 from lvqstudio.model.model import Model
@@ -29,7 +30,7 @@ def cautions_for(model: Model, table: Table, row: int, answer: Predictions) -> t
     if (unlike := model.unlike_training(table, rows)).flagged[0]:
         cautions.append(CAUTIONS["unusual"])
         if outside := model.wild_columns(table, row):
-            cautions.append(CAUTIONS["wild"].format(listed(outside)))
+            cautions.append(CAUTIONS["wild"].format(listed(_by_region(model, outside))))
         elif unlike.residual[0]:
             cautions.append(CAUTIONS["residual"])
     if answer.close[0]:
@@ -44,3 +45,10 @@ def cautions_for(model: Model, table: Table, row: int, answer: Predictions) -> t
     if any(feature.has_other for feature in encoding.inputs) and (pooled := pooled_in(model, table.take(rows))):
         cautions.append(CAUTIONS["pooled"].format(", ".join(pooled)))
     return tuple(cautions)
+
+
+def _by_region(model: Model, columns: list[str]) -> list[str]:
+    if not (regions := regions_of(model)):
+        return columns
+    counts = regions.sums(np.isin([feature.name for feature in model.encoding.features], columns).astype(float))
+    return [regions.names[at] for at in np.flatnonzero(counts)]

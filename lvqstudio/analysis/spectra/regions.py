@@ -86,32 +86,33 @@ class Regions:
         """For two values in the table's units. A derivative tells of a spectrum's shape, and not of its height."""
         if not self.derivative:
             return "higher" if own > other else "lower"
-        is_less = own * other > 0 and abs(own) < abs(other)
-        way = "upward" if (own > other) != is_less else "downward"
-        return f"{'less' if is_less else 'more'} {way} {'slope' if self.derivative == 1 else 'curvature'}"
+        is_less = bool(own * other > 0) and bool(abs(own) < abs(other))
+        verbs = ("falls", "rises") if self.derivative == 1 else ("bends down", "bends up")
+        return f"{verbs[bool(own > other) != is_less]} {'less' if is_less else 'more'}"
 
     @property
     def basis(self) -> str:
         """What a reader must know to take a `comparative` rightly."""
         parts = ["after SNV"] if self.correction and self.correction.normalises else []
+        if self.derivative:
+            parts.append(f"by the {'1st' if self.derivative == 1 else '2nd'} derivative")
         if self.derivative == 1 and self.axis.descends:
             parts.append(f"going from {' to '.join(map(self.axis.number, self.axis.positions[[0, -1]]))}")
         return ", ".join(parts)
 
     def described(self, region: int, x: Floats) -> str:
-        """How an encoded case differs there from the median spectrum."""
+        """Its name, with how an encoded case differs there from the median spectrum."""
         own = self.dimensions[self.starts[region] : self.starts[region + 1]]
         median = self.encoding.scaling.fill[own]
         departures = self.encoding.unscale(x[None], keep_in_range=False)[0, own] - median
         if 2 * abs(departures.sum()) <= np.abs(departures).sum():  # above it in one place and below it in another
-            return f"the shape at {self.names[region]}"
-        comparative = self.comparative(median.sum() + departures.sum(), median.sum())
-        return f"{comparative if self.derivative else f'a {comparative} level'} at {self.names[region]}"
+            return self.names[region]
+        return f"{self.names[region]} ({self.comparative(median.sum() + departures.sum(), median.sum())})"
 
     @property
     def key(self) -> str:
         """For what `described` says."""
-        return f"Regions are compared with the median training spectrum{', ' * bool(self.basis)}{self.basis}."
+        return f"Brackets compare the case with the median training spectrum{', ' * bool(self.basis)}{self.basis}."
 
 
 _KNOWN: WeakKeyDictionary[Model, Regions | None] = WeakKeyDictionary()

@@ -23,6 +23,7 @@ from lvqstudio.data.options import Conventions
 from lvqstudio.data.preparation.turn import TURNED_ON_READING, turned_names
 from lvqstudio.data.roles.names import is_class_name
 from lvqstudio.data.table import Table, distinct_names
+from lvqstudio.data.values.axis import unit_named_in
 from lvqstudio.data.values.cell_text import MISSING_WORDS, is_missing, unguard
 from lvqstudio.data.values.numbers import PLAIN_NUMBER, evident_decimal, is_code, parse_number
 from lvqstudio.data.values.ticks import are_ticks
@@ -88,6 +89,7 @@ def _turned_drafts(layout: TurnedLayout, grid: CellGrid, context: FileContext, p
     turned = TurnedCells([layout.header, *layout.labels], grid, cases, parser)
     names = turned_names(map(unguard, turned.names[1:]))
     limits.check_shape(f"Turned, {job.name}", len(cases), len(names))
+    job.conventions = replace(job.conventions, axis_unit=unit_named_in(layout.header.cells[0]))
     if is_class_name(layout.header.cells[0]):  # the cases have no names, only their classes
         names = distinct_names([layout.header.cells[0], *names[1:]])
     elif len({layout.header.cells[at] for at in cases}) == len(cases):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from lvqstudio.data.column import Column, Kind
@@ -145,7 +146,7 @@ def _require_likeness(
     if (ours.unit and theirs.unit) or np.ptp(theirs.positions) < _FAR_WIDER * np.ptp(ours.positions):
         return
     examples = np.array([line[:: math.ceil(len(line) / _EXAMPLE_ROWS)] for line in lines])
-    pair = np.stack([_medians(sources), np.ma.median(np.ma.masked_invalid(examples), axis=1).filled(np.nan)])
+    pair = np.stack([_medians(sources), pd.DataFrame(examples).median(axis=1).to_numpy()])
     pair = pair[:, ~np.isnan(pair).any(axis=0)]
     if pair.size and np.ptp(pair, axis=1).all() and np.corrcoef(pair)[0, 1] < _UNLIKE:
         raise InputError(

@@ -138,7 +138,7 @@ class SpectraPlot(Plot):
         low, high = np.fmin.reduce(nearest, axis=1), np.fmax.reduce(nearest, axis=1)
         gaps: Floats = np.nan_to_num(np.maximum(low - place.y(), place.y() - high).clip(0), nan=np.inf)
         best = np.lexsort((np.abs((low + high) / 2 - place.y()), gaps))[:1]
-        return self.spectra.rows[best[gaps[best] <= _NEAR * abs(up)]]
+        return np.asarray(self.spectra.rows[best[gaps[best] <= _NEAR * abs(up)]])
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
         if self.spectra and isinstance(event, QWheelEvent):
