@@ -53,8 +53,8 @@ def _column(name: str, series: "pd.Series[Any]") -> Column:
     if isinstance(dtype, pd.CategoricalDtype):
         labels = [str(label) for label in dtype.categories]
         levels = tuple(dict.fromkeys(labels))
-        codes = recoded(series.cat.codes.to_numpy(), labels, levels)
-        return Column(name, Kind.NOMINAL, codes, levels, is_ordered=bool(dtype.ordered))
+        values = recoded(series.cat.codes.to_numpy(), labels, levels)
+        return Column(name, Kind.NOMINAL, values, levels, is_ordered=bool(dtype.ordered))
     if dtype.kind == "M":
         naive = series.dt.tz_convert(None) if isinstance(dtype, pd.DatetimeTZDtype) else series
         return Column(name, Kind.DATE, naive.to_numpy().astype(DATE_TYPE, copy=False))

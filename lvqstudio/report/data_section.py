@@ -77,7 +77,8 @@ def data_section(run: Run, task: Task | None) -> Iterator[Element]:
 
 def _warnings(run: Run, task: Task) -> Iterator[Element]:
     table = task.source
-    yield from (Paragraph(text, "caution") for text in redact_cases([note.text for note in warnings(table)], table))
+    texts = [note.text for note in warnings(table, with_counts=False)]
+    yield from (Paragraph(text, "caution") for text in redact_cases(texts, table))
     for note in wild_value_notes(table):
         if task.kind.has_columns and run.model.settings.get("scaling") != "spline":
             yield Paragraph(f"{note.text} This model was trained with another scaling.", "caution")

@@ -9,6 +9,7 @@ from lvqstudio.analysis.prototypes.card_lines import CardLines
 from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, has_ranking
 from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.spectra.regions import part_noun
 from lvqstudio.catalogue.kinds import CASE_KINDS
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.model.task import Task
@@ -36,7 +37,7 @@ def summary_section(run: Run, task: Task | None, summaries: PrototypeSummaries) 
     yield from _result(run)
     yield from _prototypes(run, summaries)
     if has_ranking(run.model):
-        yield Heading(f"The {run.model.encoding.kind.part}s that matter", 3)
+        yield Heading(f"The {part_noun(run.model)}s that matter", 3)
         if run.model.found_nothing:
             yield Paragraph(FOUND_NOTHING)
         else:

@@ -159,7 +159,7 @@ def test_the_methods_own_up_to_weighting_a_rare_class(run_of):
     table = table_of(rng.normal(size=(300, 3)) + 0.3 * y[:, None], y)
     model = run_of(table, "mrslvq").model
     assert "more weight" in model.remark
-    assert "more weight in training" in " ".join(imbalance_sentences(replace(model, is_boosted=True)))
+    assert "more weight in training" in " ".join(imbalance_sentences(model))
 
 
 def test_putting_classes_in_order_keeps_the_flow_of_cases():

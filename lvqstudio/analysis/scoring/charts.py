@@ -8,9 +8,9 @@ import numpy as np
 from lvqstudio.analysis.scoring import intervals
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.analysis.scoring.metrics import CLASS_AUC
-from lvqstudio.analysis.scoring.verdict import CI
 from lvqstudio.analysis.validation.learning_curve import LearningCurve
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.phrases import CI
 
 _MOST_CLASSES = 12
 _MOST_POINTS = 300

@@ -23,8 +23,11 @@ SAMPLED_ROWS = 5000
 CELLS_PER_STEP = 200_000
 
 
-def warnings(table: Table) -> tuple[Note, ...]:
-    """There are none for a table without a usable class: `require_class` says what is wrong with that."""
+def warnings(table: Table, with_counts: bool = True) -> tuple[Note, ...]:
+    """There are none for a table without a usable class: `require_class` says what is wrong with that.
+
+    A report has the counts of the classes and of the unlabelled rows already, and so does without those.
+    """
     try:
         classes = require_class(table)
     except InputError:
@@ -33,7 +36,8 @@ def warnings(table: Table) -> tuple[Note, ...]:
     notes: list[Note] = []
     if not table.with_role(Role.SEQUENCE):  # frames are not cases, so these checks would mislead
         notes += [*_giveaway_notes(features, classes), *_copies(table)]
-    return (*notes, *_small_classes(classes), *_imbalance(classes), *_unlabelled(classes))
+    counts = (*_imbalance(classes), *_unlabelled(classes)) if with_counts else ()
+    return (*notes, *_small_classes(classes), *counts)
 
 
 @dataclass(frozen=True)

@@ -160,6 +160,7 @@ class Training:
             detection_limit=(self.task.table.options or ReadOptions()).detection_limit,
             stopped=not self.finished,
             found_nothing=self.found_nothing,
+            is_boosted=self.config.boosts is not None or bool(choice and choice.boosts is not None),
             remark=" ".join(filter(None, remarks)),
             named_after_rows=named_after_rows,
             unused=self._unused(),
