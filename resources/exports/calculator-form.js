@@ -143,7 +143,7 @@ function update() {
   const result = model.explain(cells, options);
   const problems = [...result.problems, ...doubtfulPoints(cells, options)];
   for (const { input, text } of problems) fieldOf.get(input).say(text, "fault");
-  if (problems.length) return;
+  if (problems.length) return showNoAnswer(`Correct the value of ${listed(problems.map(({ input }) => facts.titles[input]), 5)}.`);
   form.empty = placesOf(cells.map((cell) => !cell.trim()));
   form.leftOut = new Set(form.empty.filter((at) => form.leftOut.has(at)));
   if (result.empty) return showNoAnswer("Enter the case's values, and the answer appears here.");

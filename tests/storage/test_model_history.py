@@ -48,7 +48,7 @@ def reopened(run, folder):
 def test_a_saved_model_tells_of_its_tests_and_is_validated_as_its_run_is(run, tmp_path):
     model = reopened(run, tmp_path)
     [test] = model.tests
-    assert (test.title, test.cases) == ("Cross-validation", "90 cases: 30 “I”, 30 “II” and 30 “III”.")
+    assert (test.title, test.cases) == ("Cross-validation", "90 cases: “I” (30), “II” (30) and “III” (30).")
     assert dict(test.metrics)["Accuracy"].startswith(f"{100 * run.evaluation.accuracy:.1f}")
     assert "a summary of its tests" in Run(model).context
 

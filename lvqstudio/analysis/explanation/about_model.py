@@ -8,9 +8,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.phrases import amount, joined, percent
 
 UNTESTED = "This model was not tested, or its results were not kept. Nothing is known here of how often it is right."
-LIMITS = (
-    "It supports a judgement and does not replace one. Its probabilities hold only for cases like those of training."
-)
+LIMITS = "The model supports a judgement and does not replace one. Its probabilities hold only for cases like those of training."
 _MOST_CLASSES = 12
 
 
@@ -43,7 +41,7 @@ def untested_warnings(model: Model) -> list[str]:
 
 
 def by_class(classes: Iterable[str], amounts: Iterable[str]) -> str:
-    parts = [f"{text} “{name}”" for name, text in zip(classes, amounts, strict=True) if text != "0"]
+    parts = [f"“{name}” ({text})" for name, text in zip(classes, amounts, strict=True) if text != "0"]
     if len(parts) > _MOST_CLASSES:
         parts[_MOST_CLASSES - 1 :] = [f"{len(parts) - _MOST_CLASSES + 1:,} more classes"]
     return joined(parts)

@@ -40,7 +40,7 @@ def _check_onnx(model: Model) -> None:
 PURPOSES = (
     Purpose(
         "Give someone a calculator",
-        "One web page that works offline, on a phone too, and explains each answer.",
+        "One web page that works offline, on a phone too, and says why.",
         "calculator",
         (".html",),
         _check_calculator,
@@ -68,7 +68,7 @@ PURPOSES = (
     ),
     Purpose(
         "Get the prototypes as a table",
-        "The codebook in the table's own units: Excel, CSV, ARFF or LVQ_PAK.",
+        "The codebook in your own units: Excel, CSV, ARFF or LVQ_PAK.",
         "codebook",
         (".xlsx", ".csv", ".arff", ".cod"),
         lambda _model: None,

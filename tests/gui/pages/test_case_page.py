@@ -10,7 +10,7 @@ from lvqstudio.analysis.explanation.about_model import UNTESTED
 from lvqstudio.model.history import Performance
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.report.case_page import TYPICAL, PrintedCase, case_page
-from lvqstudio.report.writers.markup import markup
+from lvqstudio.report.document import Paragraph
 from lvqstudio.report.writers.pdf_file import page_steps
 from tests.tables import SAMPLE_PATHS, documents, gestures, read_frame, recipe, sample
 
@@ -75,7 +75,7 @@ def test_every_kind_of_model_prints_one_page(qtbot, tmp_path, kind):
     table = make()
     model = train(table, recipe(method, epochs=2))
     report = case_page(model, PrintedCase(model.encoding.cases(table), 3, "Row 4"), "")
-    words = "".join(markup("words", each) for each in report.elements if not hasattr(each, "figures"))
+    words = " ".join(f"{each.label} {each.text}" for each in report.elements if isinstance(each, Paragraph))
     assert UNTESTED in words
     assert "Predicted probabilities" in words
     printer = QPrinter()
