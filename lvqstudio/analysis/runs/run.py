@@ -142,7 +142,7 @@ class Run(Outcome):
             return self.remark
         held = "a summary of its tests" if model.tests else "no test results"
         if model.known_tests and model.known_tests.results and not model.tests:
-            held = "test results only for the decision rule that it was saved with"
+            held = "test results only for the model as it was saved"
         return f"This model was opened from a file, which holds {held}. {self.remark}".strip()
 
     @property
