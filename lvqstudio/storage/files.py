@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from lvqstudio.errors import InputError
+from lvqstudio.parallel import cancellation
 
 AnyPath = str | PathLike[str]
 Write = Callable[[BinaryIO], None]
@@ -83,6 +84,7 @@ def replacing(path: AnyPath, last_check: Callable[[], None] = lambda: None) -> I
     with _temporary_beside(path) as (target, temporary), _write_errors(path):
         with _open_new(temporary, target) as stream:
             yield stream
+        cancellation.check()
         last_check()
         temporary.replace(target)
 
@@ -100,6 +102,7 @@ def write_pair(path: AnyPath, write: Write, companion: AnyPath, write_companion:
             if write_companion:
                 with _open_new(new_side, side) as stream:
                     write_companion(stream)
+            cancellation.check()
             with suppress(FileNotFoundError):
                 side.replace(old_side)
         try:
