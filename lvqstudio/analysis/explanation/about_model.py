@@ -8,7 +8,10 @@ from lvqstudio.model.model import Model
 from lvqstudio.phrases import amount, joined, percent
 
 UNTESTED = "This model was not tested, or its results were not kept. Nothing is known here of how often it is right."
-LIMITS = "The model supports a judgement and does not replace one. Its probabilities hold only for cases like those of training."
+LIMITS = (
+    "The model supports a judgement and does not replace one. "
+    "Its probabilities hold only for cases like those of training."
+)
 _MOST_CLASSES = 12
 
 
