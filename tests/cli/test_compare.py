@@ -42,7 +42,7 @@ def test_the_usual_methods_are_those_that_take_the_input(cli):
     gestures(18).to_csv("takes.csv", index=False)
     [table] = tables_of(cli("compare", "takes.csv", "--sequence", "take", "--time", "step", "--folds", 2, "--json"))
     assert [(row["algorithm"], row["problem"]) for row in table["rows"]] == [
-        (name, None) for name in ("auto", "glvq", "lvq1", "knn", *BASELINES)
+        (name, None) for name in ("auto", "mrslvq", "gmlvq", "glvq", "lvq1", "knn", *BASELINES)
     ]
 
 
