@@ -111,7 +111,7 @@ role_options = _option_group(
     click.option("--no-class", is_flag=True, help="Take no column as the class, for a map."),
     click.option("--order", metavar="LOW,...,HIGH", help="The classes are grades, in this order. Adds weighted kappa."),
     click.option("--ignore", metavar="COL", multiple=True, help="A column to leave out. May be repeated."),
-    click.option("--feature", metavar="COL", multiple=True, help="A column to use that would be left out. Likewise."),
+    click.option("--feature", metavar="COL", multiple=True, help="A column to use too; of free text, its words."),
     click.option("--group", metavar="COL", help="Keep rows with the same value here on one side of every split."),
     click.option("--text", metavar="COL", multiple=True, help="Learn from the words in this column alone."),
     click.option("--sequence", metavar="COL", help="The rows are time points, and this names the sequence of each."),

@@ -164,7 +164,7 @@ def _of_row(decision: _Decision) -> _Details:
     model, encoding = decision.model, decision.model.encoding
     case, support = Case.of(model, decision.table, decision.row, decision.known), encoding.by_part(decision.support)
     cells = {at: TextCell.of(case, at, decision.own, decision.rival, support[at]) for at in encoding.readings}
-    texts = tuple(cell.passage for cell in cells.values())
+    texts = tuple(cell.passage for cell in cells.values() if cell.passage.pieces)
     if regions := regions_of(model):
         return replace(_of_spectrum(case, regions, support), texts=texts)
     change = smallest_change(case, decision.label, decision.rival, support) if model.has_classes else None

@@ -1,10 +1,11 @@
-"""Images in columns: the answers of a test, and the explanation of one, in pictures."""
+"""Images in columns: the answers of a test, a prototype and an explanation, in pictures."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from lvqstudio.analysis.prototypes.images import ImageLayout, Pictures
+from lvqstudio.analysis.prototypes.summaries import PrototypeSummaries
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.data.table import Table
@@ -12,7 +13,7 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.decision import UNDECIDED_NAME
 from lvqstudio.model.model import Model
 
-_MOST_ANSWERS = 36
+_MOST_ANSWERS, _NEAREST_CASES = 36, 4
 
 
 def answer_pictures(evaluation: Evaluation, positions: Indices) -> Pictures | None:
@@ -25,6 +26,25 @@ def answer_pictures(evaluation: Evaluation, positions: Indices) -> Pictures | No
     which = f" The first {len(shown)} of {len(positions):,}." if len(shown) < len(positions) else ""
     images = layout.of_rows(evaluation.table, evaluation.rows[shown])
     return Pictures(images, names, caption=f"True class → predicted class.{which}")
+
+
+def prototype_pictures(summaries: PrototypeSummaries, prototype: int) -> Pictures | None:
+    """A prototype, its main rival, and the real cases that are nearest to it."""
+    model, known, rival = summaries.model, summaries.known, summaries.rival(prototype)
+    layout = ImageLayout.of_model(model, known.task.table if known else None)
+    if layout is None:
+        return None
+    images, names = [layout.of_prototypes(model, [prototype])], ["This prototype"]
+    if rival is not None:
+        images.append(layout.of_prototypes(model, [rival]))
+        names.append(f"Rival {model.names[rival]}")
+    if known:
+        place, label = model.encoded_codebook.prototypes[[prototype]], int(model.codebook.labels[prototype])
+        rows = known.nearest(place, prototype, _NEAREST_CASES, label)
+        images.append(layout.of_rows(known.task.table, rows))
+        names += map(known.described, rows.tolist())
+    together = np.concatenate(images)
+    return Pictures(together, tuple(names), caption=layout.key + " Sand: not known." * bool(np.isnan(together).any()))
 
 
 def case_pictures(

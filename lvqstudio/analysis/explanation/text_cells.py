@@ -30,11 +30,11 @@ class TextCell:
         halfway = (reading.shares(values) + reading.shares(0 * values))[0] / 2
         leanings = values.toarray()[0] * reading.leanings(far - near, halfway)
         labels = int(model.codebook.labels[rival]), int(model.codebook.labels[own])
-        pieces = marked(text, TERMS, reading.places, leanings) if text else (("(empty)", 0.0),)
+        pieces = marked(text, TERMS, reading.places, leanings)
 
         words = words_of(text, TERMS, reading.places)
         names, sizes = list(words), np.sign(push) * shared_out(words, leanings)
         strongest = np.argsort(-sizes, kind="stable")[:_NAMED]
         told = [shown(names[at]) for at in strongest if sizes[at] > _LEAST_NAMED * np.abs(sizes).max()]
-        detail = ", ".join(told) or ("no telling word" if text and not words else "" if text else "empty")
+        detail = ", ".join(told) if words else "no telling word" if text else "empty"
         return cls(f"{title} ({detail})" if detail else title, Passage(title, pieces, labels, model.classes))

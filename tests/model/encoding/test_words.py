@@ -148,11 +148,11 @@ def test_the_text_is_one_push_among_the_columns(model, words):
     pushes = why.waterfall.pushes
     assert len(pushes.values) == 3
     assert pushes.start + pushes.values.sum() == pytest.approx(pushes.end, abs=0.02)
-    assert why.texts[0].text == (" ".join(words) or "(empty)")
+    assert "".join(each.text for each in why.texts) == " ".join(words)
 
 
 def test_words_are_marked_for_and_against_in_each_text_column():
-    frame = FAULTS.assign(remark=faults(seed=3)["note"].where(np.arange(150) % 3 > 0))
+    frame = FAULTS.assign(remark=faults(seed=3)["note"].where(np.arange(150) % 3 < 2))
     model = train(read_frame(frame, class_name="class", feature=["note", "remark"]), recipe("mrslvq"))
     frame.loc[0, ["note", "pressure"]] = "squeal grinding spark", 0
     why = explain(model, read_frame(frame, class_name="class", feature=["note", "remark"]), 0)

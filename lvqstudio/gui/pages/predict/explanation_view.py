@@ -75,13 +75,13 @@ class ExplanationView(QWidget):
             self.tabs.insertTab(0, view, name)
             self.tabs.setCurrentWidget(self.reasons if self._parts_first else view)
 
-    def _show_texts(self, texts: Sequence[Passage]) -> None:
-        """Above the steps, in which each text is one push. A single text needs no title."""
+    def _show_texts(self, texts: Sequence[Passage], is_titled: bool) -> None:
+        """Above the steps, in which each text is one push."""
         self._texts.setVisible(bool(texts))
-        self.texts.show_passages([replace(texts[0], title="")] if len(texts) == 1 else texts)
+        self.texts.show_passages(texts if is_titled else [replace(each, title="") for each in texts])
         font = self.texts.fontMetrics()
         lines = sum(1 + font.horizontalAdvance(each.text[:_MEASURED]) // max(0.8 * self.width(), 1) for each in texts)
-        lines += 2 * len(texts) - 1 if len(texts) > 1 else 0
+        lines += 2 * len(texts) - 1 if is_titled else 0
         self.texts.setFixedHeight(int(min(lines, _MOST_TEXT_LINES)) * font.lineSpacing() + 12)
 
     def show_explanation(self, explanation: Explanation) -> None:
@@ -94,7 +94,9 @@ class ExplanationView(QWidget):
         self.context.setVisible(bool(explanation.context))
         self.advice.setVisible(bool(explanation.advice))
         self._words.show()
-        self._show_texts(explanation.texts)
+        self._show_texts(
+            explanation.texts, bool(explanation.case and len(explanation.case.model.encoding.readings) > 1)
+        )
         if pictures := explanation.pictures:
             self.pictures.show_images(pictures.images, pictures.names, signed=pictures.signed)
             self._pictures.set_caption(pictures.caption)

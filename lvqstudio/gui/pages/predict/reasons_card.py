@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lvqstudio.analysis.explanation.column_curve import ColumnCurve, column_curve
 from lvqstudio.analysis.explanation.explanation import Explanation
+from lvqstudio.analysis.explanation.waterfall import PUSHES_HELP
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import button, combo
 from lvqstudio.gui.widgets.plot_card import PlotCard
@@ -13,10 +14,6 @@ from lvqstudio.plots.charts.column_curve_plot import ColumnCurvePlot
 from lvqstudio.plots.charts.waterfall_plot import WaterfallPlot
 
 _TITLE, _ALL = "Why this class?", "All columns"
-_HELP = (
-    "It starts from how common the class is. Each push is measured from a neutral case, one that would leave the "
-    "probability there. It describes the model, and not a cause."
-)
 _CURVE_HELP = "What the model would say with other values of this column. It describes the model, and not a cause."
 _UNIT_HELP = "Each bar is a part of how much nearer the case is to its unit than to the next."
 
@@ -29,7 +26,7 @@ class ReasonsCard(PlotCard):
             self._views.addWidget(view)
         self.column = combo("Column to vary", "Show this case's probability across the range of one column.")
         self._back = button("Back", lambda: self.column.setCurrentIndex(0), "Show all columns again.", "link")
-        super().__init__(services, self._views, _TITLE, _HELP, self._back, self.column)
+        super().__init__(services, self._views, _TITLE, PUSHES_HELP, self._back, self.column)
         self._explanation: Explanation | None = None
         self._names, self._titles = QStringListModel([_ALL], self), [_ALL]
         self._key = f"column curve {id(self)}"
@@ -77,7 +74,7 @@ class ReasonsCard(PlotCard):
             caption = f"Each {waterfall.noun}’s push, in percentage points."
             can_be_clicked = any(step.part in explanation.columns for step in waterfall.largest)
             hint = " Click one to see its whole range." if can_be_clicked else ""
-            self._turn_to(self.waterfall, _TITLE, _HELP, caption + hint, caption)
+            self._turn_to(self.waterfall, _TITLE, PUSHES_HELP, caption + hint, caption)
         elif explanation.bars:
             self.bars.show_bars(explanation.bars)
             self._turn_to(self.bars, "Why this unit?", _UNIT_HELP, _UNIT_HELP)

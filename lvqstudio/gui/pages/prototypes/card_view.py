@@ -7,8 +7,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QMenu
 
+from lvqstudio.analysis.explanation.pictures import prototype_pictures
 from lvqstudio.analysis.prototypes.card_lines import CardLines
-from lvqstudio.analysis.prototypes.profiles import Profiles, Shape, natural_shape, profiles
+from lvqstudio.analysis.prototypes.images import Pictures
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard, PrototypeSummaries
 from lvqstudio.data.column import Kind
 from lvqstudio.data.summary.columns import cell_text
@@ -34,6 +35,7 @@ _FEATURES_HELP = (
     "thin line nine rows in ten. Categories and codes are shown as shares. Click a line to change its value."
 )
 _CURVES_HELP = "Each panel is one channel, in its own units."
+_PICTURES_HELP = "The prototype, its main rival, and the real cases that are nearest to it."
 _WORDS_HELP = "How much more each word counts for this prototype than for its rivals, against its strongest word."
 
 
@@ -59,10 +61,8 @@ class CardView(PrototypesView):
         self.delete_button = button("Delete", lambda: self._edit(editing.without))
         self.sentence, self.facts = label(wrap=True, scale=1.1), label(muted=True, wrap=True)
         self.flag, self.image = Banner(), Gallery()
-        self.image.setFixedSize(104, 104)
         heading = row(self.name, self.class_button, self.pin_button, self.delete_button, spacing=4)
-        words = row(self.image, column(heading, self.sentence, self.facts, self.flag, STRETCH, spacing=4))
-        words.setStretch(1, 1)
+        words = column(heading, self.sentence, self.facts, self.flag, STRETCH, spacing=4)
         self.features, self.value, self._value_name = FeaturePlot(), ValueEditor(), ElidedLabel(muted=True)
         self.value.setFixedWidth(130)
         self.features.feature_chosen.connect(self._offer_value)
@@ -74,8 +74,10 @@ class CardView(PrototypesView):
         self._curves = PlotCard(services, self.curves, "Its course", _CURVES_HELP)
         self.passages.setAccessibleName("Its most typical documents")
         self._values = split(Qt.Orientation.Vertical, (self._figure, 3), (self._curves, 2))
-        body = split(Qt.Orientation.Horizontal, (self._values, 4), (self._words, 2), (self._passages, 3))
-        for view in (self._words, self._passages):
+        self._image = PlotCard(services, self.image, "As pictures", _PICTURES_HELP)
+        parts = (self._image, 3), (self._values, 4), (self._words, 2), (self._passages, 3)
+        body = split(Qt.Orientation.Horizontal, *parts)
+        for view in (self._image, self._words, self._passages):
             view.hide()
         box = column(card(words), body)
         box.setStretch(1, 1)
@@ -83,9 +85,11 @@ class CardView(PrototypesView):
 
     def show_prototype(self, summaries: PrototypeSummaries) -> None:
         prototype = self.prototype
-        self._services.jobs.start("card", lambda _: (summaries.card(prototype), _images(summaries)), self._show_card)
+        self._services.jobs.start(
+            "card", lambda _: (summaries.card(prototype), prototype_pictures(summaries, prototype)), self._show_card
+        )
 
-    def _show_card(self, result: tuple[PrototypeCard, Profiles | None]) -> None:
+    def _show_card(self, result: tuple[PrototypeCard, Pictures | None]) -> None:
         assert self.summaries
         new, images = result
         old = self.card  # the same feature stays selected while the card is of the same prototype
@@ -104,9 +108,10 @@ class CardView(PrototypesView):
         self.sentence.setText(new.sentence)
         self.facts.setText(" ".join(new.facts))
         self.flag.say(new.flag, "warning")
-        self.image.setVisible(images is not None)
+        self._image.setVisible(images is not None)
         if images:
-            self.image.show_images(images.values[[new.prototype]], ())
+            self.image.show_images(images.images, images.names)
+            self._image.set_caption(images.caption)
         curves = new.cases or new.curves
         self._values.setVisible(bool(curves or new.features))
         self._curves.setVisible(curves is not None)
@@ -184,7 +189,3 @@ class CardView(PrototypesView):
         if self.card and self.name.isModified() and self._card_model is self.run.model:
             self.name.setModified(False)
             self._editor.rename(self.run, self.card.prototype, self.name.text())
-
-
-def _images(summaries: PrototypeSummaries) -> Profiles | None:
-    return profiles(summaries, Shape.IMAGES) if natural_shape(summaries) is Shape.IMAGES else None
