@@ -27,7 +27,7 @@ class TextCell:
         pure = case.with_values(np.array([column]), np.eye(len(reading.intercepts)))
         near, far = model.encoded_codebook.take(np.array([own, rival])).distances(pure)
         values = reading.values(cell)
-        halfway = (reading.shares(values) + reading.shares(0 * values))[0] / 2
+        halfway = np.mean([reading.shares(each)[0] for each in (values, values.with_values(0 * values.data))], axis=0)
         leanings = values.toarray()[0] * reading.leanings(far - near, halfway)
         labels = int(model.codebook.labels[rival]), int(model.codebook.labels[own])
         pieces = marked(text, TERMS, reading.places, leanings)

@@ -67,7 +67,7 @@ class ImageLayout:
             return None
         names = [columns[at].name for at in run]
         rows = np.arange(0, len(cases), ceil(len(cases) / _EXAMPLES) or 1)
-        examples = _cells(cases, names, rows) if isinstance(cases, Table) else cases[np.ix_(rows, run)]
+        examples = _cells(cases, names, rows) if isinstance(cases, Table) else cases[rows][:, run]
         if np.isnan(examples).all():
             return None
         scale = Scale.of(examples)

@@ -131,7 +131,9 @@ class Gallery(PaletteWidget):
         colours = np.where(np.isnan(images), _UNKNOWN, 255 * (1 - images))
         if self._signed is not None:
             values = images[self._signed]
-            inks = np.where(values > 0, *(each.getRgb()[:3] for each in (WARM, COOL)))
+            inks = np.where(
+                values > 0, [WARM.red(), WARM.green(), WARM.blue()], [COOL.red(), COOL.green(), COOL.blue()]
+            )
             colours[self._signed] = 255 + (inks - 255) * np.abs(values) / (np.abs(values).max() or 1)
         return colours
 

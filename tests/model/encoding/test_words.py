@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from lvqstudio.analysis.prototypes.text_columns import ranked_words
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.validation.plans import CrossValidation
 from lvqstudio.catalogue.variants import VARIANTS
+from lvqstudio.cli.commands import lvqstudio
 from lvqstudio.data.column import Kind, Role
 from lvqstudio.data.roles.assignment import without_class
 from lvqstudio.model.encoding.words.reading import fit_reading
@@ -188,3 +190,17 @@ def test_a_damaged_entry_is_refused(model, change, tmp_path):
     path.write_text(json.dumps(document))
     with pytest.raises(InputError):
         load_model(path)
+
+
+def test_the_commands_train_validate_and_compare(tmp_path):
+    def printed(*arguments):
+        result = CliRunner().invoke(lvqstudio, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    FAULTS.to_csv(old := tmp_path / "old.csv", index=False)
+    NEW.rename(columns={"note": "remark"}).to_csv(new := tmp_path / "new.csv", index=False)
+    printed("train", old, "--feature", "note", "-o", saved := tmp_path / "m.lvq.json")
+    assert json.loads(printed("validate", saved, new, "--match", "remark=note", "--json"))["accuracy"] > 0.9
+    compared = printed("compare", old, "--feature", "note", "--folds", "2", "--columns", "numbers=pressure")
+    assert "numbers" in compared

@@ -23,7 +23,7 @@ _PICTURES_HELP = (
     "The pushes are those of Step by step, each at its pixel. A pixel that the model does not use has none."
 )
 _TEXTS_KEY = "Marked words speak for the answer, and underlined ones for its rival."
-_MOST_TEXT_LINES, _MEASURED = 4, 1000
+_MOST_TEXT_LINES, _MEASURED = 6, 1000
 _PASSAGE_KEY = "Marked words speak for the answer, and underlined ones against it."
 
 
