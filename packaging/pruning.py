@@ -31,6 +31,7 @@ _SYSTEM_LIBRARIES = (
 _UNUSED_FILES = (
     r"PySide6/(Qt/)?translations/.*",
     r"PySide6/opengl32sw\.dll",
+    r"(?i)(ucrtbase|api-ms-win-.*)\.dll",  # Windows 10 and later use their own
     rf"PySide6/(Qt/)?plugins/[^/]+/(?!(lib)?({_QT_PLUGINS})\.).*",
     rf"(PySide6/(Qt/lib/)?)?(lib)?Qt6(?!({_QT_LIBRARIES})\.).*",
     rf"PySide6/Qt/lib/Qt(?!({_QT_LIBRARIES})\.).*",

@@ -77,6 +77,7 @@ def test_nothing_in_use_is_pruned():
         ("PySide6/plugins/platforms/qwindows.dll", True),
         ("PySide6/plugins/platforminputcontexts/qtvirtualkeyboardplugin.dll", False),
         ("PySide6/QtGui.pyd", True),
+        ("ucrtbase.dll", False),
     ],
 )
 def test_qt_is_pruned_alike_on_each_system(name, needed):
