@@ -25,7 +25,7 @@ from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.points import Points
 from lvqstudio.errors import InputError
-from lvqstudio.model.batch_prediction import in_pieces
+from lvqstudio.model.batch_prediction import in_pieces, scaler_for
 from lvqstudio.model.calibration import Calibration
 from lvqstudio.model.decision import UNDECIDED_NAME, DecisionRule, Decisions
 from lvqstudio.model.encoding.encoding import Encoding
@@ -209,9 +209,9 @@ class Model:
         """Each row's winning prototype: the nearest, once any offsets are added."""
         codebook, count = self.encoded_codebook, len(table if rows is None else rows)
         is_large = count * max(codebook.prototypes.size, _LEAST_WORK_PER_ROW) >= _WORK_WORTH_COMPILING
-        if not (is_large and self.encoding.is_affine):
+        if not (is_large and (scaler := scaler_for(self.encoding))):
             return self._by_pieces(table, rows, codebook.winners if is_large else codebook.exact_winners)
-        return self._by_pieces(table, rows, partial(codebook.winners, scaling=self.encoding.scaling), scaled=False)
+        return self._by_pieces(table, rows, partial(codebook.winners, scaling=scaler), scaled=False)
 
     def unlike_training(self, table: Table, rows: Indices | None = None) -> Reasons:
         """Which rows are unlike anything in training, and why. The first call may have to measure the limits."""

@@ -5,7 +5,17 @@ import subprocess
 import sys
 import time
 
-IN_PYTHON = ("kohonen", "accuracy", "verdicts", "intervals", "targets", "loading", "beyond_tables", "features")
+IN_PYTHON = (
+    "kohonen",
+    "accuracy",
+    "verdicts",
+    "intervals",
+    "targets",
+    "many_classes",
+    "loading",
+    "beyond_tables",
+    "features",
+)
 IN_THE_WINDOW = ("window", "pages", "sitting")
 
 

@@ -15,6 +15,7 @@ from lvqstudio.data.io.reading import read_table
 from lvqstudio.data.samples import SAMPLES
 from lvqstudio.data.summary.checks import warnings
 from tests.benchmarks.timing import best_seconds as seconds
+from tests.benchmarks.timing import processor_seconds, target
 
 COLUMNS = 20
 DISTINCT_ROWS = 10_000
@@ -96,6 +97,9 @@ def main(folder, rows):
             f"{name:16}{whole:6.2f} s, {whole / bare:.2f} × pandas, {whole / tenth:.1f} × a tenth of the "
             f"rows, {memory}{longest_waits(path)}"
         )
+        if name == "sparse.arff":
+            ours, theirs = partial(read_table, path), partial(pd.read_csv, folder / "bare.csv")
+            target("Sparse ARFF", processor_seconds(ours, 3) / processor_seconds(theirs, 3), "times pandas", most=4)
         path.unlink()
 
     wide = write(folder / "wide.csv", csv_header(20_000), dense_lines(200, 20_000), 200)

@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
 
 from lvqstudio import GMLVQ, LGMLVQ, LVQ1
 from tests.benchmarks import shapes
-from tests.benchmarks.timing import best_seconds, peak_megabytes, python, target, timed
+from tests.benchmarks.timing import best_seconds, peak_megabytes, processor_seconds, python, target, timed
 
 # The time of the folds alone goes to the error stream, and the report to the output.
 ON_CORES = """
@@ -36,9 +37,10 @@ def predicting():
         y, x = frame.pop("class").to_numpy(), np.ascontiguousarray(frame)
         ours = kind(prototypes_per_class=each).fit(x[:5000], y[:5000])
         peer = KNeighborsClassifier(1, algorithm="brute").fit(ours.prototypes_, ours.prototype_labels_.astype(str))
-        ratio = best_seconds(partial(peer.predict, x)) / best_seconds(partial(ours.predict, x))
+        with threadpool_limits(1):  # idle threads spin, which would count against the peer
+            theirs, own = (processor_seconds(partial(each.predict, x), 5) for each in (peer, ours))
         what = f"Predicting 1,000,000 rows, {kind.__name__} with {classes * each} prototypes"
-        target(what, ratio, "times brute-force nearest neighbour", least=2)
+        target(what, theirs / own, "times brute-force nearest neighbour", least=2)
 
 
 def evaluated(cores, path, method):

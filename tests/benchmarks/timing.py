@@ -15,6 +15,17 @@ def timed(action):
     return time.perf_counter() - began, result
 
 
+def processor_seconds(action, repeats=1):
+    """The least of so many tries, on all threads together."""
+
+    def once():
+        began = time.process_time()
+        action()
+        return time.process_time() - began
+
+    return min(once() for _ in range(repeats))
+
+
 def best_seconds(action, repeats=3):
     return min(timed(action)[0] for _ in range(repeats))
 

@@ -19,7 +19,7 @@ from lvqstudio.model import batch_prediction
 from lvqstudio.model.encoding.columns import _shared_matrix as shared_matrix
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.parallel import threads
-from tests.tables import blobs, recipe, table_of
+from tests.tables import blobs, recipe, sample, spectra, table_of
 
 
 @given(
@@ -54,6 +54,17 @@ def test_screening_through_a_steep_spline_names_the_true_winner_or_none(seed, st
     assert (found == codebook.exact_winners(spline(x)))[found >= 0].all()
     assert found[0] == -1
     assert steepness or np.mean(found >= 0) > 0.5
+
+
+@pytest.mark.parametrize("kind", ["categories", "spectra"])
+def test_the_kernel_scales_other_blocks_as_the_encoding_does(kind, monkeypatch):
+    table = sample("penguins") if kind == "categories" else table_of(*spectra())
+    model = train(table, recipe("gmlvq", spectrum="snv" if kind == "spectra" else "none"))
+    assert batch_prediction.scaler_for(model.encoding).spline
+    exact = model.winners(table)
+    monkeypatch.setattr(codebooks, "_SCREENED_ROWS", 1)
+    monkeypatch.setattr("lvqstudio.model.model._WORK_WORTH_COMPILING", 0)
+    np.testing.assert_array_equal(model.winners(table), exact)
 
 
 @pytest.mark.parametrize("name", ["lvq1", "grlvq", "gmlvq", "lgmlvq", "hierarchical"])
