@@ -167,7 +167,8 @@ def _words(view: QWidget, text: str, bold: bool = False) -> QTextDocument:
     document.setDefaultFont(view.font())
     document.setDocumentMargin(2)
     if text:
-        document.setHtml(f"<p style='color: black; font-weight: {'bold' if bold else 'normal'}'>{escape(text)}</p>")
+        style = f"white-space: pre-wrap; color: black; font-weight: {'bold' if bold else 'normal'}"
+        document.setHtml(f"<p style='{style}'>{escape(text)}</p>")
     document.setTextWidth(view.width())
     return document
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from lvqstudio.analysis.lesson.plane import DrawingPlane
 from lvqstudio.catalogue.kinds import DOCUMENTS, SEQUENCES
 from lvqstudio.catalogue.settings import Settings
+from lvqstudio.data.matching.units import name_and_unit
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.codebook import Codebook
@@ -121,7 +122,8 @@ def table_scene(table: Table, progress: Progress) -> Scene:
         drawn = stratified_sample(by_class, MOST_ROWS, np.random.default_rng(0))
     x = dense(encoding.encode(task.table, drawn))
     rows = Dataset(x, task.y[drawn], task.weights[drawn], len(task.classes), encoding.bounds(keep_in_range=True))
-    inputs = tuple(encoding.dimension_names)
+    bare = [name_and_unit(name)[0] for name in encoding.dimension_names]  # the numbers are not in those units
+    inputs = tuple(bare if len(set(bare)) == len(bare) else encoding.dimension_names)
     plane = DrawingPlane.widest(x) if len(inputs) > 2 else DrawingPlane.of_inputs(x, inputs)
     sampled = f"a sample of {len(rows):,} of its " if len(rows) < len(task.rows) else ""
     note = (

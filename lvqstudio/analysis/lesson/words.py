@@ -90,6 +90,13 @@ def formulas(lesson: Lesson, step: LessonStep) -> list[str]:
     return lines
 
 
+def for_wrapping(line: str) -> str:
+    """A line of several formulas then breaks only between them."""
+    if "\n" in line or _SPACE not in line:
+        return line
+    return _SPACE.join(each.replace(" ", "\N{NO-BREAK SPACE}") for each in line.split(_SPACE))
+
+
 def _window(step: LessonStep, window: float) -> str:
     near, far = step.distances[list(step.pair)]
     if not far:
@@ -107,10 +114,11 @@ def _update(step: LessonStep, index: str, prototype: int) -> str:
     rate = f"α{index}" if len(step.before.own_rates) else "α"
     if all(step.shares[each] > 0 for each in step.pair):
         rate = f"ε{rate}"
-    return (
-        f"{w} ← {w} {sign} {rate}(x − {w}) = {old} {sign} {_digits(abs(share))} × ({_vector(step.x)} − {old})"
-        f"{', within its bounds:' if step.is_held(prototype) else ' ='} {new}"
-    )
+    difference, gap = f"({_vector(step.x)} − {old})", " "
+    if 2 < len(step.x) <= _MOST_VALUES:  # one line with all of it could be shown only in tiny letters
+        difference, gap = _vector(step.x - step.path(prototype)[0]), f"\n{_SPACE}"
+    result = f",{gap}within its bounds:" if step.is_held(prototype) else f"{gap}="
+    return f"{w} ← {w} {sign} {rate}(x − {w}) = {old} {sign} {_digits(abs(share))} × {difference}{result} {new}"
 
 
 def _own_rate(step: LessonStep, index: str, prototype: int, cap: float) -> str:

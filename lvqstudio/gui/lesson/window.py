@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow
 from lvqstudio.analysis.lesson.scenes import EXAMPLES, Scene, table_scene
 from lvqstudio.analysis.lesson.slides import Slide
 from lvqstudio.analysis.lesson.steps import Lesson
+from lvqstudio.analysis.lesson.words import for_wrapping
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.errors import InputError
@@ -93,8 +94,8 @@ class LessonWindow(QMainWindow):
     def _lay_out(self) -> None:
         self.plane = PlotCard(self.services, holder(column(self.canvas, self._legend, spacing=0)), "Plane", _PLANE_HELP)
         self.canvas.setAccessibleName("Rows and prototypes on a plane")
-        network = PlotCard(self.services, self.network, "The same as a network", _NETWORK_HELP)
-        pictures = split(Qt.Orientation.Horizontal, (self.plane, 13), (network, 7))
+        self.units = PlotCard(self.services, self.network, "The same as a network", _NETWORK_HELP)
+        pictures = split(Qt.Orientation.Horizontal, (self.plane, 13), (self.units, 7))
         self.formulas.setForegroundRole(QPalette.ColorRole.Link)
         words = card(self.sentence, self.formulas)
         self._side = side = scrolling(holder(column(self.rows, self.rule, STRETCH, margin=4, spacing=16)))
@@ -156,7 +157,11 @@ class LessonWindow(QMainWindow):
         self.plane.retitle(slide.status or "The sheet", _PLANE_HELP)
         width = len(slide.scene.inputs)
         band = "The grey band is the window." if self.player.lesson.has_window else ""
-        self.plane.set_caption(_CUT.format(width, "row" if slide.step else "mean") if width > 2 else band)
+        key = _CUT.format(width, "row" if slide.step else "mean") if width > 2 else band
+        # On screen, these are under both pictures.
+        worked = [slide.sentence, *map(for_wrapping, slide.formulas)] if slide.step else []
+        self.plane.set_caption(key, "\n".join([*worked, key]))
+        self.units.set_caption("", "\n".join(worked))
 
     def _fail(self, error: Exception) -> None:
         self.transport.pause()

@@ -95,7 +95,8 @@ def test_words_and_formulas_agree_with_the_kernel(seed, rule, position):
         free = old[each] + share * (step.x - old[each])
         np.testing.assert_allclose(free.clip(0, 4), new[each], atol=5e-3)
         assert "bounds" in lines[0] or np.allclose(free, new[each], atol=5e-3)
-        expected = [*old[each], abs(share), *step.x, *old[each], *new[each]]
+        difference = [*step.x, *old[each]] if len(step.x) <= 2 else step.x - old[each]
+        expected = [*old[each], abs(share), *difference, *new[each]]
         np.testing.assert_allclose(numbers(lines[0]), expected, atol=1e-3)
 
         if len(learner.own_rates):

@@ -192,3 +192,15 @@ def test_it_follows_the_theme_keeps_its_drawing_and_ends_with_the_main_window(le
     assert not any(job.isRunning() for job in window.services.jobs._alive)
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not isValid(window)
+
+
+def test_formulas_of_four_inputs_are_readable_and_go_into_saved_pictures(lecturer):
+    lecturer.user.open("iris")
+    lecturer.choose(OPEN_TABLE)
+    window = lecturer.window
+    lecturer.pick(window.rule.rules, "LVQ2.1")
+    assert np.count_nonzero(lecturer.keys(Key.Key_N).step.shares) == 2
+    assert window.formulas.font().pixelSize() >= 14
+    for card in (window.plane, window.units):
+        words = card._paper()._caption.toPlainText()
+        assert " ".join(window.formulas.text().split()) in " ".join(words.split())
