@@ -86,7 +86,9 @@ def describe(file: Path, reading: TableOptions, as_json: bool) -> None:
     from lvqstudio.cli.descriptions import print_description
     from lvqstudio.data.summary.describe import describe
 
-    description = describe(read(file, asked=reading))
+    table = read(file, asked=reading)
+    with progress_bar("Summarising"):
+        description = describe(table)
     if as_json:
         say_json(description)
         return
@@ -111,7 +113,8 @@ def train(file: Path, output: Path, reading: TableOptions, roles: RoleOptions, m
     table = read_with_roles(reading, roles, file)
     recipe = method.recipe(table)
     model = train_model(table, recipe).with_fingerprints(recipe.task(table)).with_schema(table)
-    save_model(model, output)
+    with progress_bar("Saving"):  # which first calibrates the probabilities
+        save_model(model, output)
     classes = f"for {len(model.classes)} classes of “{model.class_name}”" if model.has_classes else "with no classes"
     say(f"Saved {output}: {len(model.codebook)} prototypes {classes}.")
 
@@ -166,7 +169,9 @@ def export(model_file: Path, output: Path) -> None:
 
     check_output(output, model_file)
     model = load_model(model_file)
-    for text in export_codebook(model, output):
+    with progress_bar("Exporting"):
+        notes = export_codebook(model, output)
+    for text in notes:
         note(text)
     say(f"Saved {output}: {len(model.codebook)} prototypes.")
 

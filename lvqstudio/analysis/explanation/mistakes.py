@@ -42,7 +42,7 @@ class Explainer:
             assert run.table is not None and run.recipe and run.plan and run.evaluation
             task, tested = Task.of(run.table), run.evaluation.rows[run.evaluation.folds == fold]
             steps = fit(task, run.recipe, training_rows(run.plan, task, tested))
-            self._models[fold] = run_to_end(steps, lambda snapshot: progress(snapshot.progress))
+            self._models[fold] = run_to_end(steps, lambda snapshot: progress(snapshot.share))
         model = self._models[fold]
         if len(self._models) > _MOST_KEPT:
             del self._models[next(iter(self._models))]  # the oldest

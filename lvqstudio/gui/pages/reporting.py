@@ -7,6 +7,7 @@ from lvqstudio.analysis.comparison.results import Comparison
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.gui.services import Services
 from lvqstudio.parallel.progress import Progress
+from lvqstudio.parallel.time_left import untimed
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Report
 from lvqstudio.report.formats import FORMATS, render_report
@@ -19,7 +20,7 @@ def make_report(
     """Ask for a file, and write the run's report to it."""
     stem = Path(run.table.name).stem if run.table is not None else run.model.class_name
     if path := services.dialogs.save("Save report", f"{stem} report", FORMATS):
-        save_report(services, path, lambda progress: build_report(run, progress, comparison, subgroup))
+        save_report(services, path, lambda progress: build_report(run, untimed(progress), comparison, subgroup))
 
 
 def save_report(services: Services, path: Path, build: Callable[[Progress], Report]) -> None:

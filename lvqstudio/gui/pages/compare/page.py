@@ -204,7 +204,12 @@ class ComparePage(QWidget):
     def _set_state(self, state: CompareState | None) -> None:
         self._session.compared = state
         if state:
-            self._jobs.start(_JUDGING, partial(pairwise_tests, state.comparison), partial(self._show, state))
+            self._jobs.start(
+                _JUDGING,
+                partial(pairwise_tests, state.comparison),
+                partial(self._show, state),
+                "Testing the differences",
+            )
         else:
             self._jobs.cancel(_JUDGING)
         self._refresh()
