@@ -1,7 +1,9 @@
 """A finished run's training, epoch by epoch. The same recipe trains the same way, so no run has to keep its frames."""
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from lvqstudio.engine.dataset import Dataset
 from lvqstudio.errors import InputError
 from lvqstudio.model.training.pipeline import prepare
 from lvqstudio.parallel.progress import Progress, run_to_end
+
+Frame = TypeVar("Frame")
 
 
 def final_picture(run: Run) -> TrainingView:
@@ -40,20 +44,30 @@ def can_replay(run: Run) -> bool:
 
 def replay(run: Run, progress: Progress) -> list[TrainingView]:
     """A picture for each point of the run's curves. The last is the run's own."""
-    recipe, last = run.recipe, final_picture(run)
+    last = final_picture(run)
+
+    def picture(monitor: TrainingMonitor) -> TrainingView:
+        monitor.projector.previous = last.map.points
+        return replace(monitor.picture(), curves=last.curves)
+
+    return [*retrained(run, progress, picture)[: len(last.curves.epochs) - 1], last]
+
+
+def retrained(run: Run, progress: Progress, take: Callable[[TrainingMonitor], Frame]) -> list[Frame]:
+    """Train again, and `take` something at each point of the run's curves."""
+    recipe = run.recipe
     assert recipe and run.table is not None
     # A training can start over, so the point at which it was stopped may come round more than once.
     training = run_to_end(
         prepare(recipe.task(run.table), replace(recipe, until=np.inf)), lambda snapshot: progress(snapshot.share)
     )
-    monitor, frames = TrainingMonitor(training), list[TrainingView]()
+    monitor, frames = TrainingMonitor(training), list[Frame]()
     with closing(iter(training)) as snapshots:
         for snapshot in snapshots:
             progress(snapshot.share)
             if monitor.record(None):
-                monitor.projector.previous = last.map.points
                 del frames[len(monitor.points) - 1 :]  # if it has started over
-                frames.append(replace(monitor.picture(), curves=last.curves))
+                frames.append(take(monitor))
             if snapshot.progress == recipe.until and _arrived(monitor, run):
                 break
     if not _arrived(monitor, run):
@@ -61,7 +75,7 @@ def replay(run: Run, progress: Progress) -> list[TrainingView]:
             "This run cannot be replayed: training it again gave another model, as can happen on another computer or "
             "in another version. Press Train to make a run that can be."
         )
-    return [*frames[: len(last.curves.epochs) - 1], last]
+    return frames
 
 
 def _arrived(monitor: TrainingMonitor, run: Run) -> bool:

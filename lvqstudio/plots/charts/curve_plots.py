@@ -41,6 +41,11 @@ class EpochPlot(Plot):
         self._lines[1].setPen(self.line_pen(self.ink, width=1.5, dashed=True))
         self.show_key(list(zip(self._names, (self.accent, self.ink), (False, True), strict=False)))
 
+    def rename(self, names: Sequence[str]) -> None:
+        if names != self._names:
+            self._names = names
+            self.recolour()
+
     def duplicate(self) -> "EpochPlot":
         twin = EpochPlot(self._labels["left"], self._names, self._from_zero)
         if self._values:

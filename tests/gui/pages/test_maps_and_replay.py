@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
@@ -128,3 +130,43 @@ def test_cancelling_a_replay_puts_the_slider_back(user):
     user.window.services.jobs.cancel("replay")
     user.wait(lambda: bar.slider.value() == bar.slider.maximum())
     assert bar.play_button.text() == "Replay"
+
+
+def test_two_of_kohonens_rules_are_set_in_view_and_replayed_side_by_side(user):
+    page = user.open("iris").train
+    user.train("GLVQ")
+    assert not page.form.editors["start"].isVisible()
+    assert not page.live.replay.beside_button.isVisible()
+    user.pick(page.form.method, "LVQ2.1")
+    assert all(page.form.editors[name].isVisible() for name in ("start", "learning_rate", "window"))
+    user.pick(page.form.editors["start"].control, "Random rows")
+    user.train("LVQ2.1")
+    assert "Error rate (%), held out, fold 1 only" in page.live.errors.numbers()().by_name
+    assert page.live.replay.beside_button.isVisible()
+    [other] = page.side_by_side.menu.actions()
+    other.trigger()
+    user.wait(lambda: page.side_by_side.window)
+    window = page.side_by_side.window
+    assert window.cards[0].title.text().endswith("LVQ2.1, from random rows, rate 0.03, window 0.3")
+    user.wait(lambda: window.bar.slider.value())
+    for key in (Qt.Key.Key_Home, Qt.Key.Key_Right):
+        user.qtbot.keyClick(window.bar.slider, key)
+    assert all(card.caption.text().startswith("Epoch 1:") for card in window.cards)
+    window.close()
+    assert page.side_by_side.window is None
+
+
+def test_long_work_says_how_long_it_will_take(user, monkeypatch):
+    monkeypatch.setattr("lvqstudio.parallel.time_left._QUIET_SECONDS", 0)
+    status, jobs = user.window.status, user.window.services.jobs
+
+    def work(progress):
+        began = time.monotonic()
+        while True:
+            progress((time.monotonic() - began) / 600)
+            time.sleep(0.002)
+
+    jobs.start("long", work, print, "Working")
+    user.wait(lambda: status.time.text().endswith("min left"))
+    user.click(status.cancel)
+    user.wait(lambda: jobs.idle and not status.time.isVisible())

@@ -13,6 +13,7 @@ from lvqstudio.analysis.runs.idle import idle_remark
 from lvqstudio.analysis.runs.monitoring import TrainingView
 from lvqstudio.analysis.runs.replay import final_picture
 from lvqstudio.analysis.runs.run import Run
+from lvqstudio.analysis.validation.plans import Plan, Split, WholeModel
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Role
 from lvqstudio.data.limits import MAX_CLASSES
@@ -28,6 +29,7 @@ from lvqstudio.gui.pages.train.choosers import PlanChooser, StartChooser
 from lvqstudio.gui.pages.train.controls import Controls
 from lvqstudio.gui.pages.train.live_view import LiveView
 from lvqstudio.gui.pages.train.settings_form import SettingsForm
+from lvqstudio.gui.pages.train.side_by_side import SideBySide
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Session
 from lvqstudio.gui.widgets.banner import Banner
@@ -110,6 +112,8 @@ class TrainPage(QWidget):
         trainer.updated.connect(self._show_update)
         trainer.failed.connect(self._show_failure)
         self.live.replay.failed.connect(lambda error: show_error(self.problem, error))
+        self.side_by_side = SideBySide(self, services, session, self.live.replay.beside_button)
+        self.side_by_side.failed.connect(lambda error: show_error(self.problem, error))
         self._settings_changed()
         self.controls.refresh(self._session.data is not None)
         self._show_selected()
@@ -137,6 +141,7 @@ class TrainPage(QWidget):
             typing.interpretText()  # a shortcut starts training without taking the focus away
         self.problem.say("")
         self._close_matching()
+        self._name_error_lines(self.plan.test())
         self._trainer.start(self.request(), paused)
         self.started.emit()
 
@@ -258,6 +263,7 @@ class TrainPage(QWidget):
             hint = "Press Train, and watch the prototypes learn." if has_data else "Open a table to train on."
             self.live.clear(hint, self._has_classes)
             return
+        self._name_error_lines(run.plan)
         if run.picture:
             self._show_final(run, run.picture)
         elif self._final and self._final.curves is run.curves:
@@ -276,6 +282,16 @@ class TrainPage(QWidget):
             self.live.show_picture(picture)
         self.live.show_instead_of_curves(idle_remark(run))
         self.live.show_evaluation(run.evaluation, "This run was stopped before it was tested.")
+
+    def _name_error_lines(self, test: Plan | Path | None) -> None:
+        """Of a cross-validation, only the first fold trains alongside."""
+        if isinstance(test, Path) or (isinstance(test, WholeModel) and test.table is not None):
+            held_out = ["test file"]
+        elif test is None or isinstance(test, WholeModel):
+            held_out = []
+        else:
+            held_out = ["held out" if isinstance(test, Split) else "held out, fold 1 only"]
+        self.live.errors.rename(["training", *held_out])
 
     def _offer_replay(self, run: Run | None) -> None:
         self.live.replay.set_run(run)

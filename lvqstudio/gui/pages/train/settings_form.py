@@ -20,6 +20,9 @@ from lvqstudio.gui.widgets.number_box import NumberBox
 
 SEEDS = NumberRange(0, 2**31 - 1, whole=True)
 _NEED_CLASSES = {"class_weights", "costs", "fine_tuning", "fine_learning_rate", "window", "epsilon"}
+# Kohonen's rules differ mainly in these, so there they are not under Advanced.
+_KOHONEN_SETTINGS = ("start", "learning_rate", "window")
+_START_HINT = "Cluster centres leave a rule little to do. To watch it at work, start from random rows."
 _SEED_HELP = "The same seed gives the same model and the same folds."
 
 
@@ -38,12 +41,13 @@ class SettingsForm(QWidget):
             self.method.addItem(variant.title, variant.name)
         self._summary = label(muted=True, wrap=True)
         self._basic, self.advanced = form_layout(), form_layout()
-        self.editors = dict[str, Editor]()
+        self._forms = dict[Editor, QFormLayout]()
+        self._usual = dict[str, Editor]()
         for name, setting in SETTINGS.items():
-            editor = self.editors[name] = Editor(setting)
-            add_row(self._form_of(editor), setting.label, editor, setting.help)
-            editor.edited.connect(partial(self._edit, name))
+            self._usual[name] = self._add_editor(name, self.advanced if setting.advanced else self._basic)
             yield
+        self._in_view = {name: self._add_editor(name, self._basic) for name in _KOHONEN_SETTINGS}
+        self._hint = label(_START_HINT, muted=True, wrap=True)
         self.seed = NumberBox(SEEDS)
         add_row(self.advanced, "Seed", self.seed, _SEED_HELP)
         self.advanced_button = button("Advanced", style="link")
@@ -51,8 +55,8 @@ class SettingsForm(QWidget):
         self._reset = button("Reset", self._forget_edits, "Go back to the default settings.", "link")
         self._advanced_box = holder(self.advanced)
         toggles = row(self.advanced_button, STRETCH, self._reset)
-        parts = label("Method", bold=True), self.method, self._summary, self._basic, toggles, self._advanced_box
-        self.setLayout(column(*parts, spacing=6))
+        parts = label("Method", bold=True), self.method, self._summary, self._basic, self._hint
+        self.setLayout(column(*parts, toggles, self._advanced_box, spacing=6))
         yield
         self.advanced_button.toggled.connect(self._refresh)
         self.method.currentIndexChanged.connect(self._refresh)
@@ -62,6 +66,15 @@ class SettingsForm(QWidget):
     @property
     def variant(self) -> Variant:
         return VARIANTS[self.method.currentData()]
+
+    @property
+    def editors(self) -> dict[str, Editor]:
+        """Each setting's editor under the chosen method."""
+        return self._usual | self._in_view if self._is_kohonen else self._usual
+
+    @property
+    def _is_kohonen(self) -> bool:
+        return self.variant.is_online and not self.variant.model_kind.has_grid
 
     def needed_width(self) -> int:
         """Room for the longest name and a control, whichever settings are shown."""
@@ -115,8 +128,12 @@ class SettingsForm(QWidget):
         classless = len(self._classes) < 2 and not self.variant.needs_classes
         return self.variant.uses_on(self._kind) - (_NEED_CLASSES if classless else set())
 
-    def _form_of(self, editor: Editor) -> QFormLayout:
-        return self.advanced if editor.setting.advanced else self._basic
+    def _add_editor(self, name: str, form: QFormLayout) -> Editor:
+        editor = Editor(SETTINGS[name])
+        add_row(form, editor.setting.label, editor, editor.setting.help)
+        editor.edited.connect(partial(self._edit, name))
+        self._forms[editor] = form
+        return editor
 
     def _edit(self, name: str, value: Any) -> None:
         self._edits[name] = value
@@ -130,8 +147,12 @@ class SettingsForm(QWidget):
     def _refresh(self) -> None:
         variant, settings, expanded = self.variant, self.settings(), self.advanced_button.isChecked()
         self._summary.setText(variant.summary)
-        for name, editor in self.editors.items():
-            self._form_of(editor).setRowVisible(editor, name in self._in_use())
+        editors, in_use = self.editors, self._in_use()
+        shown = {editors[name] for name in in_use}
+        for editor, form in self._forms.items():
+            form.setRowVisible(editor, editor in shown)
+        self._hint.setVisible(self._is_kohonen)
+        for name, editor in editors.items():
             editor.classes = self._classes
             editor.show_value(getattr(settings, name))
         self.advanced_button.setIcon(icon("chevron-down" if expanded else "chevron-right"))
