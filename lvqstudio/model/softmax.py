@@ -79,7 +79,7 @@ class HeldOutDistances:
         self._unit = float(np.sort(sizes)[int(0.9 * len(sizes))] or sizes.max() or 1) if len(sizes) else 1.0
         # One row that lies far out on the wrong side would otherwise flatten all probabilities.
         margins /= np.maximum(self._unit, sizes / _WILD_MARGIN)
-        self._margins = margins.clip(max=_FARTHEST).astype(self._type, copy=False)
+        self._margins: Floats = margins.clip(max=_FARTHEST).astype(self._type, copy=False)
         # As in Platt scaling, one row's worth of doubt keeps a perfect score from claiming certainty.
         doubt = 1 / (len(truth) + 2)
         labels, targets = np.append(rivals, truth), np.append(doubt * self._weights, (1 - doubt) * self._weights)

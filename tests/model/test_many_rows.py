@@ -58,7 +58,7 @@ def test_screening_through_a_steep_spline_names_the_true_winner_or_none(seed, st
 
 @pytest.mark.parametrize("kind", ["categories", "spectra"])
 def test_the_kernel_scales_other_blocks_as_the_encoding_does(kind, monkeypatch):
-    table = sample("penguins") if kind == "categories" else table_of(*spectra())
+    table = sample("penguins") if kind == "categories" else spectra()
     model = train(table, recipe("gmlvq", spectrum="snv" if kind == "spectra" else "none"))
     assert batch_prediction.scaler_for(model.encoding).spline
     exact = model.winners(table)

@@ -49,7 +49,8 @@ def clear_winners(
         farthest += float(added.max()) / (stretch or 1)
     offsets[members < 0] = np.inf
     tolerance = _ROUNDING * (width + 4) * (stretch or 1)
-    dimensions, pieces = np.zeros(0, np.intp), np.zeros((0, 0, 4))
+    dimensions = np.zeros(0, np.intp)
+    pieces: Floats = np.zeros((0, 0, 4))
     if spline:
         knots, heights, slopes = spline.spline.knots, spline.spline.heights, spline.spline.slopes
         dimensions, pieces = spline.dimensions, np.stack([knots[:-1], np.diff(knots, axis=0), slopes, heights[:-1]]).T
