@@ -142,8 +142,3 @@ class TrainingRows:
         else:
             distances = metric.distances(dense(x), self.x)[0]
         return self.sample[np.lexsort((distances, self.y != label))[:count]]
-
-    def similar(self, x: Points, prototype: int, count: int, implied: int = -1) -> list[str]:
-        """The names of the nearest rows. The `implied` class goes unsaid."""
-        rows = self.nearest(x, prototype, count).tolist()
-        return [self.name(row) if self.task.y[row] == implied else self.described(row) for row in rows]
