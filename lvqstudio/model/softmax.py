@@ -1,6 +1,7 @@
 """From each class's distance to its probability, and fitting that rule to held-out rows."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -67,7 +68,7 @@ class HeldOutDistances:
         is_possible = np.isfinite(class_distances[np.arange(len(truth)), truth])  # a class may have no prototype
         truth, weights, rows = truth[is_possible], weights[is_possible], np.arange(is_possible.sum())
         margins = _margins(np.array(class_distances[is_possible].T, float, order="C"), of_logarithms)
-        self._type = np.float32 if len(margins) >= _MANY_CLASSES else np.float64
+        self._type: type[np.floating[Any]] = np.float32 if len(margins) >= _MANY_CLASSES else np.float64
         is_barred = ~np.isfinite(margins)
         self._barred = np.nonzero(is_barred)
         self._weights = weights * (weights.sum() / (weights @ weights or 1))  # as many as really count

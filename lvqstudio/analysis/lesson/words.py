@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from lvqstudio.analysis.lesson.steps import Lesson, LessonStep
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.engine.arrays import Floats
@@ -116,7 +118,8 @@ def _update(step: LessonStep, index: str, prototype: int) -> str:
         rate = f"ε{rate}"
     difference, gap = f"({_vector(step.x)} − {old})", " "
     if 2 < len(step.x) <= _MOST_VALUES:  # one line with all of it could be shown only in tiny letters
-        difference, gap = _vector(step.x - step.path(prototype)[0]), f"\n{_SPACE}"
+        difference = _vector(step.x - step.path(prototype)[0])
+        gap = f"\n{_SPACE}" if np.count_nonzero(step.shares) == 1 else " "  # if there is room for another line
     result = f",{gap}within its bounds:" if step.is_held(prototype) else f"{gap}="
     return f"{w} ← {w} {sign} {rate}(x − {w}) = {old} {sign} {_digits(abs(share))} × {difference}{result} {new}"
 
