@@ -63,7 +63,7 @@ def test_small_classes_imbalance_and_rows_without_a_class():
     table = table_with(np.array(["a"] * 280 + ["b"] * 15 + ["c"] * 2 + [None] * 3, object))
     small, imbalance, unlabelled = notes = warnings(table)
     assert "“c” has fewer than 5 rows" in small.text
-    assert "94.3%" in imbalance.text
+    assert "94.3\N{NO-BREAK SPACE}%" in imbalance.text
     assert choice(notes, "Leave out").edit(table).class_column.levels == ("a", "b")
     assert len(unlabelled.choices[0].edit(table)) == 297
 
