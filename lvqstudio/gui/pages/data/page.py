@@ -28,6 +28,7 @@ from lvqstudio.gui.pages.data.row_meaning import RowMeaning
 from lvqstudio.gui.pages.data.step_dialog import ColumnForm, ask
 from lvqstudio.gui.pages.data.step_list import StepList
 from lvqstudio.gui.pages.data.table_views import TableViews
+from lvqstudio.gui.pages.data.window_dialog import WindowDialog
 from lvqstudio.gui.pages.leave_out import leave_out_button
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.session import Highlight, Session
@@ -116,6 +117,7 @@ class DataPage(QStackedWidget):
             ("Turn the table: cases are in columns", self._editing.turn),
             ("Keep rows…", partial(self._ask, KeepDialog)),
             ("Derive a column…", partial(self._ask, DeriveDialog)),
+            ("Cut recordings into windows…", partial(self._ask, WindowDialog)),
         ]
         self.prepare_button = menu_button("Prepare", changes, "Join, turn or filter the table, or add a column.")
         self.undo_button = button("Undo", self._session.undo, "Take back the last change to the table.")
