@@ -55,6 +55,8 @@ def test_a_wild_row_is_noted_and_then_marked_at_the_edge_of_the_map(user, tmp_pa
     )
     workspace = user.open(path)
     assert any("“dose” is 9999 in row 5" in each.message.text() for each in workspace.data.notes.findChildren(Banner))
+    user.select(workspace.data.columns.view, 0)  # the page opens on the column that tells most
+    user.settle()
     assert len(workspace.data.views.histogram.wild.item.data) == len(workspace.data.views.scatter.wild.item.data) == 1
     user.train("k-nearest neighbours")
     user.go_to(page := workspace.prototypes)
