@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+FOLDER = Path(str(files("lvqstudio.resources") / "samples"))
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -11,10 +13,11 @@ class Sample:
     line: str
     credit: str
     file_name: str
+    validation_name: str = ""  # of a file with later cases, for an external validation
 
     @property
     def path(self) -> Path:
-        return Path(str(files("lvqstudio.resources") / "samples" / self.file_name))
+        return FOLDER / self.file_name
 
 
 SAMPLES = (
@@ -66,4 +69,18 @@ SAMPLES = (
         "D. Kotzias, M. Denil, N. de Freitas and P. Smyth, through the UCI repository. CC BY 4.0.",
         "phone-reviews.csv",
     ),
+    Sample(
+        "Field workbook",
+        "Two seasons of raw penguin records, for the manual's worked study.",
+        "K. B. Gorman and Palmer Station LTER; A. Horst, A. Hill and K. Gorman. CC0.",
+        "penguins-2007-2008.xlsx",
+        "penguins-2009.xlsx",
+    ),
 )
+
+
+def validation_file(source: object) -> Path | None:
+    """The file to validate on, if the source is a sample that comes with one."""
+    return next(
+        (FOLDER / each.validation_name for each in SAMPLES if each.validation_name and each.path == source), None
+    )

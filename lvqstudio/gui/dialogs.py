@@ -8,6 +8,7 @@ from typing import Literal
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
+from lvqstudio.data import samples
 from lvqstudio.gui.widgets.basics import tip
 
 _Button = QMessageBox.StandardButton
@@ -25,9 +26,12 @@ class Dialogs:
     def __init__(self, parent: QWidget, preferences: QSettings) -> None:
         self._parent, self._preferences = parent, preferences
 
-    def open(self, title: str, kind: str, suffixes: Iterable[str]) -> Path | None:
+    def open(self, title: str, kind: str, suffixes: Iterable[str], suggested: Path | None = None) -> Path | None:
         dialog = self._dialog(title, [f"{kind} ({' '.join(f'*{suffix}' for suffix in suffixes)})", "All files (*)"])
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        if suggested:
+            dialog.setDirectory(str(suggested.parent))
+            dialog.selectFile(suggested.name)
         return self._ask(dialog)
 
     def folder(self, title: str) -> Path | None:
@@ -98,6 +102,6 @@ class Dialogs:
     def _ask(self, dialog: QFileDialog) -> Path | None:
         path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
         dialog.deleteLater()
-        if path:
+        if path and path.parent != samples.FOLDER:  # nothing should be saved among the program's files
             self._preferences.setValue("folder", str(path.parent))
         return path

@@ -11,8 +11,10 @@ from lvqstudio.data.sequences import gathered
 from lvqstudio.data.summary.checks import warnings
 from lvqstudio.data.table import SequenceLayout
 
+TIDY = [sample for sample in SAMPLES if not sample.validation_name]  # the worked study begins with a raw one
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.title)
+
+@pytest.mark.parametrize("sample", TIDY, ids=lambda sample: sample.title)
 def test_a_sample_opens_as_its_kind_with_no_doubts_and_is_credited(sample):
     table = read_table(sample.path)
     role = {"vowels": Role.SEQUENCE, "phone-reviews": Role.TEXT}.get(sample.path.stem, Role.FEATURE)

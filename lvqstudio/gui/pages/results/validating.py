@@ -13,6 +13,7 @@ from lvqstudio.data.io.extensions import EXTENSIONS
 from lvqstudio.data.matching.later_file import LaterFile
 from lvqstudio.data.matching.matching import Matching
 from lvqstudio.data.preparation.join import Join
+from lvqstudio.data.samples import validation_file
 from lvqstudio.gui.background.jobs import ReportProgress
 from lvqstudio.gui.faults import show_error
 from lvqstudio.gui.pages.matching.view import MatchView
@@ -58,7 +59,11 @@ class Validator(QObject):
         session.selection_changed.connect(self._follow_selection)
 
     def choose_file(self) -> None:
-        if path := self._services.dialogs.open("Choose a file whose classes are known", "Tables", EXTENSIONS):
+        data = self._session.selected and self._session.selected.data
+        suggested = validation_file(data.source) if data else None
+        if path := self._services.dialogs.open(
+            "Choose a file whose classes are known", "Tables", EXTENSIONS, suggested
+        ):
             self.take(path)
 
     def choose_folder(self) -> None:
