@@ -146,7 +146,7 @@ class Plot(PaletteWidget):
             pitch = max(length / max(len(ticks), 1), 1)
             widest = max((font.horizontalAdvance(text) for _, text in ticks), default=0) + 8
             wanted = widest if is_figure() else min(widest, 14 * font.averageCharWidth())
-            step = math.ceil((wanted if across else font.height() - 2) / pitch)
+            step = max(math.ceil((wanted if across else font.height() - 2) / pitch), 1)
             room = int(step * pitch - 6) if across else name_room(widest, self.view.width(), 0.35)
             shown = [(at, fitted(font, text, room, Qt.TextElideMode.ElideRight)) for at, text in ticks[::step]]
             if axis.named and step > 1:

@@ -32,7 +32,7 @@ def is_model_file(path: AnyPath) -> bool:
 
 def refuse_overwriting(output: AnyPath, *inputs: AnyPath | None) -> None:
     """Refuse an output that is one of the inputs, lies inside one, is read-only or has a reserved name."""
-    _refuse_reserved(output)
+    refuse_reserved(output)
     with _write_errors(output):
         if not Path(output).exists():
             return
@@ -42,7 +42,7 @@ def refuse_overwriting(output: AnyPath, *inputs: AnyPath | None) -> None:
     _refuse_read_only(output)
 
 
-def _refuse_reserved(path: AnyPath) -> None:
+def refuse_reserved(path: AnyPath) -> None:
     """Windows takes con.csv for the console, and a:b.csv for a hidden part of the file a."""
     if not _ON_WINDOWS:
         return
@@ -120,7 +120,7 @@ def write_pair(path: AnyPath, write: Write, companion: AnyPath, write_companion:
 @contextmanager
 def _temporary_beside(path: AnyPath) -> Iterator[tuple[Path, Path]]:
     """The resolved path, and an unused name in its folder, which is deleted afterwards."""
-    _refuse_reserved(path)
+    refuse_reserved(path)
     with _write_errors(path):
         target = Path(path).resolve()
         if target.exists() and not target.is_file():

@@ -24,8 +24,20 @@ TABLES = {
     ("table", "algorithm", "values", "said", "unsaid"),
     [
         ("notes", "grlvq", {}, ["60 documents", "TF-IDF", "by 10", "divided by 5", "square root"], ["standardised"]),
-        ("notes", "gmlvq", {"class_weights": "equal"}, ["vocabulary with its"], ["slope was multiplied", "square root", "selec"]),
-        ("notes", "lvq1", {"terms": "pairs"}, ["pairs of successive", "cosine"], ["slope was multiplied", "square root"]),
+        (
+            "notes",
+            "gmlvq",
+            {"class_weights": "equal"},
+            ["vocabulary with its"],
+            ["slope was multiplied", "square root", "selec"],
+        ),
+        (
+            "notes",
+            "lvq1",
+            {"terms": "pairs"},
+            ["pairs of successive", "cosine"],
+            ["slope was multiplied", "square root"],
+        ),
         (
             "takes",
             "glvq",

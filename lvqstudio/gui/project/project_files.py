@@ -15,6 +15,7 @@ from lvqstudio.gui.services import SAVING, Services
 from lvqstudio.gui.widgets.banner import Banner
 from lvqstudio.gui.workspace.stack import WorkspaceStack
 from lvqstudio.parallel.progress import Progress
+from lvqstudio.storage.files import refuse_reserved
 
 if TYPE_CHECKING:
     from lvqstudio.study.project import Project
@@ -112,6 +113,11 @@ class ProjectFiles(QObject):
         from lvqstudio.study.project import save_project
 
         if not (workspace := self._stack.workspace):
+            return
+        try:
+            refuse_reserved(path)  # such a name cannot even be resolved
+        except InputError as error:
+            self._services.banner.say(str(error), "error", [("Save as…", self.save_as)])
             return
         project, revision = workspace.session.project(), self._revision
         checksums, place = self._checksums, path.resolve()

@@ -76,8 +76,9 @@ def test_a_project_is_saved_closed_and_reopened_without_its_table(user, tmp_path
     user.train("GMLVQ")
     user.go_to(workspace.results)
     headline = workspace.results.headline.text()
-    save_as(user, path := tmp_path / "<b>[*] study.lvqproj")
-    assert user.window.windowHandle().title() == "<b>[*] study – LVQ Studio"
+    name = "[1] study" if os.name == "nt" else "<b>[*] study"  # Windows allows neither < nor *
+    save_as(user, path := tmp_path / f"{name}.lvqproj")
+    assert user.window.windowHandle().title() == f"{name} – LVQ Studio"
 
     file_menu(user, "New project")
     assert (user.workspace, user.window.start_page.isVisible()) == (None, True)

@@ -2,8 +2,8 @@
 
 import os
 import random
-import traceback
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -66,7 +66,8 @@ def save_and_reopen(user, path):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("LVQSTUDIO_RANDOM_SEEDS", "2"))))
 def test_random_use(user, tmp_path, monkeypatch, seed):
     rng, faults, fired = random.Random(seed), [], Counter()
-    monkeypatch.setattr(traceback, "format_exception", lambda error: faults.append(error) or [])
+    noting = SimpleNamespace(format_exception=lambda error: faults.append(error) or [])
+    monkeypatch.setattr("lvqstudio.gui.faults.traceback", noting)
     monkeypatch.setattr(user.window.services.dialogs, "open", lambda *_: tmp_path / "t.csv")
     monkeypatch.setattr(
         user.window.services.dialogs,
