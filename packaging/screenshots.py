@@ -13,8 +13,11 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 from sklearn.cluster import KMeans
 
+from lvqstudio.data.column import Role
+from lvqstudio.data.preparation.steps import ChooseClass, RenameLabels
+from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.roles.case_kinds import ReadAsDocuments, ReadAsSequences
-from lvqstudio.data.samples import SAMPLES
+from lvqstudio.data.samples import FOLDER, SAMPLES
 from lvqstudio.gui.shell.main_window import MainWindow
 
 if TYPE_CHECKING:
@@ -56,7 +59,7 @@ def pen_strokes(rng: np.random.Generator) -> pd.DataFrame:
         up = 1 - turn / np.pi if shape == "zigzag" else np.cos(turn)
         path = rng.normal(20, 2.5) * np.array([across, up]) + rng.normal(0, 0.7, (2, len(turn))).cumsum(axis=1)
         channels = dict(zip(("side (mm)", "height (mm)"), path.round(1), strict=True))
-        parts.append(pd.DataFrame({"stroke": f"s{number + 1}", "frame": range(len(turn)), **channels, "shape": shape}))
+        parts.append(pd.DataFrame({"stroke": f"s{number + 1}", "time": range(len(turn)), **channels, "shape": shape}))
     return pd.concat(parts)
 
 
@@ -124,13 +127,32 @@ def take_first_analysis(studio: Studio) -> None:
     studio.take("predict")
 
 
+def take_worked_study(studio: Studio) -> None:
+    workspace = studio.open(PATHS["Field workbook"])
+    data = workspace.session.data
+    assert data
+    ignored = ("studyName", "Region", "Island", "Stage", "Clutch Completion", "Delta 15 N (o/oo)", "Delta 13 C (o/oo)")
+    short_names = {name: name.split()[0] for name in data.table.by_name["Species"].levels}
+    for step in (ChooseClass("Sex"), SetRole(ignored, Role.IGNORED), RenameLabels("Species", short_names)):
+        data = data.apply(step)
+    workspace.session.set_data(data)
+    studio.train(then=workspace.results)
+    workspace.results.validator.take(FOLDER / "penguins-2009.xlsx")
+    studio.take("validation")
+
+
+def take_spectra(studio: Studio) -> None:
+    studio.open(PATHS["Meat spectra"])
+    studio.take("spectra")
+
+
 def take_closer_looks(studio: Studio) -> None:
     workspace = studio.open(PATHS["Breast cancer"])
     studio.train(then=workspace.prototypes)
     workspace.prototypes.tabs.setCurrentWidget(workspace.prototypes.relevances)
     studio.settle()
     workspace.prototypes.relevances.measure_button.click()
-    studio.take("what-matters")
+    studio.take("importance")
     workspace.show_page(workspace.compare)
     workspace.compare.start()
     studio.take("compare")
@@ -149,7 +171,7 @@ def take_made_up(studio: Studio, folder: Path) -> None:
     rng = np.random.default_rng(0)
     for name, file, frame, step in (
         ("documents", "notes.csv", clinic_notes(rng), ReadAsDocuments(("note",))),
-        ("sequences", "strokes.csv", pen_strokes(rng), ReadAsSequences("stroke", "frame")),
+        ("sequences", "strokes.csv", pen_strokes(rng), ReadAsSequences("stroke", "time")),
     ):
         frame.to_csv(folder / file, index=False)
         workspace = studio.open(folder / file)
@@ -180,6 +202,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         studio = Studio(Path(folder))
         take_first_analysis(studio)
+        take_worked_study(studio)
+        take_spectra(studio)
         take_closer_looks(studio)
         take_made_up(studio, Path(folder))
         take_lesson(studio)

@@ -25,7 +25,7 @@ def values(setting: Setting) -> str:
     defaults = [as_text(setting, getattr(Settings(), setting.name))]
     own = {each.title: each.defaults[setting.name] for each in VARIANTS.values() if setting.name in each.defaults}
     for value in dict.fromkeys(own.values()):
-        defaults.append(f"{value:g} for {joined(title for title in own if own[title] == value)}")
+        defaults.append(f"{as_text(setting, value)} for {joined(title for title in own if own[title] == value)}")
     return f"{allowed[0].upper()}{allowed[1:]}. Default: {'; '.join(defaults)}."
 
 

@@ -46,7 +46,7 @@ STARTS = {
     "random_rows": "Random rows",
     "proportional_rows": "Rows, by class size",
     "safe_rows": "Clear-cut rows",
-    "farthest_first": "Rows far apart",
+    "farthest_first": "Farthest first",
     "first_rows": "First rows",
     "random_positions": "Random positions",
 }
@@ -92,7 +92,7 @@ class Settings:
     class_weights: str | Mapping[str, float] | None = declare(
         None,
         "Class weights",
-        PerClass(OneOf({"equal": "Every row alike", "balanced": "Every class alike"}), NumberRange(1e-6, 1e6)),
+        PerClass(OneOf({"equal": "Unweighted", "balanced": "Balanced"}), NumberRange(1e-6, 1e6)),
         "How much the rows of each class count in training. With balanced, a rare class counts as much as a "
         "common one. With auto, rows count alike unless a class would then hardly ever be found; on documents, "
         "the methods with a cost function go halfway to balanced.",
@@ -140,7 +140,7 @@ class Settings:
     terms: str = declare(
         "words",
         "Terms",
-        OneOf({"words": "Words", "pairs": "Words and pairs", "characters": "Runs of letters"}),
+        OneOf({"words": "Words", "pairs": "Words and pairs", "characters": "Character n-grams"}),
         "What is counted in a document. Chinese, Japanese, Korean and Thai are always counted in runs of one and two "
         "characters. Runs of three and four letters suit misspelt text and long compound words.",
         advanced=False,
@@ -149,7 +149,7 @@ class Settings:
         None,
         "Learn from",
         OneOf(REPRESENTATIONS),
-        "What is compared of a sequence: its course in time, by time warping, or summary features such as its level, "
+        "What is compared of a sequence: its time course, by time warping, or summary features such as its level, "
         "spread and energy by frequency. The basic ones leave out peaks, curvature and autocorrelation at each scale. "
         "Normalising removes each sequence's own level and spread. With auto, Automatic "
         "tries them all, a method that learns a distance takes the features, and any other the values.",

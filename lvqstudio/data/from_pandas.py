@@ -83,5 +83,7 @@ def _numeric(name: str, values: NDArray[Any]) -> Column:
     if values.dtype not in (np.float32, np.float64):
         values = values.astype(float)
     if np.isinf(values).any():
-        raise InputError(f"Column “{name}” holds infinity (inf). Replace it with a number, or with NaN for a gap.")
+        raise InputError(
+            f"Column “{name}” holds infinity (inf). Replace it with a number, or with NaN if it is missing."
+        )
     return Column(name, Kind.NUMERIC, values)

@@ -149,7 +149,7 @@ def of_plane(view: PlaneView, classes: Sequence[str], axes: Sequence[Axis], to_s
 
 def of_grid(picture: GridPicture) -> Table:
     across, down = picture.lattice.places.T
-    parts: list[tuple[str, ArrayLike]] = [("Unit", 1 + np.arange(len(across))), ("Across", across), ("Down", down)]
+    parts: list[tuple[str, ArrayLike]] = [("Unit", 1 + np.arange(len(across))), ("X", across), ("Y", down)]
     parts += [(plane.title or "Value", plane.values) for plane in picture.planes]
     if picture.labels is not None:
         parts.append(("Class", np.array(picture.classes)[picture.labels]))

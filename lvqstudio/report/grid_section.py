@@ -26,12 +26,12 @@ def grid_section(run: Run, summaries: PrototypeSummaries) -> Iterator[Element]:
         said += f" {grids.quality}"
     yield Paragraph(said, leads=True)
     if summaries.known:
-        yield single_figure(_figure("Where cases land (hits)", grids.hits()))
-    yield single_figure(_figure("Columns (component planes)", grids.columns()))
+        yield single_figure(_figure("Hit map", grids.hits()))
+    yield single_figure(_figure("Component planes", grids.columns()))
 
 
 def distances_figure(run: Run, summaries: PrototypeSummaries) -> Figure:
-    return _figure("Distances (U-matrix)", SomGrids.of(run, summaries).distances(), 260)
+    return _figure("U-matrix", SomGrids.of(run, summaries).distances(), 260)
 
 
 def _figure(title: str, picture: GridPicture, tallest: float = 330) -> Figure:

@@ -232,7 +232,7 @@ def _importance(run: Run) -> Iterator[Element]:
         yield Heading("The learned distance", 3)
         yield single_figure(_bars(f"Relevance of each {noun}", relevances.relevance_help(noun), weights))
     for title, grid in (
-        ("What matters for each class (%)", relevances.by_class(run.model)),
+        ("Relevances of each class (%)", relevances.by_class(run.model)),
         ("The relevance matrix (%)", relevances.matrix(run.model)),
     ):
         if grid:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from lvqstudio.analysis.projection.projection import (
-    SPREAD_AT_RANDOM,
+    JITTER,
     PlaneView,
     Projector,
     drawn_part,
@@ -62,7 +62,7 @@ def embedding(known: TrainingRows, projection: Projection, columns: tuple[int, i
     elif projection is Projection.COLUMNS:
         (across, places_x, ends_x), (up, places_y, ends_y) = (_along(known, drawn, codebook, at) for at in columns)
         if columns[0] == columns[1]:  # as when the model has only one
-            up, ends_y = Axis(SPREAD_AT_RANDOM, ((0, ""),), True), np.array([-0.5, 0.5])
+            up, ends_y = Axis(JITTER, ((0, ""),), True), np.array([-0.5, 0.5])
             places_y = np.append(spread_at_random(len(x)), np.zeros(len(codebook)))
         (low, high), axes = np.transpose([ends_x, ends_y]), (across, up)
         size = np.where(high > low, high - low, 1)  # so that neither column's unit decides the regions

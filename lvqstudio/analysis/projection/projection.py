@@ -14,7 +14,7 @@ from lvqstudio.engine.lattice import Lattice
 from lvqstudio.engine.points import Vectors
 from lvqstudio.engine.subspace import leading_directions
 
-SPREAD_AT_RANDOM = "Spread at random"
+JITTER = "Jitter"
 # A little of the rows' own spread decides the plane where the class means alone do not span one.
 _SHARE_OF_SPREAD = 0.03
 _MARGIN = 0.08
@@ -41,11 +41,11 @@ class PlaneView:
     borders: Floats  # pairs of points: the lines between regions of different classes
     agreement: float  # the share of the rows that lie in the region of the class that the model gives them
     lattice: Lattice | None = None  # that of a self-organising map, whose net is drawn instead of regions
-    is_line: bool = False  # the rows differ in one direction only, and were spread at random in the other
+    is_line: bool = False  # the rows differ in one direction only, and were jittered in the other
 
     @property
     def titles(self) -> tuple[str, str]:
-        return "First direction", SPREAD_AT_RANDOM if self.is_line else "Second direction"
+        return "First direction", JITTER if self.is_line else "Second direction"
 
     @property
     def key(self) -> str:

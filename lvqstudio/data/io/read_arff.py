@@ -108,7 +108,7 @@ def _read_row(tokens: list[str], attributes: list[Attribute], out: NDArray[Any])
     elif len(tokens) != len(attributes) or "{" in tokens or "}" in tokens:
         raise LineError(
             f"{len(tokens)} values where {len(attributes)} are expected. "
-            "Write ? for a gap, and put quotes around a value with a space, a comma or a brace."
+            "Write ? for a missing value, and put quotes around a value with a space, a comma or a brace."
         )
     else:
         out[:] = list(map(Attribute.value, attributes, tokens))

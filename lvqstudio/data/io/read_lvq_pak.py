@@ -88,11 +88,11 @@ def _numbers(words: list[str], width: int) -> list[float]:
         elif PLAIN_NUMBER.fullmatch(word) and math.isfinite(number := float(word)):
             numbers.append(number)
         elif len(words) > width:
-            raise LineError(f"{shown(word)} is not a number. Correct it, or write x for a gap.")
+            raise LineError(f"{shown(word)} is not a number. Correct it, or write x if it is missing.")
         else:
             break  # the label of a row that is too short
     if len(numbers) < width:
-        raise LineError(f"{len(numbers)} numbers where {width} are expected. Use spaces, and x for a gap.")
+        raise LineError(f"{len(numbers)} numbers where {width} are expected. Use spaces, and x for a missing value.")
     return numbers
 
 

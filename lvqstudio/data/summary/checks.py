@@ -151,7 +151,7 @@ def _imbalance(classes: Column) -> Iterator[Note]:
             f"The classes are far from equal in size: “{classes.levels[largest]}” has "
             f"{row_count(counts[largest])} and “{classes.levels[smallest]}” has {counts[smallest]:,}. "
             f"{majority if share > 0.5 else ''}Look at each class and not only at the accuracy. To make rare "
-            "classes count as much as common ones, set “Class weights” on the Train page to “Every class alike” "
+            "classes count as much as common ones, set “Class weights” on the Train page to “Balanced” "
             "(class_weights=balanced)."
         )
 

@@ -138,7 +138,7 @@ def long_form(table: Table, keys: Sequence[str], kind: CaseKind) -> tuple[Indice
         column.is_missing().any() for column in columns
     ):
         raise InputError(
-            f"A start for {kind} begins with the columns {listed(keys)}, with no gaps, and {table.name} "
+            f"A start for {kind} begins with the columns {listed(keys)}, with no missing values, and {table.name} "
             f"does not. Choose a codebook that was exported from a model of {kind}."
         )
     return pd.factorize(columns[0].values)[0], convert(columns[-1], Kind.NUMERIC).values

@@ -120,7 +120,7 @@ def test_the_live_map_and_a_replay_go_on_when_automatic_drops_columns():
 def test_the_rows_of_a_single_column_are_spread_out_without_changing_their_regions(projection):
     x, y = blobs(100, width=1, classes=2)
     drawn = embedding(known(x, y, "mrslvq"), projection, (0, 0))
-    assert drawn.axes[1].title == "Spread at random"
+    assert drawn.axes[1].title == "Jitter"
     assert np.ptp(drawn.map.points[:, 1]) > 0.9
     assert drawn.map.agreement > 0.98
 

@@ -20,7 +20,7 @@ def test_a_unit_is_chosen_on_the_grid_by_pointer_and_keys(user):
     plot, lattice = page.grid.plot, user.run.model.codebook.lattice
     assert plot.isVisible()
     assert "topographic error" in page.grid.quality.text()
-    user.pick(page.grid.picture, "Columns (component planes)")
+    user.pick(page.grid.picture, "Component planes")
     plane, placing = plot.subplots()[3]
     point = placing.map(QPointF(*lattice.places[2]))
     assert plane.text(plane.values[2]) in plot.details_at(point)
@@ -88,7 +88,7 @@ def test_a_table_with_no_class_is_mapped_in_one_click(user, tmp_path):
     assert "quantisation error" in workspace.results.context.text()
     user.go_to(workspace.prototypes)
     user.settle()
-    user.pick((grid := workspace.prototypes.grid).picture, "Columns (component planes)")
+    user.pick((grid := workspace.prototypes.grid).picture, "Component planes")
     placing = next(placing for plane, placing in grid.plot.subplots() if plane.title == "<b>x</b>")
     assert "&lt;b&gt;x" in grid.plot.details_at(placing.map(QPointF()))
 

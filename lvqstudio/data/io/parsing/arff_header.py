@@ -61,7 +61,7 @@ class Attribute:
         except (ValueError, OverflowError):
             what = "a number" if self.kind is Kind.NUMERIC else "a date in the declared format"
             raise LineError(
-                f"{shown(text)} is not {what} (attribute “{self.name}”). Correct it, or write ? for a gap."
+                f"{shown(text)} is not {what} (attribute “{self.name}”). Correct it, or write ? if it is missing."
             ) from None
 
     def column(self, values: NDArray[Any]) -> Column:

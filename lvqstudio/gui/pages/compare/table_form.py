@@ -41,9 +41,9 @@ class TableForm(QWidget):
             form,
             "Folds",
             self.folds,
-            "How many parts the rows are dealt into. All rows of the comparison get the same ones.",
+            "How many parts the rows are split into. All rows of the comparison get the same ones.",
         )
-        add_row(form, "Repeats", self.repeats, "Deal the rows anew this often. Small differences then show sooner.")
+        add_row(form, "Repeats", self.repeats, "Split the rows anew this often. Small differences then show sooner.")
         add_row(form, "Seed", self.seed, "With the same seed, a run on the Train page gets the same folds.")
         heading = row(label("Tables", bold=True), STRETCH, self.add_button)
         self.setLayout(column(heading, self._lines, form, spacing=6))

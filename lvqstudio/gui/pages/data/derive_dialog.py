@@ -29,7 +29,7 @@ class DeriveDialog(StepDialog):
     def __init__(self, parent: QWidget, services: Services, data: Data, selected: Sequence[Column]) -> None:
         super().__init__(parent, services, data, "Derive a column")
         self._selected = selected
-        self.operation, self.name = combo("Work out"), QLineEdit()
+        self.operation, self.name = combo("Operation"), QLineEdit()
         self.operation.addItems([operation.capitalize() for operation in Operation])
         self.first, self.second = column_choice("First column"), column_choice("Second column")
         self.terms = QListView(uniformItemSizes=True)
@@ -37,7 +37,7 @@ class DeriveDialog(StepDialog):
         self.terms.setSelectionMode(QListView.SelectionMode.MultiSelection)
         self.terms.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self._words = label(), label()
-        add_row(self.form, "Work out", self.operation, "")
+        add_row(self.form, "Operation", self.operation, "")
         self.form.addRow(self._words[0], self.first)
         self.form.addRow(self._words[1], self.second)
         add_row(self.form, "Of", self.terms, "Click each column that is to be added.")

@@ -39,7 +39,7 @@ class ExplanationView(QWidget):
         self.passage, self.alignment = PassageView(), ChannelPlot()
         self.passage.setAccessibleName("The document")
         self._passage = card(self.passage, label(_PASSAGE_KEY, muted=True, wrap=True, scale=0.9))
-        self._alignment = PlotCard(services, self.alignment, "How it was matched", _ALIGNMENT_HELP)
+        self._alignment = PlotCard(services, self.alignment, "Alignment by time warping", _ALIGNMENT_HELP)
         self.texts, self.pictures = PassageView(), Gallery()
         self.texts.setAccessibleName("The case's text")
         self.texts.setToolTip(tip(_TEXTS_KEY))
@@ -109,7 +109,7 @@ class ExplanationView(QWidget):
             self._alignment.set_caption(explanation.alignment.caption)
             is_warped = explanation.alignment.pairs is not None
             self._alignment.retitle(
-                *(("How it was matched", _ALIGNMENT_HELP) if is_warped else ("Its course", _COURSE_HELP))
+                *(("Alignment by time warping", _ALIGNMENT_HELP) if is_warped else ("Time course", _COURSE_HELP))
             )
             self._lead_with(self._alignment, "")
             self.tabs.setTabText(0, "Alignment" if is_warped else "Curves")

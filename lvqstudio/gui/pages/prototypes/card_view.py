@@ -71,7 +71,7 @@ class CardView(PrototypesView):
         self.words, self.passages, self.curves = BarsPlot(), PassageView(), ChannelPlot()
         self._words = PlotCard(services, self.words, "Its telling words", _WORDS_HELP)
         self._passages = card(ElidedLabel("Its most typical documents", bold=True), self.passages)
-        self._curves = PlotCard(services, self.curves, "Its course", _CURVES_HELP)
+        self._curves = PlotCard(services, self.curves, "Time course", _CURVES_HELP)
         self.passages.setAccessibleName("Its most typical documents")
         self._values = split(Qt.Orientation.Vertical, (self._figure, 3), (self._curves, 2))
         self._image = PlotCard(services, self.image, "As pictures", _PICTURES_HELP)
@@ -118,7 +118,7 @@ class CardView(PrototypesView):
         self._figure.setVisible(bool(new.features))
         if curves:
             self.curves.show_curves(curves)
-            self._curves.retitle("A real sequence like it" if new.features else "Its course", _CURVES_HELP)
+            self._curves.retitle("A real sequence like it" if new.features else "Time course", _CURVES_HELP)
             self._curves.set_caption(curves.caption)
         if new.features:
             self._show_traits(new, position)

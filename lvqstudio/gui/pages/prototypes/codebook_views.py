@@ -16,9 +16,9 @@ from lvqstudio.plots.prototypes.grid_plots import Gallery
 from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 
 _SHAPES = {
-    Shape.AXES: "Parallel axes",
+    Shape.AXES: "Parallel coordinates",
     Shape.CURVES: "Curves",
-    Shape.DEPARTURES: "Curves less their mean",
+    Shape.DEPARTURES: "Mean-centred curves",
     Shape.IMAGES: "Images",
 }
 

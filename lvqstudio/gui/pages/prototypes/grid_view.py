@@ -14,7 +14,7 @@ from lvqstudio.gui.widgets.plot_card import PlotCard
 from lvqstudio.plots.maps.lattice_plot import LatticePlot
 
 _HITS, _DISTANCES, _COLUMNS = range(3)
-_PICTURES = ("Where cases land (hits)", "Distances (U-matrix)", "Columns (component planes)")
+_PICTURES = ("Hit map", "U-matrix", "Component planes")
 _HELP = "Units that are side by side are alike. Point at one for details. A click or the arrow keys select it."
 
 

@@ -16,14 +16,15 @@ from lvqstudio.gui.widgets.table_view import TableView
 from lvqstudio.plots.maps.embedding_plot import EmbeddingPlot
 
 _PROJECTIONS = {
-    Projection.DISCRIMINANT: "Where the classes part",
-    Projection.PCA: "Widest spread (PCA)",
-    Projection.SAMMON: "True distances (Sammon)",
+    Projection.DISCRIMINANT: "Discriminant projection",
+    Projection.PCA: "Principal components",
+    Projection.SAMMON: "Sammon mapping",
     Projection.COLUMNS: "Two columns",
 }
 _HELP = (
     "Small markers are rows and large ones prototypes. Point at one for details, or draw around rows to select them. "
-    "A rare class has a small region, which may not reach its own prototype."
+    "A rare class has a small region, which may not reach its own prototype. The discriminant projection shows the "
+    "classes most apart, principal components keep the most variance, and Sammon mapping approximates the distances."
 )
 
 
@@ -37,7 +38,7 @@ class MapView(PrototypesView):
         self.plot = EmbeddingPlot(self._describe_row, lambda at: self.summaries.summary(at) if self.summaries else "")
         self.plot.rows_chosen.connect(self._lasso)
         self.plot.prototype_chosen.connect(self.prototype_chosen)
-        self.projection, self.across, self.up = combo("Projection"), combo("Across"), combo("Up")
+        self.projection, self.across, self.up = combo("Projection"), combo("X axis"), combo("Y axis")
         for projection, name in _PROJECTIONS.items():
             self.projection.addItem(name, projection)
         self.projection.setMinimumContentsLength(20)

@@ -74,7 +74,7 @@ class PrototypesPage(RunPage):
         self.codebook = yield from tab(self.tabs, "Table", CodebookView, services)
         self.profiles = yield from tab(self.tabs, "Profiles", ProfilesView, services)
         self.difference = yield from tab(self.tabs, "Difference", DifferenceView, services)
-        self.relevances = yield from tab(self.tabs, "What matters", RelevanceView, services, session)
+        self.relevances = yield from tab(self.tabs, "Importance", RelevanceView, services, session)
         self.map = yield from tab(self.tabs, "Map", MapView, services, session)
         self.outliers = yield from tab(self.tabs, "Outliers", OutlierView, services, session)
         self.tabs.removeTab(0)  # until there is a map

@@ -51,7 +51,7 @@ class _Content:
 
 
 class RelevanceView(PrototypesView):
-    help_topic = "prototypes.md#what-matters"
+    help_topic = "prototypes.md#importance"
     top_columns_chosen = Signal(int)
 
     def __init__(self, services: Services, session: Session) -> None:
