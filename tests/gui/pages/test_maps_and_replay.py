@@ -95,7 +95,7 @@ def test_a_table_with_no_class_is_mapped_in_one_click(user, tmp_path):
     report = build_report(user.run)
     figures = [block.figures[0] for block in report.elements if isinstance(block, Figures)]
     assert report.title == "A map of the cases in plain.csv"
-    for figure, word in zip(figures[:3], ("U-matrix", "hits", "component planes"), strict=True):
+    for figure, word in zip(figures[:3], ("U-matrix", "Hit map", "Component planes"), strict=True):
         with laid_out(figure) as view:
             assert word in figure.title
             assert view.picture.lattice == user.run.model.codebook.lattice
