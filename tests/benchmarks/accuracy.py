@@ -143,7 +143,7 @@ def run_field():
     target("Brier score on them", 100 * means["brier"], "hundredths", most=27.3)
     target("Prototypes per class", results["per class"].median(), "(median)", most=1)
     target("Top values outside their class's middle half", 100 * means["outside"] / means["of"], "%", most=3)
-    target("Processor time", means["seconds"] / means["forest's"], "times the forest's", most=1.5)
+    target("Processor time", means["seconds"] / means["forest's"], "times the forest's", most=1)
 
 
 def run_suite():

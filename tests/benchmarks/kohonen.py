@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.datasets import make_blobs
 
 from lvqstudio import LVQ1, LVQ3, LVQ21, OLVQ1
-from tests.benchmarks.timing import best_seconds, target
+from tests.benchmarks.timing import processor_seconds, target
 
 STEPS = 200_000
 # rows, features, classes, prototypes per class
@@ -30,7 +30,7 @@ x <- scale(d[, -1]); y <- factor(d[, 1]); set.seed(0)
 rows <- unlist(lapply(split(seq_along(y), y), sample, as.integer(a[2])))
 start <- list(x = x[rows, ], cl = y[rows])
 for (rule in c("lvq1", "olvq1", "lvq2", "lvq3"))
-  cat(min(replicate(3, system.time(get(rule)(x, y, start, niter = as.integer(a[3])))[["elapsed"]])), "")
+  cat(min(replicate(3, sum(system.time(get(rule)(x, y, start, niter = as.integer(a[3])))[1:2]))), "")
 """
 
 
@@ -50,7 +50,7 @@ def main():
     for rows, features, classes, per_class in SHAPES:
         x, y = make_blobs(rows, features, centers=classes, cluster_std=3 * features**0.5, random_state=0)
         settings = {"prototypes_per_class": per_class, "epochs": STEPS // rows, "start": "random_rows"}
-        ours = np.array([best_seconds(partial(kind(**settings).fit, x, y), 5) for kind in RULES.values()])
+        ours = np.array([processor_seconds(partial(kind(**settings).fit, x, y), 5) for kind in RULES.values()])
         ratios.append(r_seconds(x, y, per_class) / ours)
         cells = (f"{ratio:.1f} ({1e9 * spent / STEPS:.0f})" for ratio, spent in zip(ratios[-1], ours, strict=True))
         print(f"{f'{features} × {classes * per_class}':24}" + "".join(f"{cell:>15}" for cell in cells))

@@ -11,6 +11,7 @@ from lvqstudio.engine.arrays import Indices
 from lvqstudio.engine.batch.glvq import matrix_rank
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.dataset import Dataset
+from lvqstudio.engine.distances import MANY_MATRICES
 from lvqstudio.engine.online.som import unit_count
 from lvqstudio.engine.points import Sequences, is_sparse
 from lvqstudio.engine.subspace import most_directions
@@ -51,9 +52,11 @@ class _Estimate:
         directions = most_directions(rows.x)
         rank = min(matrix_rank(rows, count, self.settings), directions)
         matrices = count * rank * max(directions * _PER_DESCENT_VALUE, rows.width * _PER_MODEL_VALUE)
-        # The gradient takes every prototype through every matrix, and back.
-        gradient = 4 * count * self.prototypes * (2 * rank + directions)
-        return matrices + gradient + (0 if is_sparse(rows.x) else directions * rows.width * _PER_BASIS_VALUE)
+        if count >= MANY_MATRICES and not is_sparse(rows.x):  # each prototype gets a copy of its own matrix
+            measuring = 8 * self.prototypes * rank * rows.width
+        else:  # the gradient takes every prototype through every matrix, and back
+            measuring = 4 * count * self.prototypes * (2 * rank + directions)
+        return matrices + measuring + (0 if is_sparse(rows.x) else directions * rows.width * _PER_BASIS_VALUE)
 
     def remedies(self, kind: CaseKind) -> list[str]:
         """The changes that would save a good part of it."""

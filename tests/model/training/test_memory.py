@@ -10,10 +10,12 @@ from lvqstudio.model.training.pipeline import train
 from tests.tables import blobs, documents, gestures, read_frame, recipe, table_of
 
 
-def test_a_distance_for_each_of_5000_prototypes_is_refused_with_what_to_change():
+def test_a_full_matrix_for_each_of_5000_prototypes_is_refused_with_what_to_change():
     x, y = blobs(5000, 200, classes=1000)
-    with pytest.raises(InputError, match=r"LGMLVQ would need about 2\d\.\d GB.*local=class.*fewer prototypes"):
-        lvqstudio.LGMLVQ(local="prototype", prototypes_per_class=5).fit(x, y)
+    with pytest.raises(
+        InputError, match=r"LGMLVQ would need about 2\d\.\d GB.*local=class.*lower rank.*fewer prototypes"
+    ):
+        lvqstudio.LGMLVQ(local="prototype", prototypes_per_class=5, rank=200).fit(x, y)
 
 
 @pytest.mark.parametrize(
@@ -54,6 +56,7 @@ def test_a_class_gets_no_more_prototypes_than_rows_and_is_charged_for_no_more():
     [
         ("lgmlvq", {"prototypes_per_class": 5, "local": "prototype"}),
         ("lgmlvq", {"prototypes_per_class": 1, "rank": 40}),
+        ("lgmlvq", {"prototypes_per_class": 10}),
         ("glvq", {"prototypes_per_class": 10}),
         ("lvq1", {"prototypes_per_class": 10}),
     ],
