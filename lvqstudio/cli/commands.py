@@ -10,15 +10,17 @@ import click
 
 from lvqstudio import __version__
 from lvqstudio.cli.compare import compare
-from lvqstudio.cli.console import note, progress_bar, read, say, say_json, train_model
+from lvqstudio.cli.console import note, progress_bar, read, say, say_json, train_and_test, train_model
 from lvqstudio.cli.evaluate import evaluate, validate
 from lvqstudio.cli.options import (
     JSON,
     MATCH,
     PATH,
     MethodOptions,
+    ValidationOptions,
     check_output,
     method_options,
+    optional_test_options,
     read_with_roles,
     role_options,
     table_options,
@@ -103,16 +105,35 @@ def describe(file: Path, reading: TableOptions, as_json: bool) -> None:
 @table_options
 @role_options
 @method_options
-def train(file: Path, output: Path, reading: TableOptions, roles: RoleOptions, method: MethodOptions) -> None:
-    """Train on all rows of a table, and save the model."""
+@optional_test_options
+def train(
+    file: Path,
+    output: Path,
+    reading: TableOptions,
+    roles: RoleOptions,
+    method: MethodOptions,
+    testing: ValidationOptions,
+) -> None:
+    """Train on all rows of a table, and save the model, with the results of any test for a calculator to state."""
     from lvqstudio.storage.model_file import save_model
 
-    check_output(output, file, *reading.files)
+    check_output(output, file, *testing.later_files, *reading.files)
     if output.name.lower().endswith((*EXTENSIONS, PROJECT_SUFFIX, ".onnx")):
         raise InputError(f"{output.name} is no name for a model. End it in .lvq.json; “export” writes other formats.")
-    table = read_with_roles(reading, roles, file)
+    table = read_with_roles(reading, roles, file, *testing.ignored)
     recipe = method.recipe(table)
-    model = train_model(table, recipe).with_fingerprints(recipe.task(table)).with_schema(table)
+    if testing.ways:
+        from lvqstudio.report.performance import tested_model
+
+        if not recipe.task(table).has_classes:
+            raise InputError("A test needs classes. Leave its option out, or name a --class.")
+        run = train_and_test(table, recipe, testing.plan(table, reading, file))
+        for text in run.cautions:
+            note(text)
+        say(f"{run.headline}.")
+        model = tested_model(run)
+    else:
+        model = train_model(table, recipe).with_fingerprints(recipe.task(table)).with_schema(table)
     with progress_bar("Saving"):  # which first calibrates the probabilities
         save_model(model, output)
     classes = f"for {len(model.classes)} classes of “{model.class_name}”" if model.has_classes else "with no classes"

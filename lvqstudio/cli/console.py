@@ -18,6 +18,8 @@ import click
 from lvqstudio.data.io.table_options import TableOptions
 
 if TYPE_CHECKING:
+    from lvqstudio.analysis.runs.run import Run
+    from lvqstudio.analysis.validation.plans import Plan
     from lvqstudio.data.options import ReadOptions
     from lvqstudio.data.table import Table
     from lvqstudio.model.model import Model
@@ -110,6 +112,17 @@ def read(path: Path, options: "ReadOptions | None" = None, asked: TableOptions |
 
     with progress_bar("Reading") as progress:
         return read_prepared(path, asked or TableOptions(), options, progress)
+
+
+def train_and_test(table: "Table", recipe: "Recipe", plan: "Plan") -> "Run":
+    from lvqstudio.analysis.runs.run import Experiment
+    from lvqstudio.parallel.time_left import UNKNOWN
+
+    with progress_bar("Training and testing") as progress:
+        experiment = Experiment(table, recipe, plan)
+        for step in experiment:
+            progress(step.share if experiment.training.finished else UNKNOWN)
+    return experiment.result()
 
 
 def train_model(table: "Table", recipe: "Recipe") -> "Model":

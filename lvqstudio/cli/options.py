@@ -207,13 +207,18 @@ class ValidationOptions:
     match: tuple[str, ...]
 
     def __post_init__(self) -> None:
-        ways = self.folds or self.repeats, self.leave_one_out or None, self.fold_column, self.test, self.split
-        if sum(way is not None for way in ways) > 1:
+        if self.ways > 1:
             raise click.UsageError(
                 "Give only one of --folds (with --repeats), --leave-one-out, --fold-column, --test and --split."
             )
         if self.match and not self.later_files:
             raise click.UsageError("--match needs --test, the file that it is for.")
+
+    @property
+    def ways(self) -> int:
+        """How many ways to test were asked for."""
+        ways = self.folds or self.repeats, self.leave_one_out or None, self.fold_column, self.test, self.split
+        return sum(way is not None for way in ways)
 
     @property
     def later_files(self) -> list[Path]:
@@ -251,8 +256,9 @@ class ReportTests(ValidationOptions):
         return [*super().later_files, *self.validate]
 
 
+_FOLDS = partial(click.option, "--folds", type=click.IntRange(min=2), metavar="N")
 _TESTS = (
-    click.option("--folds", type=click.IntRange(min=2), metavar="N", help="Cross-validate. The default, with 10."),
+    _FOLDS(help="Cross-validate. The default, with 10."),
     click.option("--repeats", type=click.IntRange(min=1), metavar="N", help="Cross-validate this often, on new folds."),
     click.option("--leave-one-out", is_flag=True, help="Hold out each row alone, or each group."),
     click.option("--fold-column", metavar="COL", help="Cross-validate on the folds that this column gives."),
@@ -266,6 +272,12 @@ _TESTS = (
     ),
 )
 test_options = _option_group("testing", ValidationOptions, *_TESTS)
+optional_test_options = _option_group(
+    "testing",
+    ValidationOptions,
+    _FOLDS(help="Cross-validate too. Without this or another test, none is made."),
+    *_TESTS[1:],
+)
 report_test_options = _option_group(
     "testing",
     ReportTests,

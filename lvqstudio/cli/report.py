@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from lvqstudio.cli.console import note, progress_bar, say
+from lvqstudio.cli.console import note, progress_bar, say, train_and_test
 from lvqstudio.cli.options import (
     PATH,
     PREVALENCE,
@@ -28,7 +28,7 @@ from lvqstudio.data.io.table_options import TableOptions
 from lvqstudio.data.roles.options import RoleOptions
 from lvqstudio.errors import InputError
 from lvqstudio.parallel.progress import run_to_end
-from lvqstudio.parallel.time_left import UNKNOWN, untimed
+from lvqstudio.parallel.time_left import untimed
 from lvqstudio.phrases import listed
 
 if TYPE_CHECKING:
@@ -138,20 +138,16 @@ def _train_and_test(
     method: MethodOptions,
     with_curve: bool,
 ) -> "Run":
-    from lvqstudio.analysis.runs.run import Experiment
     from lvqstudio.analysis.validation.learning_curve import learning_curve
 
     table = read_with_roles(reading, roles, file, *testing.ignored)
     recipe, plan = method.recipe(table), testing.plan(table, reading, file)
     if with_curve and not recipe.task(table).class_name:
         raise InputError("A learning curve needs classes. Leave --learning-curve out, or name a --class.")
-    with progress_bar("Training and testing") as progress:
-        experiment = Experiment(table, recipe, plan)
-        for step in experiment:
-            progress(step.share if experiment.training.finished else UNKNOWN)
+    run = train_and_test(table, recipe, plan)
     with progress_bar("Learning curve") as progress:
         curve = learning_curve(recipe.task(table), recipe, progress) if with_curve else None
-    return replace(experiment.result(), learning=curve)
+    return replace(run, learning=curve)
 
 
 def _draw(content: "Report", suffix: str) -> bytes:
