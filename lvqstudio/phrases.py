@@ -55,6 +55,11 @@ def percent(share: float, decimals: int = 1) -> str:
     return "–" if math.isnan(share) else f"{100 * share:.{decimals}f}\N{NO-BREAK SPACE}%"
 
 
+def exact_percent(share: float) -> str:
+    """For one that was set, such as a threshold, and so must not be rounded."""
+    return f"{100 * share:.10g}\N{NO-BREAK SPACE}%"
+
+
 def between(low: str, high: str) -> str:
     """The ends of an interval. A dash between signs would read as a minus."""
     return f"{low} to {high}" if {low[:1], high[:1]} & {"−", "+"} else f"{low}–{high}"

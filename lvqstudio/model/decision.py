@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstudio.engine.arrays import Floats, Indices
+from lvqstudio.phrases import exact_percent
 
 UNDECIDED, UNDECIDED_NAME = -1, "(undecided)"
 
@@ -90,9 +91,10 @@ class DecisionRule:
         if self.costs is not None:
             sentences.append("Answers follow the costs of mistakes.")
         if point.positive is not None and point.threshold is not None:
-            sentences.append(f"A row is called “{classes[point.positive]}” from a probability of {point.threshold} on.")
+            name, threshold = classes[point.positive], exact_percent(point.threshold)
+            sentences.append(f"A row is called “{name}” from a probability of {threshold} on.")
         if point.certainty is not None:
-            sentences.append(f"A row with a certainty under {point.certainty} is left undecided.")
+            sentences.append(f"A row with a certainty under {exact_percent(point.certainty)} is left undecided.")
         return sentences
 
 

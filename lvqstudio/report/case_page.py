@@ -56,9 +56,7 @@ def case_page(model: Model, case: PrintedCase, label: str) -> Report:
     now = datetime.now().astimezone()
     stamp = f"{case.origin} · {now.day} {now:%B %Y at %H:%M}"
     elements: list[Element] = [Heading(title, 1), Paragraph(stamp, label=f"Case: {label}" if label else "")]
-    elements += [
-        Paragraph(f"{text} Use the model only for such cases.") for text in about_model.selection_sentences(model)
-    ]
+    elements += map(Paragraph, about_model.selection_sentences(model))
     elements += [
         Paragraph(text, "caution") for text in (*_not_entered(model, case), *about_model.untested_warnings(model))
     ]

@@ -18,7 +18,7 @@ from lvqstudio.data.preparation.steps import ChooseClass
 from lvqstudio.data.roles.assignment import SetRole
 from lvqstudio.data.table import RowFilter, Table
 from lvqstudio.model.task import case_kind
-from lvqstudio.phrases import counted, joined, percent, row_count
+from lvqstudio.phrases import counted, exact_percent, joined, percent, row_count
 from lvqstudio.study.project import Entry
 
 _MOST_NAMED = 3
@@ -98,8 +98,8 @@ def _facts(entry: Entry, columns: "_ColumnTexts") -> Facts:
             add("seed", f"seed {recipe.seed}")
         add("edits", "edited" if entry.earlier else "")
         point = model.rule.point
-        add("threshold", "" if point.threshold is None else f"threshold {point.threshold:g}")
-        add("certainty", "" if point.certainty is None else f"least certainty {point.certainty:g}")
+        add("threshold", "" if point.threshold is None else f"threshold {exact_percent(point.threshold)}")
+        add("certainty", "" if point.certainty is None else f"least certainty {exact_percent(point.certainty)}")
         add("validations", counted(len(run.validations), "validations") if run.validations else "")
     if outcome.evaluation:
         add("test", outcome.evaluation.method)

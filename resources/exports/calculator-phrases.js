@@ -6,7 +6,6 @@ const grouped = (number) => number.toLocaleString("en-GB");
 const counted = (count, plural) => `${grouped(count)} ${count === 1 ? plural.replace(/s$/, "") : plural}`;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const placesOf = (flags) => flags.flatMap((flag, at) => (flag ? [at] : []));
-const percent = (share, decimals) => `${(100 * share).toFixed(decimals)}${NBSP}%`;
 
 function joined(parts) {
   return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts[parts.length - 1]}` : parts.join("");

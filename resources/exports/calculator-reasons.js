@@ -33,6 +33,7 @@ function markedNames(flags) {
 function cautionsFor(result) {
   const wild = listed(placesOf(result.wild).map((at) => model.features[at]));
   const applying = {
+    excluded: result.excluded,
     chance: facts.foundNothing,
     unusual: result.unusual,
     wild,
@@ -65,7 +66,7 @@ function ruleSentence({ label, probabilities, winner }) {
     const isRarer = facts.shares && facts.shares[label] < facts.shares[likeliest];
     return `${opening} the answer goes by the winning prototype${isRarer ? ", which here favours the rarer class" : ""}.`;
   }
-  const threshold = `its threshold of ${percent(facts.threshold, 1)}`;
+  const threshold = `its threshold of ${facts.thresholdText}`;
   if (hasThreshold && facts.positive === label) return `${opening} ${name(label)} reaches ${threshold}.`;
   if (hasThreshold && facts.positive === (likeliest === label ? plain : likeliest)) return `${opening} that is under ${threshold}.`;
   if (!facts.hasCosts) return `${opening} with a threshold set, the probabilities decide.`;

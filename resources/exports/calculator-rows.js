@@ -36,8 +36,8 @@ function resultOf({ rows, width, cells, options }, at) {
   const result = model.predict(cells[at], options);
   const problems = result.problems.slice(0, 3).map(({ input, text }) => `${facts.titles[input]}: ${text}`);
   if (result.empty || problems.length) return { problem: problems.join(" ") || "No values." };
-  const { answer, probabilities = [], close, unusual } = result;
-  return { answer: model.answers[answer], probabilities, close, unusual, imputed: markedNames(result.imputed), unseen: markedNames(result.unseen) };
+  const { answer, probabilities = [], close, unusual, excluded } = result;
+  return { answer: model.answers[answer], probabilities, close, unusual, excluded, imputed: markedNames(result.imputed), unseen: markedNames(result.unseen) };
 }
 
 // In short turns, so that the page stays alive and newer text can take over.
@@ -68,7 +68,7 @@ async function calculateRows() {
 function rowsSummary({ results }) {
   const [, close, unusual] = facts.headings;
   const count = (key) => results.filter((result) => result[key]).length;
-  const kinds = { problem: "without a result", close, unusual, imputed: "with missing values", unseen: "with unseen categories" };
+  const kinds = { problem: "without a result", excluded: facts.outside, close, unusual, imputed: "with missing values", unseen: "with unseen categories" };
   const parts = Object.entries(kinds).flatMap(([key, words]) => (count(key) ? [`${grouped(count(key))} ${words}`] : []));
   return `${[`${counted(results.length - count("problem"), "rows")} calculated`, ...parts].join("; ")}.`;
 }
@@ -87,7 +87,7 @@ function showRows(own) {
       showView("case");
       byId("answer-title").focus();
     });
-    const notes = [result.problem, result.close && close, result.unusual && unusual, result.imputed && `imputed: ${result.imputed}`, result.unseen && `unseen category: ${result.unseen}`];
+    const notes = [result.problem, result.excluded && facts.outside, result.close && close, result.unusual && unusual, result.imputed && `imputed: ${result.imputed}`, result.unseen && `unseen category: ${result.unseen}`];
     const shares = classes.map((_, label) => (result.problem ? "" : probabilityText(result.probabilities[label])));
     const answer = result.problem ? "No result" : element("b", {}, result.answer);
     return [rows[at].length === width ? open : String(at + 1), ...name, answer, ...shares, notes.filter(Boolean).join("; "), ...inputs.map((input) => cells[at][input])];
@@ -116,14 +116,15 @@ const asText = (cell) => (/^\s*[=+\-@]|^[\t\r]/.test(cell) && !IS_NUMBER.test(ce
 // The pasted cells and then the results, with the decimal mark of the pasted numbers.
 function resultsText({ header, rows, width, places, results, options }, separator) {
   const [predicted, ...flags] = facts.headings;
-  const added = [predicted, ...flags, ...model.classes.map((name) => `p(${name})`), "problem"];
+  const added = [predicted, ...flags, ...model.classes.map((name) => `p(${name})`), ...(facts.outside ? [facts.outside] : []), "problem"];
   const names = header ?? [...Array(width).keys()].map((at) => `column ${at + 1}`);
   if (!header) places.forEach((at, input) => (names[at] = model.inputs[input].name));
   const lines = results.map((result, at) => {
     const own = names.map((_, column) => rows[at][column] ?? "");
     if (result.problem) return [...own, ...added.slice(1).fill(""), result.problem];
     const shares = result.probabilities.map((share) => share.toFixed(6).replace(".", writesCommas(options) ? "," : "."));
-    return [...own, result.answer, ...[result.close, result.unusual].map((flag) => (flag ? "yes" : "no")), result.imputed, result.unseen, ...shares, ""];
+    const [close, unusual, excluded] = [result.close, result.unusual, result.excluded].map((flag) => (flag ? "yes" : "no"));
+    return [...own, result.answer, close, unusual, result.imputed, result.unseen, ...shares, ...(facts.outside ? [excluded] : []), ""];
   });
   const field = (cell) => (/["\r\n\t;]/.test(cell) || cell.includes(separator) ? `"${cell.replace(/"/g, '""')}"` : cell);
   const headings = [...names.map((name) => (added.includes(name) ? `${name} (2)` : name)), ...added];

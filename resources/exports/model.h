@@ -85,6 +85,9 @@ typedef struct {
     int imputed; /* how many values were missing, and were imputed */
     int unseen; /* how many categories training never saw */
     int outside; /* how many values lie far outside the usual range; the answer may then mean little */
+{% if has_conditions %}
+    int excluded; /* whether these values fail a condition by which training kept its rows; likewise */
+{% endif %}
 } {{ name }}_result;
 
 static inline const char *{{ name }}_answer_name(int answer)

@@ -162,7 +162,7 @@ def test_operating_point_and_checksums(run_of):
     run = run_of(table, plan=plans.WholeModel(second))
     assert "Operating point" not in words(run)
     text = words(replace(run.at(OperatingPoint(1, 0.2)), prevalence=0.02))
-    for said in ("from a probability of 0.2", "prevalence of 2", checksum(table), checksum(second, by_role=False)):
+    for said in ("from a probability of 20", "prevalence of 2", checksum(table), checksum(second, by_role=False)):
         assert said in text
     assert "Drag" not in text
 

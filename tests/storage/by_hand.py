@@ -112,7 +112,10 @@ def _values(rows, scaling):
             blocks.append(_numbers(rows[name])[:, None])
             continue
         cells = rows[name].astype(object)
-        special = {"gap": cells.isna(), "any other category": cells.notna() & ~cells.isin(lines["Category"].dropna())}
+        special = {
+            "missing": cells.isna(),
+            "any other category": cells.notna() & ~cells.isin(lines["Category"].dropna()),
+        }
         fits = np.column_stack([special.get(line.Kind, cells == line.Category) for line in lines.itertuples()])
         blocks.append(np.where(fits.any(axis=1, keepdims=True), fits, np.nan))
     return np.hstack(blocks)

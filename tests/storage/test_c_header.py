@@ -44,7 +44,7 @@ def calls(prefix, own):
         f"}}; for (int at = 0; at < {rows}; at++) {{ {prefix}_result r;",
         f"const char *name = {prefix}_answer_name({prefix}_predict(numbers[at], texts[at], &r));",
         'while (*name) printf("%02x", *name++ & 255);',
-        'printf(" %d %d", r.prototype, r.outside);',
+        f'printf(" %d %d %d", r.prototype, r.outside, {"r.excluded" if own.graph.excluded else 0});',
         *(f'printf(" %.17g", r.probabilities[{at}]);' for at in range(len(own.graph.classes))),
         'printf("\\n"); } printf(";");',
     ]
@@ -66,9 +66,10 @@ def printed(tmp_path_factory):
 @pytest.mark.parametrize("name", TRIALS)
 def test_the_header_gives_our_answers(name, printed):
     own, rows = trial(name), [line.split() for line in printed[name].splitlines()]
-    own.check([bytes.fromhex(row[0]).decode() for row in rows], [row[3:] for row in rows])
+    own.check([bytes.fromhex(row[0]).decode() for row in rows], [row[4:] for row in rows])
     assert [int(row[1]) for row in rows] == own.model.winners(own.table).tolist()
     assert [row[2] != "0" for row in rows] == own.model.unlike_training(own.table).value.tolist()
+    assert [int(row[3]) for row in rows] == own.excluded
 
 
 @pytest.mark.parametrize(

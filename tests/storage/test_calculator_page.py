@@ -12,7 +12,9 @@ import pytest
 
 from lvqstudio import InputError, export_codebook
 from lvqstudio.analysis.explanation.about_model import UNTESTED
+from lvqstudio.analysis.explanation.cautions import CAUTIONS
 from lvqstudio.analysis.explanation.explanation import explain
+from lvqstudio.analysis.explanation.file_predictions import OUTSIDE
 from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.model.history import Performance, TrainingData
 from lvqstudio.model.training.pipeline import train
@@ -97,6 +99,7 @@ def check_rows(case, results):
     columns = [f"p({name})" for name in model.classes] if model.has_classes else []
     probabilities = results[columns].replace(",", ".", regex=True)
     case.check(results["predicted"].str.removeprefix("'"), probabilities, atol=1e-6)
+    assert [flag == "yes" for flag in results.get(OUTSIDE, ["no"] * len(results))] == case.excluded
 
 
 def check_form(page, case, row, cells):
@@ -112,6 +115,7 @@ def check_form(page, case, row, cells):
         assert width == pytest.approx(probabilities[name], abs=1e-5)
     assert shown["sizes"][1:-1] == [ours.waterfall.signed(step.size) for step in ours.waterfall.steps()]
     assert shown["warning"].endswith(" ".join(ours.cautions))
+    assert (CAUTIONS["excluded"] in shown["warning"]) == case.excluded[row]
     if model.encoding.is_raw or regions_of(model):  # a corrected band has no unit on the page
         rule = [text for text in shown["verdict"][2:] if text != shown["warning"]]
         assert " ".join([shown["sentence"], *rule]).lower() == ours.reason.lower()

@@ -102,12 +102,13 @@ def read(path):
 @pytest.mark.parametrize("name", TRIALS)
 def test_the_formulas_give_our_answers(name, calculated):
     own, (warning, [*rows, empty]) = trial(name), calculated[name]
-    probabilities = [[row[f"p({label})"] for label in own.graph.classes] for row in rows]
+    probabilities = [[float(row[f"p({label})"].removesuffix("%")) / 100 for label in own.graph.classes] for row in rows]
     own.check([row["Predicted"] for row in rows], probabilities, atol=1e-8)
     assert (warning, set(empty.values())) == ("", {""})
     notes = [[words in row["Note"] for row in rows] for words in ("Imputed", "Unseen", "Far outside")]
     marks = [(each != "").tolist() for each in cell_marks(own.model, own.table)]
     assert notes == [*marks, own.model.unlike_training(own.table).value.tolist()]
+    assert ["training selection" in row["Note"] for row in rows] == own.excluded
 
 
 def test_a_cell_that_cannot_be_read_gets_a_message_and_no_answer(calculated):

@@ -37,13 +37,14 @@ def test_javascript_gives_our_answers_and_flags(name, results):
     assert not model.has_classes or [case["close"] for case in cases] == ours.close.tolist()
     flags = [[any(case["wild"]), case["far"], case["residual"]] for case in cases]
     assert flags == np.transpose(model.unlike_training(table)).tolist()
+    assert [case.get("excluded", 0) for case in cases] == own.excluded
     marks = [[any(case["imputed"]), any(case["unseen"])] for case in cases]
     assert marks == (np.transpose(cell_marks(model, table)) != "").tolist()
 
 
 def test_the_trials_raise_every_flag(results):
     cases = [case for name in TRIALS for case in results[name][0]]
-    for flag in ("wild", "far", "residual", "close", "imputed", "unseen", "pooled"):
+    for flag in ("wild", "far", "residual", "close", "imputed", "unseen", "pooled", "excluded"):
         assert {bool(np.any(case.get(flag))) for case in cases} == {False, True}
 
 

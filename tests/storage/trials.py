@@ -21,6 +21,7 @@ from lvqstudio.data.options import DetectionLimit
 from lvqstudio.data.preparation.columns import MarkMissing, RenameColumn, SetUnit
 from lvqstudio.data.preparation.derive import Derive, Operation
 from lvqstudio.data.preparation.replay import apply_step
+from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import (
     ChooseClass,
@@ -72,12 +73,21 @@ class Trial:
         return frame.astype(str).where(frame.notna(), "").to_numpy().tolist()
 
     @cached_property
-    def table(self):
+    def _cases(self):
         """What the product makes of a file of these cells."""
         names = [each.name for each in self.graph.inputs]
         text = as_csv([["row", *names], *([f"case {at}", *row] for at, row in enumerate(self.cells))])
         later = read_later(self.model.file_schema, lambda options: read_text(text, options=options))
-        return later.cases()[0]
+        return later.cases()
+
+    @property
+    def table(self):
+        return self._cases[0]
+
+    @property
+    def excluded(self):
+        """Whether training would have left each case out."""
+        return self._cases[1].tolist()
 
     @cached_property
     def values(self):
@@ -169,11 +179,23 @@ STEPS = (
 )
 
 
-def _prepared(method, detection_limit):
+CONDITIONS = (
+    KeepRows("age", Comparison.AT_LEAST, ("40",)),
+    KeepRows("entry", Comparison.BELOW, ("2022-04-01",)),
+    KeepRows("ln CRP", Comparison.AT_MOST, ("2",)),
+    KeepRows("wait", Comparison.ABOVE, ("7",)),
+    KeepRows("alt", Comparison.UNEQUAL, ("55", "")),
+    KeepRows("stage", Comparison.UNEQUAL, ("4",)),
+    KeepRows("sex", Comparison.EQUAL, ("male", "female", "")),
+    KeepRows("status", Comparison.UNEQUAL, ("",)),
+)
+
+
+def _prepared(method, detection_limit, conditions=()):
     frame = patients(200, 0)
     text = as_csv([frame.columns, *frame.to_numpy()])
     table = read_text(text, options=ReadOptions(detection_limit=detection_limit, keep_codes=("age", "sex")))
-    for step in STEPS:
+    for step in (*STEPS, *conditions):
         table = apply_step(table, step)
     model = train(table, recipe(method, epochs=8)).with_schema(table)
     new = patients(30, 1)
@@ -242,7 +264,7 @@ def _rare_categories():
 _MAKERS = {
     **{name: partial(_of_recipe, at) for at, name in enumerate(every_recipe["ids"]) if RECIPES[at][0] != "knn"},
     "steps": partial(_prepared, "gmlvq", DetectionLimit.LIMIT),
-    "steps, half the limit": partial(_prepared, "glvq", DetectionLimit.HALF),
+    "steps, half the limit, some rows": partial(_prepared, "glvq", DetectionLimit.HALF, CONDITIONS),
     "steps, limits as missing": partial(_prepared, "grlvq", DetectionLimit.MISSING),
     "awkward names": _awkward_names,
     "unused columns": lambda: Trial(with_rule(narrowed(), certainty=0.55), new_rows(0, 20).to_frame()),

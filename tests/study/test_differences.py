@@ -56,5 +56,8 @@ def test_only_what_differs_is_shown():
     plain, kept = entry(), DATA.apply(parse_keep("x0>-1", DATA.table))
     whole, filtered = differences(plain, entry(kept))
     assert (whole[0], filtered[:2]) == ("60 rows", ["x0>-1", f"{len(kept.table)} rows"])
-    assert differences(plain, replace(plain, outcome=plain.run.at(OperatingPoint(1, 0.3)))) == [[], ["threshold 0.3"]]
+    assert differences(plain, replace(plain, outcome=plain.run.at(OperatingPoint(1, 0.3)))) == [
+        [],
+        ["threshold 30\xa0%"],
+    ]
     assert "GLVQ" in differences(plain, replace(entry(algorithm="glvq"), name="Mine"))[1]

@@ -36,7 +36,8 @@ def training_sentences(model: Model) -> list[str]:
 def selection_sentences(model: Model) -> list[str]:
     """Which cases the model is for."""
     conditions = [step.condition for step in model.file_schema.steps if isinstance(step, KeepRows)]
-    return [f"Training kept only rows where {joined(conditions)}."] if conditions else []
+    text = f"Training kept only rows where {joined(conditions)}. Use the model only for such cases."
+    return [text] if conditions else []
 
 
 def untested_warnings(model: Model) -> list[str]:

@@ -11,6 +11,7 @@ from lvqstudio.phrases import listed
 
 # The calculator's page has the same. Names go in the braces.
 CAUTIONS = {
+    "excluded": "Training left out cases like this one, so the answer may mean little.",
     "chance": "Training found nothing that tells the classes apart, so these reasons may be chance.",
     "unusual": "This case is unlike anything in training, so the answer may mean little.",
     "wild": "Far outside the usual range: {}.",

@@ -30,7 +30,7 @@ from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.model.encoding.whole_words import shared_out, words_of
 from lvqstudio.model.model import Model
-from lvqstudio.phrases import percent
+from lvqstudio.phrases import exact_percent
 
 _SIMILAR_CASES = 3
 
@@ -266,9 +266,9 @@ def _verdict(decision: _Decision, probabilities: Floats) -> str:
         is_rarer = model.class_shares is not None and model.class_shares[label] < model.class_shares[likeliest]
         return f"{opening} the answer goes by {basis}{', which here favours the rarer class' if is_rarer else ''}."
     if point.threshold is not None and point.positive == label:
-        return f"{opening} {answer} reaches its threshold of {percent(point.threshold)}."
+        return f"{opening} {answer} reaches its threshold of {exact_percent(point.threshold)}."
     if point.threshold is not None and point.positive == (plain if likeliest == label else likeliest):
-        return f"{opening} that is under its threshold of {percent(point.threshold)}."
+        return f"{opening} that is under its threshold of {exact_percent(point.threshold)}."
     if model.rule.costs is None:
         return f"{opening} with a threshold set, the probabilities decide."
     return f"{opening} given the costs of mistakes, {answer} is the safer answer."

@@ -32,7 +32,7 @@ def _answer(model: Model) -> Iterator[str]:
     elif model.calibration.fit().intercepts is not None or model.codebook.parents is not None:
         yield "A case was assigned to the class of the winning prototype."
     else:
-        threshold = " (a threshold of 0.5)" if len(model.classes) == 2 else ""
+        threshold = " (a threshold of 50\N{NO-BREAK SPACE}%)" if len(model.classes) == 2 else ""
         yield f"A case was assigned to the class of the winning prototype, which is the most probable one{threshold}."
 
 

@@ -10,6 +10,7 @@ from textwrap import fill
 
 from jinja2 import Environment, StrictUndefined
 
+from lvqstudio.analysis.explanation.about_model import selection_sentences
 from lvqstudio.data.table import distinct_names
 from lvqstudio.data.values.numbers import number_text
 from lvqstudio.errors import InputError
@@ -53,7 +54,13 @@ def export_header(model: Model, path: AnyPath) -> list[str]:
         NAME=prefix.upper(),
         file=re.sub(r"[^\w. -]", "_", Path(path).name),
         checksum=zlib.crc32(repr((tables.declarations, body.lines, texts)).encode()),
-        about=[_purpose(model), describe_origin(model), *model.rule.sentences(model.classes)],
+        about=[
+            _purpose(model),
+            describe_origin(model),
+            *selection_sentences(model),
+            *model.rule.sentences(model.classes),
+        ],
+        has_conditions=graph.excluded is not None,
         numbers=_members([name for name, _ in numbers], [_described(*each) for each in numbers]),
         typical=[each.typical or "NAN" for _, each in numbers],
         categories=_members([each.name for each in categories], [_described(each.name, each) for each in categories]),
@@ -82,6 +89,7 @@ def _results(graph: Graph) -> dict[str, Node]:
         unseen += equal(codes[closed], UNSEEN_CODE).sum()
     counts = {"answer": graph.decision.answer, "prototype": graph.decision.winner, "unseen": unseen}
     counts |= {"imputed": graph.case.imputed.sum(), "outside": graph.unusual.wild.sum()}
+    counts |= {"excluded": graph.excluded} if graph.excluded else {}
     results = {f"result->{name} = (int){{}};": node for name, node in counts.items()}
     if graph.classes:
         results["result->close = (int){};"] = graph.close

@@ -13,6 +13,7 @@ from jinja2 import Environment, StrictUndefined
 from lvqstudio import __version__
 from lvqstudio.analysis.explanation import about_model
 from lvqstudio.analysis.explanation.cautions import CAUTIONS
+from lvqstudio.analysis.explanation.file_predictions import OUTSIDE
 from lvqstudio.analysis.explanation.prediction import CLOSE, FILLED, PREDICTED, UNSEEN, UNUSUAL
 from lvqstudio.analysis.explanation.waterfall import PUSHES_HELP
 from lvqstudio.analysis.prototypes.real_values import real_prototypes, share_of_second
@@ -24,7 +25,7 @@ from lvqstudio.engine.arrays import Floats
 from lvqstudio.model.encoding.columns import SharedUnitBlock
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.model import Model
-from lvqstudio.phrases import percent
+from lvqstudio.phrases import exact_percent, percent
 from lvqstudio.storage.exports.graph.graph import Graph
 from lvqstudio.storage.exports.graph.inputs import InputKind
 from lvqstudio.storage.exports.printers.javascript import javascript, script_json
@@ -74,7 +75,7 @@ def _facts(graph: Graph) -> dict[str, Any]:
     names, pasted = [each.name for each in graph.inputs], _pasted(graph)
     prepared = {source.name: source.prepared_name for source in schema.sources}
     inputs = {prepared.get(name, name): at for at, name in enumerate(names)}
-    raw = model.encoding.raw_features.tolist()
+    raw, threshold = model.encoding.raw_features.tolist(), model.rule.point.threshold
     return {
         "features": [
             _feature(feature, inputs.get(feature.name), is_raw)
@@ -92,11 +93,13 @@ def _facts(graph: Graph) -> dict[str, Any]:
         "labels": model.codebook.labels.tolist(),
         "shares": None if model.class_shares is None else model.class_shares.tolist(),
         "positive": model.rule.point.positive,
-        "threshold": model.rule.point.threshold,
+        "threshold": threshold,
+        "thresholdText": None if threshold is None else exact_percent(threshold),
         "hasCosts": model.rule.costs is not None,
         "foundNothing": model.found_nothing,
         "cautions": CAUTIONS,
         "headings": [PREDICTED, CLOSE, UNUSUAL, FILLED, UNSEEN],
+        "outside": OUTSIDE if graph.excluded else None,
     }
 
 

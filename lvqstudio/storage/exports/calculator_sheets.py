@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from lvqstudio.analysis.explanation.about_model import selection_sentences
+from lvqstudio.analysis.explanation.file_predictions import OUTSIDE
 from lvqstudio.data.matching.units import PERCENT
 from lvqstudio.data.values.numbers import number_text
 from lvqstudio.model.encoding.features import OTHER
@@ -82,7 +84,7 @@ class _Calculator:
             flags[f"Counted as {OTHER}: "] = graph.case.pooled
         outputs = [node for each in flags.values() for node in (each.sum(), (0 - each).argmin())]
         outputs += [graph.decision.answer, *([graph.close, graph.decision.probabilities] if graph.classes else [])]
-        printed = iter(row.print(outputs, leaves))
+        printed = iter(row.print([*outputs, *([graph.excluded] if graph.excluded else [])], leaves))
         features, notes = constants.span(feature.name for feature in graph.model.encoding.features), []
         for text in flags:
             count, first = row.add(*next(printed)), next(printed)[0]
@@ -91,7 +93,10 @@ class _Calculator:
         answer = row.add(f"INDEX({constants.span(graph.answers)},1,{next(printed)[0]}+1)")
         if graph.classes:
             notes.insert(1, f'IF({next(printed)[0]},"Too close to call. ","")')
-        probabilities, remarks = list(map(row.add, next(printed, []))), row.add(f"TRIM({'&'.join(notes)})")
+        probabilities = list(map(row.add, next(printed))) if graph.classes else []
+        if graph.excluded:
+            notes.insert(0, f'IF({next(printed)[0]},"{OUTSIDE.capitalize()}. ","")')
+        remarks = row.add(f"TRIM({'&'.join(notes)})")
 
         row.condition = ""
         problem = f"INDEX({constants.span(map(_problem, graph.inputs))},1,-{state})"
@@ -119,7 +124,7 @@ class _Calculator:
         page.activate()
         graph, model, top = self.graph, self.graph.model, HEADER_ROW - 1
         title = f"Predict “{model.class_name}”" if model.has_classes else "Place cases on the map"
-        rule = model.rule.sentences(model.classes)
+        rule = [*selection_sentences(model), *model.rule.sentences(model.classes)]
         how = f"Type or paste up to {self.cases} cases, one in each row. An empty cell is a missing value."
         page.write_string(0, 0, _writable(title), style(bold=True, font_size=14))
         page.write_string(1, 0, _writable(" ".join([how, *rule])))
@@ -144,9 +149,7 @@ class _Calculator:
         head(0, "Case (optional)", 10, style(valign="vcenter"), "left")
         answers(1, "Predicted", _width(graph.answers, 10, 30), self._answer, bold=True, align="left")
         for at, (label, source) in enumerate(zip(graph.classes, self._probabilities, strict=True), self._first_class):
-            answers(
-                at, f"p({label})", _width([f"p({label})"], 9, 18), source, True, num_format="0.0000", align="center"
-            )
+            answers(at, f"p({label})", _width([f"p({label})"], 9, 18), source, True, num_format="0.00%", align="center")
         answers(self._note_column, "Note", 32, self._note, font_color=_RED, font_size=9, align="left", text_wrap=True)
         for at, each in enumerate(graph.inputs, self._first_input):
             body = style(num_format=_NUMBER_FORMATS[each.kind], align="center", valign="vcenter")

@@ -41,10 +41,10 @@ DISTANCES = {
 }
 _SCORES = {
     "differences": "subtract the distance of its nearest prototype from the least distance of all, multiply by the "
-    "sharpness, and raise e to that power",
+    "inverse temperature, and raise e to that power",
     "ratios": "divide the least distance of all by that of its nearest prototype, and raise the result to the power "
-    "of the sharpness",
-    "votes": f"add {SPARE_VOTE} to its votes, and raise the result to the power of the sharpness",
+    "of the inverse temperature",
+    "votes": f"add {SPARE_VOTE} to its votes, and raise the result to the power of the inverse temperature",
 }
 _TERMS = {
     "words": "Each word is a term.",
@@ -284,6 +284,7 @@ def _for_probabilities(model: Model) -> Iterator[Instruction]:
     softmax = model.calibration.fit()
     source = "votes" if model.codebook.voting else "ratios" if softmax.of_logarithms else "differences"
     text = f"For each class that has a prototype, {_SCORES[source]}. This is its score."
+    text += " The inverse temperature is the setting “sharpness”, as in the model file."
     yield Instruction("Score", text, "sharpness", softmax.inverse_temperature)
     text = "A class's probability is its score's share in the sum of the scores."
     if softmax.intercepts is not None:

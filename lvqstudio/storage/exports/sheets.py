@@ -173,7 +173,7 @@ def _dimensions(encoding: Encoding) -> Iterator[tuple[str, str, str | None, str 
             if feature.has_other:
                 yield feature.name, "any other category", None, unit
             if feature.has_missing:
-                yield feature.name, "gap", None, unit
+                yield feature.name, "missing", None, unit
         elif at in bands:
             yield feature.name, "band", None, unit
         else:

@@ -205,8 +205,8 @@ def test_an_answer_that_is_not_the_likeliest_says_why():
     costly = replace(plain, rule=DecisionRule(np.array([[0, 1], [9, 0]])))
     for model, is_dead, likelier, cause in [
         (weighted, True, "alive", "goes by the winning prototype, which here favours the rarer class"),
-        (low, True, "alive", "“dead” reaches its threshold of 20.0"),
-        (high, False, "dead", "that is under its threshold of 80.0"),
+        (low, True, "alive", "“dead” reaches its threshold of 20\xa0%"),
+        (high, False, "dead", "that is under its threshold of 80\xa0%"),
         (costly, True, "alive", "given the costs of mistakes, “dead” is the safer answer"),
     ]:
         row = first_row(model, lambda p, dead, is_dead=is_dead: (dead == is_dead) & ((p > 0.5) != is_dead))

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QStackedWidget, QTableView, QTabWidget, QWidget
 
+from lvqstudio.analysis.explanation.cautions import CAUTIONS
 from lvqstudio.analysis.explanation.explanation import Explanation, explain
 from lvqstudio.analysis.explanation.file_predictions import OUTSIDE, FilePredictions
 from lvqstudio.analysis.explanation.prediction import (
@@ -55,7 +56,7 @@ from lvqstudio.study.later_source import LaterSource
 
 _FILE_TAB, _CASE_TAB = range(2)
 _FLAGS = (*FLAGS, OUTSIDE)
-_OUTSIDE = "Training left out cases like this one, so the answer may mean little."
+_OUTSIDE = CAUTIONS["excluded"]
 _HINT = "Choose or drop a table of new cases. Its columns match by name, in any order, and it needs no classes."
 _Case = Callable[[], tuple[Table, int, bool]]  # called in the background, where a fault in a value is reported
 

@@ -8,7 +8,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.storage.exports.graph.decision import decide
 from lvqstudio.storage.exports.graph.encoding import check_encoding, encode
 from lvqstudio.storage.exports.graph.inputs import LIMIT_FACTORS, inputs_of, missing_words
-from lvqstudio.storage.exports.graph.nodes import Node
+from lvqstudio.storage.exports.graph.nodes import Node, concat
 from lvqstudio.storage.exports.graph.novelty import Unusual, unusual
 from lvqstudio.storage.exports.graph.preparation import Columns
 from lvqstudio.storage.exports.graph.pushes import Pushes, pushes
@@ -26,7 +26,10 @@ class Graph:
         self.inputs = inputs_of(model)
         self.limit_factors = LIMIT_FACTORS[model.file_schema.detection_limit]
         self.missing_words = missing_words(model.file_schema)
-        self.case = encode(model.encoding, Columns(model.file_schema, self.inputs, model.encoding.features))
+        columns = Columns(model.file_schema, self.inputs, model.encoding.features)
+        self.case = encode(model.encoding, columns)
+        # Whether training would have left the case out. It is None if no condition is on the inputs.
+        self.excluded = concat(columns.exclusions).max() if columns.exclusions else None
         self.decision = decide(model, self.case.x)
 
     @property

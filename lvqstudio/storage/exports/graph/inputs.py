@@ -13,6 +13,7 @@ from lvqstudio.data.matching.schema import Schema, Source
 from lvqstudio.data.options import DetectionLimit
 from lvqstudio.data.preparation.columns import MarkMissing, RenameColumn
 from lvqstudio.data.preparation.derive import Derive, Operation
+from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import ReadAsDates, RenameLabels
 from lvqstudio.data.table import Step
@@ -119,15 +120,18 @@ def missing_words(schema: Schema) -> list[str]:
 def _mentioned_labels(steps: Sequence[Step]) -> list[str]:
     """Those that these steps treat in a way of their own."""
     recoded = [label for step in steps if isinstance(step, RenameLabels) for label in step.new_names]
-    return [*recoded, *(code for step in steps if isinstance(step, MarkMissing) for code in step.codes)]
+    codes = [code for step in steps if isinstance(step, MarkMissing) for code in step.codes]
+    unequal = [step for step in steps if isinstance(step, KeepRows) and step.comparison is Comparison.UNEQUAL]
+    return [*recoded, *codes, *(label for step in unequal for label in step.values if label)]
 
 
 def _steps_by_source(schema: Schema) -> dict[str, list[Step]]:
     steps, first_names = defaultdict[str, list[Step]](list), dict[str, str]()
-    for step in schema.input_steps:
+    needed = set(map(id, schema.input_steps))
+    for step in schema.steps:
         if isinstance(step, RenameColumn):
             first_names[step.new_name] = first_names.pop(step.name, step.name)
-        else:
+        elif id(step) in needed or isinstance(step, KeepRows):
             for name in step.reads:
                 steps[first_names.get(name, name)].append(step)
     return steps

@@ -11,6 +11,7 @@ from lvqstudio.data.matching.schema import Schema
 from lvqstudio.data.preparation.columns import MarkMissing, RenameColumn
 from lvqstudio.data.preparation.derive import Derive, Operation
 from lvqstudio.data.preparation.join import Join
+from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import CutIntoClasses, ReadAsDates, RenameLabels, SetKind
 from lvqstudio.data.preparation.typed_values import typed_number
@@ -54,8 +55,17 @@ class Columns:
         texts = [level for feature in features for level in feature.levels]
         texts += [old for step in schema.input_steps if isinstance(step, RenameLabels) for old in step.new_names]
         self._coded_numbers = sorted(set(map(float, filter(PLAIN_NUMBER.fullmatch, texts))))
-        for step in schema.input_steps:
-            self._apply(step)
+        self.exclusions: list[Node] = []  # for each of training's conditions that the inputs tell of: whether it fails
+        needed = set(map(id, schema.input_steps))
+        for step in schema.steps:
+            is_at_hand = all(name in self._columns for name in step.reads)
+            if isinstance(step, KeepRows):
+                self.exclusions += [self._left_out(step)] if is_at_hand else []
+            elif id(step) in needed or (is_at_hand and isinstance(step, RenameColumn | MarkMissing | Derive)):
+                self._apply(step)
+            else:  # so that no condition is judged by a value that the step would have changed
+                for name in step.writes:
+                    self._columns.pop(name, None)
 
     def numbers(self, names: Sequence[str]) -> tuple[Node, Node]:
         """Their values, and whether each is known."""
@@ -119,15 +129,27 @@ class Columns:
                 self._columns[name] = replace(column, labels=tuple(labels))
             else:
                 (dates if column.is_date else plain).append(name)
-        numbers = [number.value(".") for code in step.codes if (number := parse_number(code.strip()))]
-        days = [typed_number(Column("", Kind.DATE, np.empty(0)), code) for code in step.codes if is_date(code.strip())]
-        days += [number - SERIAL_DAY_OF_1970 for number in numbers]  # the file had day numbers
-        for own, codes in ((plain, numbers), (dates, days)):
-            if own and codes:
+        for own in (plain, dates):
+            if own and (codes := _typed_numbers(step.codes, own is dates)):
                 values, known = self.numbers(own)
                 for code in codes:
                     known = where(equal(values, code), 0, known)
                 self._set(own, values, known, own is dates)
+
+    def _left_out(self, step: KeepRows) -> Node:
+        column = self._columns[step.name]
+        if isinstance(column, Label):
+            with_missing = replace(column, labels=(None, *column.labels))
+            missing, *others = step.left_out(Table("", (_label_column(step.name, with_missing),))).tolist()
+            unseen = step.comparison is Comparison.EQUAL
+            return constant([missing, unseen, *others])[stack([column.code])]
+        (value, known), numbers = self.numbers([step.name]), _typed_numbers(step.values, column.is_date)
+        if step.comparison in (Comparison.EQUAL, Comparison.UNEQUAL):
+            found = where(known, equal(value, numbers).max() if numbers else 0, "" in step.values)
+            return found if step.comparison is Comparison.UNEQUAL else 1 - found
+        below, above = value < numbers[0], value > numbers[0]
+        fails = {Comparison.AT_LEAST: below, Comparison.AT_MOST: above, Comparison.BELOW: 1 - below}
+        return where(known, fails.get(step.comparison, 1 - above), 1)
 
     def _recode(self, step: RenameLabels) -> None:
         pairs = {float(old): new for old, new in step.new_names.items() if PLAIN_NUMBER.fullmatch(old)}
@@ -153,6 +175,14 @@ class Columns:
         ranges = step(Table("", (Column(step.name, Kind.NUMERIC, np.array(cuts, float)),))).column(step.writes[0])
         code = where(known, FIRST_CODE + len(cuts) - (value < cuts).sum(), MISSING_CODE)
         self._columns[ranges.name] = Label(Element(code, 0), ranges.levels)
+
+
+def _typed_numbers(texts: Sequence[str], as_days: bool) -> list[float]:
+    numbers = [number.value(".") for text in texts if (number := parse_number(text.strip()))]
+    if not as_days:
+        return numbers
+    days = [typed_number(Column("", Kind.DATE, np.empty(0)), text) for text in texts if is_date(text.strip())]
+    return [*days, *(number - SERIAL_DAY_OF_1970 for number in numbers)]  # the file had day numbers
 
 
 def _label_column(name: str, column: Label) -> Column:

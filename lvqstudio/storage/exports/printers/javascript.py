@@ -34,6 +34,7 @@ def javascript(graph: Graph) -> str:
     }
     numbers = {"answer": decision.answer, "winner": decision.winner, "unusual": graph.unusual.flagged}
     numbers |= {"far": graph.unusual.far, "residual": graph.unusual.residual}
+    numbers |= {"excluded": graph.excluded} if graph.excluded else {}
     vectors = {name: getattr(graph.case, name) for name in ("imputed", "unseen", "pooled")}
     vectors["wild"] = graph.unusual.wild
     if graph.classes:
