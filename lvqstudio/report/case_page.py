@@ -15,6 +15,7 @@ from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.matching.one_case import case_sources
 from lvqstudio.data.summary.columns import cell_text
 from lvqstudio.data.table import Table
+from lvqstudio.data.values.numbers import number_text
 from lvqstudio.model.decision import UNDECIDED
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import counted, listed
@@ -122,7 +123,8 @@ def _shortened(text: str) -> str:
 def _beside_prototypes(model: Model, case: PrintedCase, explanation: Explanation, bands: set[str]) -> Listing:
     """The columns that were given, and then those that are derived from them."""
     features = {feature.name: (at, feature) for at, feature in enumerate(model.encoding.features)}
-    names = dict.fromkeys([*(source.prepared_name for source in case_sources(model.file_schema)), *features])
+    given = dict.fromkeys(source.prepared_name for source in case_sources(model.file_schema))
+    names = [*given, *(name for name in features if name not in given)]
     columns = [case.table.column(name) for name in names if name in case.table.by_name and name not in bands]
     columns = [column for column in columns if column.kind is not Kind.TEXT or not explanation.passage]
     caption = ""
@@ -138,7 +140,7 @@ def _beside_prototypes(model: Model, case: PrintedCase, explanation: Explanation
             feature.text(value, with_unit=False) if feature and not isinstance(value, str) else str(value)
             for value in values
         ]
-        own, mark = _cell(column, case.row), case.marks.get(column.name)
+        own, mark = _cell(column, case.row, 10 if column.name in given else 5), case.marks.get(column.name)
         rows.append((column.title, f"{own} ({mark})" if mark else own, *texts))
     if nearest:
         caption += "Beside them are the nearest prototypes"
@@ -148,9 +150,11 @@ def _beside_prototypes(model: Model, case: PrintedCase, explanation: Explanation
     return Listing("Values", ("Column", "This case", *nearest), tuple(rows), caption.strip())
 
 
-def _cell(column: Column, row: int) -> str:
+def _cell(column: Column, row: int, digits: int) -> str:
     text = cell_text(column, row)
-    return f"{column.values[row]:.10g}" if text and column.kind is Kind.NUMERIC else _shortened(text) or "missing"
+    if text and column.kind is Kind.NUMERIC:
+        return number_text(float(f"{column.values[row]:.{digits}g}"))
+    return _shortened(text) or "missing"
 
 
 def _leading(columns: Sequence[Column], model: Model, explanation: Explanation) -> list[Column]:

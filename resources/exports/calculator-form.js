@@ -8,7 +8,7 @@ function usualText(input) {
   if (input.kind === "date") return "As 2024-01-31";
   if (input.kind !== "number") return "";
   if (input.choices) return `In training: ${input.choices.join(", ")}`;
-  return input.usual ? `In training: ${input.usual.join(" to ")}` : "";
+  return input.usual ? `In training: about ${input.usual.join(" to ")}` : "";
 }
 
 // A field has an `element`, the `inputs` that it serves, and can `read` and `write` their cells.

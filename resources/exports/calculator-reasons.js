@@ -18,11 +18,12 @@ function caseText(result, cells, at) {
   return feature.categories[shares.findIndex((share) => share > 0.5)] ?? "unknown";
 }
 
-function partName(result, cells, { features, medians, lower, shape, higher }) {
+function partName(result, cells, { name, features, medians, lower, higher, smaller }) {
   if (!medians) return `${facts.features[features[0]].name}${NBSP}=${NBSP}${caseText(result, cells, features[0])}`;
-  const departures = features.map((at, i) => result.encoded[model.starts[at]] - medians[i]);
-  if (2 * Math.abs(sum(departures)) <= sum(departures.map(Math.abs))) return shape;
-  return sum(departures) > 0 ? higher : lower;
+  const departures = features.map((at, i) => result.values[model.starts[at]] - medians[i]);
+  if (2 * Math.abs(sum(departures)) <= sum(departures.map(Math.abs))) return name;
+  const ratio = 1 + sum(departures) / sum(medians);
+  return `${name} (${ratio > 0 && ratio < 1 ? smaller : sum(departures) > 0 ? higher : lower})`;
 }
 
 function markedNames(flags) {

@@ -18,8 +18,20 @@ function readRows(text) {
     throw new PasteProblem(`${error.message} Choose under “Numbers” how these are written.`);
   }
   const options = { decimal, dayFirst: { day: true, month: false }[byId("day-first").value] ?? null };
-  if (!header) refuseStrangeHeader(model.predict(cells[0], options));
+  if (!header) {
+    refuseOtherAxis(facts.pasted.map((at) => parseFloat(cells[0][at].replace(",", "."))));
+    refuseStrangeHeader(model.predict(cells[0], options));
+  }
   return { header, rows, width, places, cells, options, results: [] };
+}
+
+// Or its wavelengths would be taken for a case, and the spectra below them for ones on the model's axis.
+function refuseOtherAxis(firstRow) {
+  const directions = firstRow.slice(1).map((value, at) => Math.sign(value - firstRow[at]));
+  if (firstRow.length >= FEWEST_FOR_A_CURVE && Math.abs(sum(directions)) === directions.length) {
+    const names = listed(facts.pasted.map((at) => model.inputs[at].name), 3);
+    throw new PasteProblem(`The first row looks like an axis, but not the model's, which has ${names}. This page does not resample. If the row is a case, put the model's names above it.`);
+  }
 }
 
 // Or the columns under a header in other words would be taken by their order.

@@ -52,6 +52,16 @@ def test_train_predict_and_export(cli):
     assert len(pd.read_csv("c.csv")) == len(expected.codebook)
 
 
+def test_train_keeps_a_test_for_the_calculator(cli):
+    cli("train", IRIS, "--algorithm", "glvq", "-o", "plain.json")
+    assert "Accuracy" in cli("train", IRIS, "--algorithm", "glvq", "--folds", 3, "-o", "tested.json").stdout
+    plain, tested = load_model("plain.json"), load_model("tested.json")
+    np.testing.assert_array_equal(plain.codebook.prototypes, tested.codebook.prototypes)
+    assert "not tested" in cli("export", "plain.json", "-o", "m.html").stderr
+    assert "not tested" not in cli("export", "tested.json", "-o", "m.html").stderr
+    assert "3-fold" in tested.tests[0].context
+
+
 def test_predict_asks_only_for_the_columns_that_automatic_kept(cli):
     frame = table_of(*blobs(150, 30, classes=2, gap=4)).to_frame()
     frame.to_csv("all.csv", index=False)

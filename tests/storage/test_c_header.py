@@ -12,7 +12,7 @@ from lvqstudio.model.training.pipeline import train
 from lvqstudio.storage.exports.privacy import copied_prototypes
 from tests.storage.helpers import trained
 from tests.storage.trials import TRIALS, program, trial
-from tests.tables import recipe, sample
+from tests.tables import blobs, recipe, sample, table_of
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
@@ -120,6 +120,10 @@ def test_prototypes_that_are_training_rows_are_told_or_refused(tmp_path):
     [(_, rows)] = model.encoding.dimension_values(table, np.arange(len(model.codebook)))
     with pytest.raises(InputError, match="copies of training rows"):
         export_codebook(replace(model, codebook=replace(model.codebook, prototypes=rows)), tmp_path / "m.h")
+    x, y = blobs(60, classes=2)
+    lone = table_of(x, np.where(np.arange(60) == 0, 2, y))
+    lone = train(lone, recipe("glvq", epochs=3)).with_fingerprints(Task.of(lone))
+    assert copied_prototypes(lone) == np.flatnonzero(lone.codebook.labels == 2).tolist() != []
     added = with_case(model, table, 3, 0, "Mrs Example")
     notes = " ".join(export_codebook(added, tmp_path / "m.h"))
     assert "values of single training rows: “Added case”" in notes

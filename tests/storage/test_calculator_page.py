@@ -223,6 +223,16 @@ def test_a_spectrum_is_pasted(show):
         assert shown["verdict"][0] == "No result yet"
 
 
+def test_whole_spectra_are_pasted_though_regions_were_left_out(show):
+    case = trial("regions left out")
+    page, rows = show(case.model), case.frame.astype(object).fillna("").to_numpy().tolist()
+    for text in (as_text(rows), as_text([case.frame.columns, *rows])):
+        check_rows(case, paste(page, text)[1])
+    summary, results = paste(page, as_text([[int(band) + 1 for band in case.frame.columns], *rows]))
+    assert "looks like an axis" in summary
+    assert results is None
+
+
 def test_names_stay_text_on_the_page_and_in_the_saved_file(show, tmp_path):
     x, y = blobs(120, 4, classes=4)
     names = np.array(MARKUP)

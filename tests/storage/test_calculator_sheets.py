@@ -39,7 +39,9 @@ def fill(path, own, rows, change=None):
         patch.setattr(calculator_sheets, "MOST_CASES", len(rows) + 1)
         assert export_codebook(own.model, path) == []
     book = openpyxl.load_workbook(path)
-    sheet = book.active
+    for name in set(book.sheetnames) - {"Calculator", "Working", "Constants"}:  # they would only take time to load
+        del book[name]
+    sheet = book["Calculator"]
     first = [cell.value for cell in sheet[HEADER_ROW]].index("Note") + 2
     for number, row in enumerate(rows, HEADER_ROW + 1):
         for column, value in enumerate(row, first):
@@ -70,7 +72,7 @@ def calculated(tmp_path_factory):
         [text if each == name else cell for each, cell in zip(names, rows[5], strict=True)] for name, text in MISREAD
     ]
     books = {name: (trial(name), rows_of(trial(name))) for name in TRIALS}
-    books["misread"] = steps, [*wrong, [None] * len(names), [" "] * len(names), rows[5]]
+    books["misread"] = steps, [*wrong, [None] * len(names), [" "] * len(names), [*rows[5], 1], [*rows[5], "ill"]]
     books["swapped"] = steps, rows[:2], swap_headings
     books["too many"] = steps, rows[:2], lambda sheet, first: sheet.cell(400, first, 50)
     books["no formula"] = steps, rows[:2], lambda sheet, _: setattr(sheet.cell(HEADER_ROW + 1, 2), "value", None)
@@ -83,7 +85,7 @@ def calculated(tmp_path_factory):
         profile,
         "--headless",
         "--convert-to",
-        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,false,false,false,false,2",  # the second sheet
+        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,false,false,false,false,1",  # the first sheet
         "--outdir",
         folder,
         *paths.values(),
@@ -112,12 +114,13 @@ def test_the_formulas_give_our_answers(name, calculated):
 
 
 def test_a_cell_that_cannot_be_read_gets_a_message_and_no_answer(calculated):
-    *wrong, empty, spaces, right, _ = calculated["misread"][1]
+    *wrong, empty, spaces, too_long, right, _ = calculated["misread"][1]
     for (name, _), row in zip(MISREAD, wrong, strict=True):
         assert (row["Predicted"], row["p(ill)"]) == ("", "")
         assert row["Note"].startswith(f"No answer: “{name}” is not")
     assert {row[heading] for row in (empty, spaces) for heading in ("Predicted", "p(ill)", "Note")} == {""}
-    assert right == calculated["steps"][1][5]
+    assert (too_long["Predicted"], "too many values" in too_long["Note"]) == ("", True)
+    assert right == calculated["steps"][1][5] | {"(leave empty)": "ill"}
 
 
 def test_changes_to_the_sheet_are_told(calculated):
@@ -137,7 +140,7 @@ def test_a_new_workbook_shows_no_value_and_names_no_single_cell_of_a_case(tmp_pa
     with zipfile.ZipFile(path) as archive:
         xml = "".join(archive.read(name).decode() for name in archive.namelist() if "worksheets" in name)
     formulas = " ".join(re.findall("<f>(.*?)</f>", xml))
-    assert set(re.findall(r"Calculator![\w$:]+", formulas)) == {"Calculator!$D:$P", "Calculator!$B:$B"}
+    assert set(re.findall(r"Calculator![\w$:]+", formulas)) == {"Calculator!$D:$Q", "Calculator!$B:$B"}
     assert set(re.findall(r"Working![A-Z$]+\d+", formulas)) == {"Working!$B$1"}
     assert not any(text in formulas for text in ("script", "*/", "_xlfn", "INDIRECT", "OFFSET"))
     assert xml.count('<dataValidation type="list"') == 1

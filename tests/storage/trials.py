@@ -22,6 +22,7 @@ from lvqstudio.data.preparation.columns import MarkMissing, RenameColumn, SetUni
 from lvqstudio.data.preparation.derive import Derive, Operation
 from lvqstudio.data.preparation.replay import apply_step
 from lvqstudio.data.preparation.rows import Comparison, KeepRows
+from lvqstudio.data.preparation.spectra import LeaveOutRegion
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import (
     ChooseClass,
@@ -255,6 +256,18 @@ def _long_spectrum():
     return Trial(train(table, recipe("gmlvq", spectrum="snv_derivative", epochs=8)), new.mask(holes))
 
 
+def _spectrum_with_regions_left_out():
+    """What is left has a stretch that is shorter than the window."""
+    rng, y, bands = np.random.default_rng(0), np.arange(60) % 2, np.arange(400, 520, 2)
+    x = np.exp(-(((bands - 450 - 2 * y[:, None]) / 20) ** 2)) + rng.normal(0, 0.05, (60, 60))
+    frame = pd.DataFrame(x.round(4), columns=bands.astype(str))
+    table = table_of(frame, y)
+    for region in ((400, 404), (440, 452), (460, 470)):
+        table = apply_step(table, LeaveOutRegion(*region))
+    model = train(table, recipe("glvq", spectrum="snv_derivative", epochs=3)).with_schema(table)
+    return Trial(model, frame[:6].mask(rng.random((6, 60)) < 0.1))
+
+
 def _rare_categories():
     frame = pd.DataFrame({"site": [f"Site {at % (MOST_LEVELS + 9)}" for at in range(600)], "x": np.arange(600) % 7.0})
     model = train(table_of(frame, frame["x"] > 3, features=["site"]), recipe("grlvq", epochs=3))
@@ -274,6 +287,7 @@ _MAKERS = {
     "one number": partial(_one_column, np.arange(60) % 3 + np.linspace(0, 1, 60)),
     "one category": partial(_one_column, ["x", "y", "z"] * 20),
     "a long spectrum": _long_spectrum,
+    "regions left out": _spectrum_with_regions_left_out,
     "rare categories": _rare_categories,
     "related columns": _related_columns,
 }

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -270,7 +271,8 @@ class CategoryBlock(ColumnBlock):
 def value_columns(features: Sequence[Feature], values: Floats) -> list[list[Column]]:
     """For each feature, its column; or its leading category and then the share of each."""
     columns = []
-    for feature, own in zip(features, np.split(values, dimension_starts(features)[1:-1], axis=1), strict=True):
+    for feature, (start, stop) in zip(features, pairwise(dimension_starts(features).tolist()), strict=True):
+        own = values[:, start:stop]
         if feature.kind is Kind.NOMINAL:
             leading = Column(feature.name, Kind.NOMINAL, own.argmax(axis=1), feature.categories, feature.unit)
             named = zip(feature.dimension_names, own.T, strict=True)

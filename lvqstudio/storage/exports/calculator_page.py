@@ -120,11 +120,13 @@ def _parts(model: Model) -> list[dict[str, Any]]:
     encoding, regions = model.encoding, regions_of(model)
     parts: list[dict[str, Any]] = []
     if regions:
-        [median] = encoding.scale(encoding.scaling.fill[None])
         for at, (start, stop) in enumerate(pairwise(regions.starts)):
-            lower, shape, higher = (regions.described(at, median + shift) for shift in (-1, 0, 1))
-            bands, medians = regions.axis.places[start:stop].tolist(), median[regions.dimensions[start:stop]].tolist()
-            parts.append({"features": bands, "medians": medians, "lower": lower, "shape": shape, "higher": higher})
+            medians = encoding.scaling.fill[regions.dimensions[start:stop]].tolist()
+            total = sum(medians)
+            examples = {"lower": -abs(total) - 1, "higher": abs(total) + 1, "smaller": total / 2}
+            words = {key: regions.comparative(own, total) for key, own in examples.items()}
+            bands = regions.axis.places[start:stop].tolist()
+            parts.append({"name": regions.names[at], "features": bands, "medians": medians, **words})
     others = regions.others.tolist() if regions else range(len(encoding.features))
     return [*parts, *({"features": [at]} for at in others)]
 

@@ -36,6 +36,8 @@ _MOST_HINTED = 4
 _TRAPS = {PERCENT: ", without the % sign", "s": ", in seconds"}  # a spreadsheet stores 31 % and 5:58 as fractions
 _LAYOUT_IS_WHOLE = "$A$1"
 _MOVED = "The headings no longer fit the model. Undo the change."
+# The column after the inputs. A number there tells of a pasted row that has columns which the model does not use.
+_SPARE, _TOO_MANY = "(leave empty)", "No answer: too many values. Paste only the columns named here."
 _RED = "#B3261E"
 _SHADED = {"bg_color": "#EEF3F8", "valign": "vcenter", "bottom": 1, "bottom_color": "#D0D7DE"}
 
@@ -58,8 +60,8 @@ class _Calculator:
         is_in_front = classes <= _CLASSES_IN_FRONT
         self._note_column = 2 + classes * is_in_front
         self._first_input = self._note_column + 1
-        self._first_class = 2 if is_in_front else self._first_input + count
-        first, last = (column_letters(self._first_input + at) for at in (0, count - 1))
+        self._first_class = 2 if is_in_front else self._first_input + count + 1
+        first, last = (column_letters(self._first_input + at) for at in (0, count))
         self._typed = f"{CALCULATOR}!${first}:${last}"
         self._answer, self._note, self._probabilities = self._work_out()
         self.cases = int(np.clip(_MOST_FORMULAS // len(self.row.formulas) // 10 * 10, _FEWEST_CASES, MOST_CASES))
@@ -72,7 +74,9 @@ class _Calculator:
         read, leaves = read_cells(graph, row, typed)
         # 1 for a case that can be answered, 0 if the columns were changed, or minus the last input that is wrong.
         wrong = f"SUMPRODUCT(MAX(ISERROR({read})*(COLUMN({read})-{len(typed)})))"
-        state = row.add(f'IF({wrong},-{wrong},IF(COUNT({read}),{_LAYOUT_IS_WHOLE},""))')
+        state = f'IF({wrong},-{wrong},IF(COUNT({read}),{_LAYOUT_IS_WHOLE},""))'
+        spare = len(typed) + 1
+        state = row.add(f"IF(ISNUMBER(INDEX({self._typed},ROW(),{spare})),-{spare},{state})")
         row.condition = f"{state}=1"
 
         flags = {
@@ -99,7 +103,7 @@ class _Calculator:
         remarks = row.add(f"TRIM({'&'.join(notes)})")
 
         row.condition = ""
-        problem = f"INDEX({constants.span(map(_problem, graph.inputs))},1,-{state})"
+        problem = f"INDEX({constants.span([*map(_problem, graph.inputs), _TOO_MANY])},1,-{state})"
         note = f'IF({state}="","",IF({_LAYOUT_IS_WHOLE}=0,"{_MOVED}",IF({state}<0,{problem},{remarks})))'
         self._state = state
         return answer, row.add(note), probabilities
@@ -107,7 +111,7 @@ class _Calculator:
     def _checks(self) -> tuple[str, str]:
         """Whether the headings are in their places, and a warning about the whole sheet."""
         inputs, typed, span, rows = self.graph.inputs, self._typed, self.row.constants.span, self.rows
-        headings = f"INDEX({typed},{HEADER_ROW},0)"
+        headings = f"INDEX({typed},{HEADER_ROW},1):INDEX({typed},{HEADER_ROW},{len(inputs)})"
         names, titles = span(each.name for each in inputs), span(each.title for each in inputs)
         fitting = f"SUMPRODUCT(SIGN(EXACT({headings},{names})+EXACT({headings},{titles})))"
         below = f"COUNTA(INDEX({typed},{rows.stop},1):INDEX({typed},ROWS({typed}),{len(inputs)}))"
@@ -157,6 +161,7 @@ class _Calculator:
             page.write_string(top - 1, at, _writable(_hint(each)), hint)
             if each.kind is InputKind.CATEGORY and each.choices:
                 page.data_validation(top + 1, at, self.rows[-1] - 1, at, self._drop_down(each))
+        head(self._first_input + len(graph.inputs), _SPARE, 8)
         page.freeze_panes(HEADER_ROW, 2)
         page.set_selection(HEADER_ROW, self._first_input, HEADER_ROW, self._first_input)
         page.repeat_rows(top)

@@ -1,5 +1,7 @@
 """Where an export would give training cases away."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from lvqstudio.errors import InputError
@@ -7,10 +9,16 @@ from lvqstudio.model.codebook_table import codebook_table
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import listed
 
+_COPIES: WeakKeyDictionary[Model, list[int]] = (
+    WeakKeyDictionary()
+)  # one export asks several times, which is slow if wide
+
 
 def copied_prototypes(model: Model) -> list[int]:
-    """Those that were added from a single case, or that are known to equal one."""
-    return sorted({*model.named_after_rows, *_equal_to_training_cases(model)})
+    """Those that were added from a single case, that stand for a class of one, or that are known to equal one."""
+    counts = model.training_data.counts if model.training_data and model.has_classes else ()
+    alone = np.isin(model.codebook.labels, np.flatnonzero(np.equal(counts, 1)))
+    return sorted({*model.named_after_rows, *np.flatnonzero(alone).tolist(), *_equal_to_training_cases(model)})
 
 
 def privacy_notes(model: Model) -> list[str]:
@@ -35,5 +43,7 @@ def _equal_to_training_cases(model: Model) -> list[int]:
     known = model.fingerprints
     if not (known and known.hashes is not None and model.encoding.kind.has_columns):
         return []
-    found = known.trained_on(codebook_table(model), np.arange(len(model.codebook)))
-    return [] if found is None else np.flatnonzero(found).tolist()
+    if model not in _COPIES:
+        found = known.trained_on(codebook_table(model), np.arange(len(model.codebook)))
+        _COPIES[model] = [] if found is None else np.flatnonzero(found).tolist()
+    return _COPIES[model]

@@ -41,8 +41,7 @@ _AS_WRITTEN = ReadOptions(kinds={NAME_COLUMN: Kind.TEXT, TERM_COLUMN: Kind.TEXT}
 
 def codebook_sheets(model: Model, remark: Instruction | None = None) -> list[Sheet]:
     """A `remark` goes on the Rule sheet."""
-    model = replace(model, names=model.public_names)
-    table, encoding = exported_table(model, whole=True), model.encoding
+    table, encoding = exported_table(replace(model, names=model.public_names), whole=True), model.encoding
     unused = _unused_names(model, table)
     if text := encoding.find(TextBlock):
         dimensions = _texts("Term", encoding.dimension_names)

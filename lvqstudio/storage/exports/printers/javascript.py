@@ -41,8 +41,7 @@ def javascript(graph: Graph) -> str:
         numbers |= {"label": decision.label, "certainty": decision.certainty, "close": graph.close}
         vectors["probabilities"] = decision.probabilities
     predict = _function(numbers, vectors, tables)
-    vectors |= {"values": graph.case.values, "encoded": graph.case.x, "distances": decision.distances}
-    vectors["known"] = graph.case.known
+    vectors |= {"values": graph.case.values, "known": graph.case.known, "distances": decision.distances}
     if graph.classes:
         numbers |= {"start": graph.pushes.start, "constant": graph.pushes.constant, "end": graph.pushes.end}
         vectors["pushes"] = graph.pushes.values
