@@ -127,7 +127,7 @@ _VARIANTS = (
     Variant(
         "mrslvq",
         "Matrix RSLVQ",
-        "Learns typical prototypes, a distance and each column's scale, so that the probabilities are as true as "
+        "Learns typical prototypes, a distance and each column's scale, so that the probabilities are as accurate as "
         "they can be.",
         _MANUAL | {"regularization", "class_departure", "learn_scale", "typicality", "keep_typical", "top_columns"},
         {"regularization": 1.0, "keep_typical": True},

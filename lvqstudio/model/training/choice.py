@@ -85,7 +85,7 @@ class Choice:
         else:
             text = (
                 f"Automatic chose {method}: of {self.tried} candidates tried on held-out {self.config.kind}, it "
-                "was the simplest whose probabilities were about as true as the best."
+                "was the simplest whose probabilities were about as accurate as the best."
             )
         if self.encoding:
             text += f" Of {self.encodings} ways to prepare the cases, it took {self.encoding}."
