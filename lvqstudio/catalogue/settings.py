@@ -311,7 +311,7 @@ class Settings:
         "Start from",
         OneOf(STARTS),
         "Where the prototypes are before training: at k-means centres, at rows (clear-cut ones are those that their "
-        "five nearest neighbours classify rightly), or at random. First rows then leave the training set.",
+        "five nearest neighbours classify correctly), or at random. First rows then leave the training set.",
     )
     distance: str = declare(
         "euclidean",

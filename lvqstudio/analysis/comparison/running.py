@@ -186,7 +186,7 @@ class _DatasetFolds:
             sampled = f"{title} learned from a sample of {row_count(sample)}, and may do better on all."
             cautions += (Caution(sampled),)
         if count := max(each.column_count if isinstance(each, BaselineResult) else 0 for each in answers):
-            cautions += (Caution(f"{title} got only the {count} columns that best part the classes in each fold."),)
+            cautions += (Caution(f"{title} got only the {count} columns that best separate the classes in each fold."),)
         predicted = np.concatenate([each.predicted for each in answers])[self._order]
         pooled = np.concatenate(probabilities)[self._order] if probabilities else None
         if candidate.name == MAJORITY:  # the no-information rate of the Results page, and not each fold's own

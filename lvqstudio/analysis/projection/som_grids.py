@@ -17,7 +17,7 @@ from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.encoding.sequences import SequenceBlock
 from lvqstudio.phrases import amount, percent
 
-U_MATRIX_HELP = "Faint valleys are groups of cases that are alike, and strong ridges part them."
+U_MATRIX_HELP = "Faint valleys are groups of cases that are alike, and strong ridges separate them."
 PLANES_HELP = "Columns with the same pattern go together."
 _MOST_PLANES, _MOST_PAGES, _CELLS_PER_PAGE = 12, 20, 5000
 _USUAL_DISTANCE = 0.95

@@ -60,6 +60,8 @@ def _ordered(table: "Table", order: str) -> "Table":
     labels = [label.strip() for label in next(csv.reader(order.splitlines() or [""], skipinitialspace=True))]
     classes = [label for label, count in zip(column.levels, column.counts(), strict=True) if count]
     if len(set(labels)) < len(labels) or not set(classes) <= set(labels):
-        raise InputError(f"--order must name each class of “{column.name}” once, parted by commas: {listed(classes)}.")
+        raise InputError(
+            f"--order must name each class of “{column.name}” once, separated by commas: {listed(classes)}."
+        )
     ordered = order_labels(table, column.name, labels)
     return ordered if ordered is table else replace(ordered, row_counts=(*table.row_counts, len(table)))

@@ -22,7 +22,7 @@ _STARTS = {
     "kmeans": "k-means centres of each class",
     "class_means": "the class means",
     "proportional_rows": "random rows, in proportion to the classes",
-    "safe_rows": "rows that their nearest neighbours classify rightly",
+    "safe_rows": "rows that their nearest neighbours classify correctly",
     "first_rows": "the first rows",
 }
 _SWITCHES = {
