@@ -64,4 +64,4 @@ def _status(scene: Scene, position: int, codebook: Codebook) -> str:
     count, right = len(scene.rows), np.count_nonzero(codebook.classify(scene.x) == scene.rows.y)
     epoch, done = divmod(position - 1, count)
     where = f"Epoch {epoch + 1:,}, step {done + 1:,} of {count:,}" if position else "Start"
-    return f"{where}  ·  {right:,} of {count:,} right"
+    return f"{where}  ·  {right:,} of {count:,} correct"
