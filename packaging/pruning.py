@@ -37,7 +37,7 @@ _UNUSED_FILES = (
     rf"PySide6/Qt/lib/Qt(?!({_QT_LIBRARIES})\.).*",
     r"pyqtgraph/(colors/maps|icons/peegee)/.*",
     r"(scipy|sklearn)/(.*/)?(datasets|tests)/.*",
-    r".*\.(c|cpp|h|hpp|lib|pxd|pxi|pyi|pyx|tp)",
+    r"(?!lvqstudio/).*\.(c|cpp|h|hpp|lib|pxd|pxi|pyi|pyx|tp)",
 )
 
 Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the source, and the kind

@@ -66,6 +66,11 @@ def test_nothing_in_use_is_pruned():
         assert PRUNING["is_needed"]((f"PySide6/Qt6{part}.dll", "", "BINARY")), part
 
 
+def test_no_resource_is_pruned():
+    names = [f"lvqstudio/{path.relative_to(ROOT).as_posix()}" for path in ROOT.glob("resources/**/*.*")]
+    assert [name for name in names if not PRUNING["is_needed"]((name, name, "DATA"))] == []
+
+
 @pytest.mark.parametrize(
     ("name", "needed"),
     [
