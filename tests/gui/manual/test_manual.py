@@ -50,7 +50,7 @@ def test_f1_opens_the_manual_at_the_page_and_tab_in_view(user):
             if tabs:
                 tabs.setCurrentIndex(at)
             reached.add(topic_in_view(user.window))
-    assert len(reached) == 16
+    assert len(reached) == 17
     for page, _, section in (topic.partition("#") for topic in reached):
         headings = re.findall(r"^#+ (.+)", source(page), re.MULTILINE)
         assert not section or section in map(anchor, headings)
@@ -83,7 +83,7 @@ def test_links_going_back_and_closing_by_keyboard(user):
     assert (manual.text.page, manual.back.isEnabled()) == ("first-analysis.md", False)
     assert manual.text.position == left_at > 0
     type_keys(user, (Key.Key_F, Held.ControlModifier), (Key.Key_Backtab, Held.ShiftModifier), Key.Key_Down)
-    assert manual.text.page == "methods.md"
+    assert manual.text.page == "worked-study.md"
     type_keys(user, Key.Key_Escape)
     assert user.window.isVisible()
     assert not manual.isVisible()
@@ -132,7 +132,7 @@ def test_the_place_and_the_pictures_follow_the_size_and_the_theme(user):
         QApplication.processEvents()
         document = manual.text.document()
         assert document.findBlock(manual.text.position).text() == "2. Train"
-        assert document.find("Reading prototypes").charFormat().foreground() == QApplication.palette().link()
+        assert document.find("a worked study").charFormat().foreground() == QApplication.palette().link()
         widths.append(document.resource(QTextDocument.ResourceType.ImageResource, QUrl("images/data.png")).width())
     assert widths[1] - widths[0] == 300
 
