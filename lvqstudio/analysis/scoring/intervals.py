@@ -110,4 +110,10 @@ def design_effect(right: NDArray[np.bool_], weights: Floats, groups: Indices) ->
     effect = float(residuals @ residuals) * len(totals) / (len(totals) - 1) / (share * (1 - share) * squares)
     # A stray mistake or two cannot show that a group's rows are independent, so a few more are taken to be alike.
     seen = len(np.unique(members[right if share < 0.5 else ~right]))
-    return min(max((seen * effect + most) / (seen + 1), 1), most)
+    effect = (seen * effect + most) / (seen + 1)
+    if 2 * seen <= len(totals):  # nor may they raise the lower end above where it would be without any mistake
+        count = weights.sum() ** 2 / squares
+        flawless = float(wilson(1, count / most)[0])
+        lead = max(share - flawless, 1 - share - flawless, 0)
+        effect = max(effect, count * lead**2 / (_Z_95**2 * flawless * (1 - flawless)))
+    return min(max(effect, 1), most)

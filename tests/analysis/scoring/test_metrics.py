@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics as sklearn_metrics
 
-from lvqstudio.analysis.scoring import charts, metrics
+from lvqstudio.analysis.scoring import charts, intervals, metrics
 from lvqstudio.analysis.scoring.evaluation import Evaluation
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
@@ -130,3 +130,11 @@ def test_intervals_cover_the_truth_also_when_subjects_are_replicated(copies):
             (low, high), value = MEASURES[key].ends(evaluation), MEASURES[key].value(truth)
             hits.append(np.mean((low <= value) & (value <= high)))
     assert {key: 0.92 < np.mean(hits) < 0.995 for key, hits in covered.items()} == dict.fromkeys(covered, True)
+
+
+def test_a_mistake_among_few_groups_does_not_raise_the_lower_end():
+    groups, ends = np.repeat(np.arange(6), 16), []
+    for mistakes in range(4):
+        right = np.arange(96) >= mistakes
+        ends.append(intervals.wilson(right.mean(), 96 / intervals.design_effect(right, np.ones(96), groups))[0])
+    assert max(ends) == pytest.approx(ends[0])
