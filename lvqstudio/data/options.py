@@ -39,6 +39,7 @@ class Conventions:
     highest: Mapping[str, float] = field(default_factory=dict)  # and one such as OVER
     files: FileKind | None = None  # set if each file was one case
     axis_unit: str = ""  # of spectra that were such files: the unit of the numbers that name their bands
+    quantity: str = ""  # and what they measure, such as absorbance, if all that state it agree
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,21 @@ def test_a_folder_and_a_workbook_give_the_model_of_the_table(run, oils):
         assert np.array_equal(other.codebook.prototypes, models[0].codebook.prototypes)
 
 
+def test_a_folder_without_its_sample_sheet_is_answered_with_a_note(run, oils, tmp_path):
+    run("train oils --algorithm glvq -o model.json")
+    (tmp_path / "oils" / "samples.csv").unlink()
+    assert "no sample sheet with “Device”" in run("predict model.json oils -o out.csv")
+    assert answers() == oils["Origin"].tolist()
+
+
+def test_transmittance_is_refused_by_a_model_of_absorbance(run, oils, tmp_path):
+    for path in (tmp_path / "oils").glob("*.dpt"):
+        path.write_text(f"cm-1\tAbsorbance\n{path.read_text()}")
+    (tmp_path / "new.dpt").write_text(path.read_text().replace("Absorbance", "%T"))
+    run("train oils --algorithm glvq -o model.json")
+    assert "holds transmittance" in run("predict model.json new.dpt -o out.csv", 2)
+
+
 def test_a_project_keeps_how_its_folder_was_read(oils, tmp_path):
     data = Data(read_table(tmp_path / "oils", files_as="spectra"), tmp_path / "oils")
     save_project(Project(data, ()), tmp_path / "oils.lvqproj")

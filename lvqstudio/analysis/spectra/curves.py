@@ -48,7 +48,8 @@ class Spectra:
 
     @property
     def quantity(self) -> str:
-        return self.bands[0].unit if self.bands[0].unit not in ("", self.axis.unit) else "Value"
+        stated = self.table.conventions.quantity.capitalize()
+        return self.bands[0].unit if self.bands[0].unit not in ("", self.axis.unit) else stated or "Value"
 
     def name(self, row: int) -> str:
         return described(self.table, row)

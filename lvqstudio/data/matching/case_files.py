@@ -9,6 +9,7 @@ from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.matching.pairing import pair_columns
 from lvqstudio.data.matching.schema import Schema, Use
 from lvqstudio.data.options import FILE_COLUMN, FileKind, ReadOptions
+from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.turn import was_read_turned
 from lvqstudio.data.roles.names import numbered
 from lvqstudio.data.table import Note, Table, distinct_names
@@ -49,8 +50,14 @@ def read_cases(schema: Schema, read: Callable[[ReadOptions], Table], options: Re
 
 
 def with_details_missing(schema: Schema, table: Table) -> Table:
-    """A lone file cannot say what a sample sheet said about the cases of training, so that is missing."""
-    if not (table.conventions.files and FILE_COLUMN in table.by_name and table.column(FILE_COLUMN).distinct() == 1):
+    """Files alone cannot say what a sample sheet said about the cases of training, so that is missing.
+
+    Where training joined a sheet from elsewhere, a folder is asked for its own.
+    """
+    if not (table.conventions.files and FILE_COLUMN in table.by_name):
+        return table
+    is_lone = table.column(FILE_COLUMN).distinct() == 1
+    if not is_lone and any(isinstance(step, Join) for step in schema.steps):
         return table
     paired = pair_columns(schema, table, {})
     measured = schema.bands if table.conventions.files is FileKind.SPECTRA else None
@@ -58,8 +65,19 @@ def with_details_missing(schema: Schema, table: Table) -> Table:
     details = [s.name for s in lacking if (s.name not in measured if measured else s.kind is Kind.NOMINAL)]
     if not details or len(details) < len(lacking):
         return table
+    if not is_lone:
+        if any(column.name not in paired.values() for column in _described(table)):
+            return table  # its sheet may have them under other names
+        table = table.with_notes(Note(f"It has no sample sheet with {listed(details)}. Add one for better answers."))
     empty = np.full(len(table), np.nan)
     return table.with_columns(Column(name, Kind.NUMERIC, empty) for name in details)
+
+
+def _described(table: Table) -> list[Column]:
+    """The features that are neither bands nor channels."""
+    is_spectra = table.conventions.files is FileKind.SPECTRA
+    features = table.with_role(Role.FEATURE)
+    return [c for c in features if c.kind is not Kind.NUMERIC or (is_spectra and not _is_position(c.name))]
 
 
 def _may_be_one_case(schema: Schema, table: Table) -> bool:
@@ -107,6 +125,9 @@ def _spectra(schema: Schema, table: Table) -> Table:
             f"The axis of {table.name} is in {units[0]}, from {axis[0]:g} to {axis[-1]:g}, and that of training in "
             f"{units[1]}, from {ours[0]:g} to {ours[-1]:g}. Export it in {units[1]}."
         )
+    measured, trained = table.conventions.quantity, schema.conventions.quantity
+    if measured and trained and measured != trained:
+        raise InputError(f"{table.name} holds {measured}, and the model was trained on {trained}. Export it as that.")
     is_counted = ours[0] in (0, 1) and (np.diff(ours) == 1).all()
     if table.named and same_axis(axis, ours):
         new = names if (axis[0] < axis[-1]) == (ours[0] < ours[-1]) else names[::-1]

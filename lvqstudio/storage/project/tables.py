@@ -202,6 +202,7 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         highest=keyed(NUMBER),
         files=_FILES,
         axis_unit=TEXT,
+        quantity=TEXT,
     ),
     "kinds": whole(dict, keyed(_KIND)),
     "lowest": whole(dict, keyed(NUMBER)),

@@ -38,7 +38,8 @@ def spectra_table(job: ReadJob, files: list[CaseFile], left_out: LeftOut) -> Tab
         return None
     has_axis = files[0].axis is not None
     unit = next(filter(None, (file.axis_unit for file in files)), "")
-    job.conventions = replace(job.conventions, axis_unit=unit)
+    stated = {file.quantity for file in files} - {""}
+    job.conventions = replace(job.conventions, axis_unit=unit, quantity=stated.pop() if len(stated) == 1 else "")
     spectra = _without_short_ones(list(map(_spectrum, files)), left_out)
     grid = _common_grid(job, spectra, f" {unit}".rstrip())
     limits.check_shape(job.name, len(spectra), len(grid) + 1)
