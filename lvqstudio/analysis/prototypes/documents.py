@@ -49,6 +49,13 @@ class DocumentSummaries(PrototypeSummaries):
         names, shares = [words[at] for at in top], telling[top] / (telling.max() or 1)
         return Bars(names, shares, lambda at: f"{shares[at]:.2f}", measure="Relative weight") if names else None
 
+    def difference(self, first: int, second: int) -> Bars:
+        bars, words = super().difference(first, second), self.model.encoding.block(TextBlock).whole_words
+        if not words.counts:
+            return bars
+        names, values = words.regrouped(bars.values)
+        return replace(bars, names=names, values=values, text=lambda at: f"{abs(values[at]):.2f}")
+
     def describe(self, prototype: int) -> str:
         words = self._words(self._telling(prototype))
         return f"Its telling words are {listed(words.names[:_IN_A_SENTENCE])}." if words else "No word sets it apart."

@@ -1,5 +1,6 @@
 """The right picture for a codebook: parallel axes, curves or small images."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import ceil
@@ -18,6 +19,7 @@ from lvqstudio.engine.points import dense
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.series import autocorrelation, numbered_run, series_positions
 from lvqstudio.model.encoding.spectra import SpectrumBlock
+from lvqstudio.model.encoding.text import TextBlock
 from lvqstudio.phrases import percent
 
 _MOST_AXES = 12
@@ -99,15 +101,22 @@ def _importances(summaries: PrototypeSummaries, run: Run | None) -> Floats | Non
 
 
 def _axes(summaries: PrototypeSummaries, importances: Floats | None) -> Profiles:
-    encoding, apart = summaries.model.encoding, np.ptp(summaries.standardised, axis=0)
-    dimensions, names = _most_telling(encoding, apart, importances), encoding.dimension_names
+    encoding, values = summaries.model.encoding, summaries.standardised
+    names: Sequence[str] = encoding.dimension_names
+    if (text := encoding.find(TextBlock)) and text.whole_words.counts:
+        lines = [text.whole_words.regrouped(line) for line in values]
+        names, values = lines[0][0], np.array([line for _, line in lines])
+        telling = np.ptp(values, axis=0) if importances is None else text.whole_words.regrouped(importances)[1]
+        dimensions = np.argsort(-telling, kind="stable")[:_MOST_AXES]
+    else:
+        dimensions = _most_telling(encoding, np.ptp(values, axis=0), importances)
     places = np.arange(len(dimensions), dtype=float)
     what = "terms" if encoding.kind.is_text else "columns and categories"
     caption = f"The {len(dimensions)} most telling of {len(names):,} {what}." if len(dimensions) < len(names) else ""
     if encoding.kind.is_text:
         across = Axis("", tuple((float(at), names[dimension]) for at, dimension in enumerate(dimensions)), True)
         upright = "Used less or more than in the typical document"
-        return Profiles(Shape.AXES, summaries.standardised[:, dimensions], places, across, upright, caption=caption)
+        return Profiles(Shape.AXES, values[:, dimensions], places, across, upright, caption=caption)
     titles, positions, ends = zip(*(_axis(summaries, dimension) for dimension in dimensions.tolist()), strict=True)
     across = Axis("", tuple(zip(places.tolist(), titles, strict=True)), True)
     caption = f"Each column has its own axis, in its own units. {caption}".strip()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lvqstudio.analysis.prototypes.bars import Bars
-from lvqstudio.analysis.spectra.regions import part_noun, regions_of
+from lvqstudio.analysis.spectra.regions import Regions, part_noun, regions_of
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.table import Table
 from lvqstudio.engine.arrays import Floats, Indices
@@ -124,17 +124,23 @@ class Ranking:
     def _as_shown(self, model: Model) -> tuple["Ranking", Sequence[str], int]:
         """With its names, and how many of those are used. Bands and syllables are summed, which their CIs cannot be."""
         names, used = ranked_names(model), len(model.encoding.parts)
-        if (text := model.encoding.find(TextBlock)) and text.whole_words.counts:
-            words, shares = text.whole_words.regrouped(self.shares)
-            return Ranking(shares, folds=self.folds), words, len(words)
-        if not (regions := regions_of(model)):
+        if not (sums := summed(model.encoding, regions_of(model), names, self.shares)):
             return self, names, used
-        return Ranking(regions.sums(self.shares), folds=self.folds), [*regions.names, *names[used:]], len(regions.names)
+        return Ranking(sums[1], folds=self.folds), sums[0], len(sums[0]) - (len(names) - used)
 
     def _order(self, used: int) -> Indices:
         """Unused columns come last, and first among them those that the folds kept most often."""
         is_unused = np.arange(len(self.shares)) >= used
         return np.lexsort((np.zeros(len(is_unused)) if self.kept is None else -self.kept, -self.shares, is_unused))
+
+
+def summed(
+    encoding: Encoding, regions: Regions | None, names: Sequence[str], values: Floats
+) -> tuple[Sequence[str], Floats] | None:
+    """The names and values of regions for bands, or of words for syllables. None if parts are shown as they are."""
+    if (text := encoding.find(TextBlock)) and text.whole_words.counts:
+        return text.whole_words.regrouped(values)
+    return ([*regions.names, *names[len(encoding.parts) :]], regions.sums(values)) if regions else None
 
 
 def importance_help(part: str = "column") -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lvqstudio.analysis.prototypes.bars import Bars
+from lvqstudio.analysis.prototypes.ranking import summed
 from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.engine.arrays import Floats
 from lvqstudio.engine.distances import LearnedDistance
@@ -37,12 +38,10 @@ def weights(model: Model) -> Bars | None:
         return None
     unused = model.unused.features if model.unused else ()
     names = [feature.name for feature in (*model.encoding.features, *unused)]
-    if regions := regions_of(model):
-        names = [*regions.names, *names[len(relevances) :]]
-        sums = np.pad(regions.sums(relevances), (0, len(unused)))
-        return replace(Bars.of_shares(names, sums, unused=len(unused)), measure="Relevance (%)")
-    bars = Bars.of_shares(names, np.pad(relevances, (0, len(unused))), unused=len(unused))
-    return replace(bars, level=1 / len(relevances), measure="Relevance (%)")
+    shares = np.pad(relevances, (0, len(unused)))
+    sums = summed(model.encoding, regions_of(model), names, shares)
+    bars = Bars.of_shares(*(sums or (names, shares)), unused=len(unused))
+    return replace(bars, level=None if sums else 1 / len(relevances), measure="Relevance (%)")
 
 
 def matrix(model: Model) -> LabelledMatrix | None:

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from lvqstudio import load_model, save_model
 from lvqstudio.analysis.explanation.explanation import explain
 from lvqstudio.analysis.prototypes.kinds import summarise_prototypes
+from lvqstudio.analysis.prototypes.profiles import Shape, profiles
 from lvqstudio.analysis.prototypes.ranking import Ranking
+from lvqstudio.analysis.prototypes.relevances import weights
 from lvqstudio.model.encoding.terms import placed_terms
 from lvqstudio.model.encoding.whole_words import shared_out, words_of
 from lvqstudio.model.training.pipeline import train
@@ -41,6 +43,9 @@ def test_korean_is_shown_in_whole_words(beside, tmp_path):
     assert any(word in why.waterfall.largest[0].name for word in TELLING[frame["class"][0]])
     if not beside:
         assert set(Ranking.of(model, None).bars(model).names) <= ALL
+        summaries = summarise_prototypes(model, None)
+        axes = [name for _, name in profiles(summaries, Shape.AXES).across.ticks]
+        assert {*weights(model).names, *summaries.difference(0, 1).names, *axes} <= ALL
 
 
 @given(st.text("기침이가래 ab"))
