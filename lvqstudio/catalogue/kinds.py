@@ -1,6 +1,6 @@
 """The kinds of case and of model, with what each can do. Code asks for a capability, and not for the kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from lvqstudio.phrases import counted
 
@@ -9,7 +9,7 @@ from lvqstudio.phrases import counted
 class CaseKind:
     """What one case is: a row, a document or a sequence."""
 
-    name: str  # in the plural
+    name: str = field(compare=False)  # in the plural
     part: str  # what a prototype consists of, in a sentence
     unused_settings: frozenset[str]  # those that mean nothing for such cases
     candidates: tuple[str, ...]  # the variants that Automatic tries, its usual one first
@@ -34,6 +34,10 @@ class CaseKind:
 
     def count(self, number: int) -> str:
         return counted(number, self.name)
+
+    def cut(self, window: int) -> "CaseKind":
+        """The same kind under the name that its cases have, if recordings are cut into windows."""
+        return replace(self, name="windows") if window else self
 
 
 _FOR_COLUMNS = frozenset({"spectrum", "top_columns", "same_unit", "distance", "decorrelation"})

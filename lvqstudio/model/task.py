@@ -131,8 +131,10 @@ def _classes(table: Table, column: Column, weights: Floats) -> tuple[tuple[str, 
 
 
 def case_kind(table: Table) -> CaseKind:
-    if table.frames or table.with_role(Role.SEQUENCE) or table.with_role(Role.SERIES):
-        return SEQUENCES
+    if table.frames:
+        return SEQUENCES.cut(table.frames.layout.window)
+    if columns := table.with_role(Role.SEQUENCE) or table.with_role(Role.SERIES):
+        return SEQUENCES.cut(columns[0].window)
     return DOCUMENTS if table.with_role(Role.TEXT) else ROWS
 
 

@@ -1,6 +1,7 @@
 """The first page: the question, the result, the prototypes and the columns that matter."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from textwrap import shorten
 
 import numpy as np
@@ -46,7 +47,9 @@ def summary_section(run: Run, task: Task | None, summaries: PrototypeSummaries) 
 
 def _question(run: Run, task: Task | None) -> str:
     model, kind = run.model, run.model.encoding.kind
-    kind = next((each for each in CASE_KINDS if each.summarised is kind), kind)  # as the file has them
+    kind = next(
+        (replace(each, name=kind.name) for each in CASE_KINDS if each.summarised == kind), kind
+    )  # as the file has them
     offered = task.features if task else model.offered
     inputs = f"the text in {listed((each.name for each in offered), 3)}"
     if not kind.is_text:

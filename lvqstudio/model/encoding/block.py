@@ -95,6 +95,11 @@ class Block(ABC):
     def parts(self) -> tuple[Feature, ...]:
         return self.features
 
+    @property
+    def window(self) -> int:
+        """The time points of a case, if recordings are cut into windows."""
+        return 0
+
     def by_part(self, by_dimension: Floats) -> Floats:
         return np.add.reduceat(by_dimension, self.starts[:-1])
 

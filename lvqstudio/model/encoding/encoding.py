@@ -136,7 +136,7 @@ class Encoding:
 
     @property
     def kind(self) -> CaseKind:
-        return self.blocks[0].kind
+        return self.blocks[0].kind.cut(self.blocks[0].window)
 
     @property
     def is_affine(self) -> bool:

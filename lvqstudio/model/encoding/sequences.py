@@ -119,6 +119,10 @@ class SequenceBlock(Block):
     def lowest(self) -> dict[str, float]:
         return self.frame.lowest()
 
+    @property
+    def window(self) -> int:
+        return self.layout.window
+
     def cases(self, table: Table) -> Table:
         return gathered(table, self.layout)
 

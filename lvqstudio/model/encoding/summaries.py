@@ -102,6 +102,10 @@ class SummaryBlock(NumberBlock):
     def take(self, kept: Indices, places: Indices) -> Self:
         return replace(super().take(kept, places), sources=tuple(self.sources[at] for at in kept))
 
+    @property
+    def window(self) -> int:
+        return self.layout.window
+
     def cases(self, table: Table) -> Table:
         return gathered(table, self.layout)
 

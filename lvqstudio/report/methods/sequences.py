@@ -33,8 +33,8 @@ def window_sentences(layout: SequenceLayout, task: Task | None) -> Iterator[str]
     if task and layout.sequence:
         which = f"The {counted(task.table.column(layout.sequence).take(task.rows).distinct(), 'recordings')}"
     yield (
-        f"{which} were cut into successive windows of {layout.window:,} time points, and each window counts as a "
-        "sequence. The windows of one recording stayed together in every fold that the program drew."
+        f"{which} were cut into successive windows of {layout.window:,} time points, and each window is a "
+        "case. The windows of one recording stayed together in every fold that the program drew."
     )
 
 
