@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QCursor, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy, QTabBar, QTableView
 
@@ -114,8 +114,11 @@ class ColumnList(QFrame):
         self._summarise()
         self._list()
         self.view.verticalScrollBar().setValue(scrolled if same else 0)
-        if not same:
-            self.view.scrollTo(self.view.currentIndex())
+        if not same:  # once the notes above the list have taken their room
+            QTimer.singleShot(0, self, self._scroll_to_current)
+
+    def _scroll_to_current(self) -> None:
+        self.view.scrollTo(self.view.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
 
     def show_run(self, run: tuple[str, Run] | None) -> None:
         """The selected run and its name, if it was trained on the open table."""
