@@ -24,6 +24,7 @@ from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress
 from lvqstudio.phrases import amount, listed, percent
 from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.charts.chart_plot import ChartPlot
 from lvqstudio.plots.maps.projection_plot import ProjectionPlot
 from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
 from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
@@ -114,7 +115,7 @@ def _prototypes(run: Run, summaries: PrototypeSummaries, progress: Progress) -> 
     yield Paragraph(" ".join(said), leads=True)
     if isinstance(summaries, SummaryFeatureSummaries) and (curves := summaries.class_curves()):
         yield single_figure(_curves("The classes as curves", curves))
-    if model.encoding.kind.has_features and shape is not Shape.IMAGES:
+    if model.encoding.kind.has_features and shape is not Shape.IMAGES and not regions_of(model):
         if shape is not Shape.CURVES and len(model.codebook) <= _MOST_PROFILES:
             yield single_figure(_profiles(run, summaries, shape))
         key = f"Each card shows the most telling {part_noun(model)}s. The upright line is the prototype, and the "
@@ -178,7 +179,7 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
         facts.append(f"Training rows that it wins: {amount(won)} (purity {own}).")
     if len(summaries.model.codebook) > 2 and (rival := summaries.rival(prototype)) is not None:
         facts.append(f"Main rival: “{summaries.model.names[rival]}”.")
-    if summaries.known and len(card.rivals) > 1 and card.features and features:
+    if summaries.known and len(card.rivals) > 1 and card.features and features and not card.spectra:
         facts.append(f"Grey: {card.others}.")
     figure = None
     if card.words and card.features:
@@ -186,6 +187,11 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
     if (words := card.words) and not card.features:
         words = replace(words, names=words.names[:features], values=words.values[:features])
         figure = _bars(card.name, ", ".join(words.names), words)
+    elif chart := card.spectra:
+        used = (each for each in card.features[:features] if each.position is not None)
+        lines = (f"{each.feature.bare_name}: {each.text}" for each in used)
+        facts.append(f"{chart.caption} {'; '.join(lines)}.")
+        figure = Figure(card.name, chart.caption, view_factory(ChartPlot, ChartPlot.show_chart, chart), 190)
     elif card.curves:
         figure = _curves(card.name, card.curves)
     elif card.features and features:

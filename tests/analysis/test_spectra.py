@@ -133,7 +133,7 @@ def test_thinned_curves_keep_a_spike_and_a_break():
     [
         ("none", "“lean”: higher"),
         ("snv", "“lean”, after SNV: higher"),
-        ("second_derivative", "“lean”, by the 2nd derivative: bends down more"),
+        ("second_derivative", "“lean”: bends down more"),
     ],
 )
 def test_a_card_names_the_peak_in_words_that_suit_the_correction(spectrum, words):
@@ -144,22 +144,25 @@ def test_a_card_names_the_peak_in_words_that_suit_the_correction(spectrum, words
         card = summaries.card(fat)
         [position] = re.findall(f"{words} around ([\\d,]+)\xa0cm⁻¹", card.sentence)[:1]
         assert abs(int(position.replace(",", "")) - PEAK) <= 20
-        assert len(card.features) == len(summaries.difference(0, 1).values) == 25
+        assert len(summaries.difference(0, 1).values) == 25
+        assert len(card.features) == len(card.spectra.shaded) <= 5
+        assert card.spectra.shaded[0][0] < PEAK < card.spectra.shaded[0][1]
 
 
-def test_a_slope_is_told_with_its_direction():
+def test_the_card_of_a_derivative_draws_the_spectra_and_names_both_flanks_as_one_region():
     table = as_table(measured())
     model = train(table, recipe("glvq", spectrum="derivative", prototypes_per_class=1))
-    sentence = summarise_prototypes(model, TrainingRows.of(model, table)).sentence(model.names.index("fat"))
-    assert "going from 3,600 to 1,600" in sentence
-    [(way, position), *_] = re.findall(r"(rises|falls) more around ([\d,]+)", sentence)
-    assert (way == "rises") == (int(position.replace(",", "")) > PEAK)
+    card = summarise_prototypes(model, TrainingRows.of(model, table)).card(model.names.index("fat"))
+    assert card.sentence.startswith("Compared with “lean”: steeper around")
+    assert sum(abs((low + high) / 2 - PEAK) < 100 for low, high in card.spectra.shaded) == 1
+    lean, fat = card.spectra.lines
+    assert abs(fat.x[np.nanargmax(fat.y - lean.y)] - PEAK) <= 20
 
 
-def test_a_flatter_slope_is_not_called_a_fall():
+def test_a_slope_is_told_whichever_way_the_axis_runs():
     regions = regions_of(train(as_table(measured()), recipe("glvq", spectrum="derivative", epochs=1)))
-    told = [regions.comparative(*pair) for pair in ((2, 1), (1, 2), (-2, -1), (-1, -2), (-1, 2))]
-    assert told == ["rises more", "rises less", "falls more", "falls less", "falls more"]
+    told = [regions.comparative(*pair) for pair in ((2, 1), (1, 2), (-2, -1), (-1, 5), (-1, 1))]
+    assert told == ["steeper", "flatter", "steeper", "flatter", "opposite slope"]
 
 
 def test_regions_share_out_the_pushes_and_the_importance():

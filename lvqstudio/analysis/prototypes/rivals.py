@@ -9,10 +9,12 @@ import numpy as np
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.engine.points import Points
+from lvqstudio.engine.quantiles import quantiles
 from lvqstudio.model.importance import as_shares, separation
 from lvqstudio.model.model import Model
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_SEQUENCES = 5, 1000, 100
+_CLEAREST = 10
 _MOST_RIVALS, _LEAST_SHARE = 3, 0.15
 
 
@@ -49,6 +51,15 @@ class Rival:
             x, weights = self.known.x[rows], self.known.task.weights[self.known.sample[rows]]
             y = np.repeat(y, [len(own) for own in groups])
         return as_shares(separation(pair, self.model.encoding, x, y, weights[None])[0])
+
+    @cached_property
+    def clearness(self) -> Floats:
+        """By dimension, the gap between their rows' medians over the sum of their interquartile ranges; or else 1."""
+        if not (self.known and self.rows):
+            return np.ones(self.model.encoding.width)
+        own, other = (quantiles(self.known.values[rows].T, (0.25, 0.5, 0.75)) for rows in self.rows)
+        gaps, spreads = np.abs(own[1] - other[1]), own[2] - own[0] + other[2] - other[0]
+        return np.asarray(np.nan_to_num(gaps / np.maximum(spreads, gaps / _CLEAREST).clip(1e-300)))
 
 
 def rivals_of(model: Model, known: TrainingRows | None, prototype: int) -> list[Rival]:

@@ -1,6 +1,6 @@
 """What can be said of a model's prototypes, whatever kind of cases they stand for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from lvqstudio.analysis.prototypes.channels import ChannelCurves
 from lvqstudio.analysis.prototypes.real_values import code_names, real_prototypes, share_of_second
 from lvqstudio.analysis.prototypes.rivals import Rival, rivals_of
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
+from lvqstudio.analysis.scoring.charts import Chart
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.summary.axes import Scale
 from lvqstudio.data.table import Table, distinct_names
@@ -67,6 +68,8 @@ class PrototypeCard:
     passages: tuple[Passage, ...] = ()
     curves: ChannelCurves | None = None  # for sequences; none of them is a real case
     cases: ChannelCurves | None = None  # in their place in the window, with real sequences
+    spectra: Chart | None = None  # its own and its main rival's, with the regions of its `features` shaded
+    close_ups: Mapping[int, Chart] = field(default_factory=dict)  # of those regions, by their `position`
 
     @property
     def others(self) -> str:

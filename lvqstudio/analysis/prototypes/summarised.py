@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lvqstudio.analysis.prototypes.channels import FEWEST_IN_A_BAND, ChannelCurves, SequenceCurve, middle_half
+from lvqstudio.analysis.prototypes.rivals import Rival
 from lvqstudio.analysis.prototypes.rows import RowSummaries
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
@@ -31,7 +32,7 @@ class SummaryFeatureSummaries(RowSummaries):
             return card
         table, row = known.task.table, self._nearest(known, prototype)
         curves = [shown.curve(table, row, card.label)]
-        caption = f"The prototype has no curve of its own. This is the real sequence nearest to it, {known.name(row)}."
+        caption = f"The prototype has no curve of its own. This is the real case nearest to it, {known.name(row)}."
         if rival is not None:
             curves.insert(0, shown.curve(table, other := self._nearest(known, rival), None))
             caption += f" Grey: that nearest to “{self.model.names[rival]}”, {known.name(other)}."
@@ -42,6 +43,10 @@ class SummaryFeatureSummaries(RowSummaries):
         """Many features say about the same, and spread or energy is sooner understood than an inflection rate."""
         block = self.model.encoding.block(SummaryBlock)
         return np.array([_PREFERRED if key in block.plan.basic else 1.0 for _, key in block.sources])
+
+    def _telling(self, prototype: int, rival: Rival | None, gaps: Floats) -> Floats:
+        """Features that all part the classes share the importance by chance, so the one that does it best is named."""
+        return np.asarray(super()._telling(prototype, rival, gaps) * (rival.clearness.clip(1) if rival else 1))
 
     def _nearest(self, known: TrainingRows, prototype: int) -> int:
         codebook = self.model.encoded_codebook
@@ -69,7 +74,7 @@ def beside_nearest(
 ) -> ChannelCurves | None:
     """A sequence in the channels that decided, with the nearest training sequence of the prototype's class."""
     shown, label = _Shown.ranked(model, np.abs(support)), int(model.codebook.labels[prototype])
-    curves, caption = [replace(shown.curve(table, row, None), is_case=True)], "Dark: this sequence."
+    curves, caption = [replace(shown.curve(table, row, None), is_case=True)], "Dark: this case."
     if known:
         other = int(known.nearest(x, prototype, 1, label)[0])
         curves.insert(0, shown.curve(known.task.table, other, int(known.task.y[other])))

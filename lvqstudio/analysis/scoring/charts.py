@@ -45,6 +45,8 @@ class Chart:
     caption: str = ""
     extent: tuple[float, float, float, float] = (0, 100, 0, 100)  # left, right, bottom, top
     square: bool = False  # both axes have the same scale, so it is drawn as wide as high where it is saved
+    descends: bool = False  # the values across fall from left to right, as wavenumbers do
+    shaded: tuple[tuple[float, float], ...] = ()  # ranges across
 
 
 _DIAGONAL = Curve(np.array([0.0, 100]), np.array([0.0, 100]))

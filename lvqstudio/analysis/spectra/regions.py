@@ -86,19 +86,17 @@ class Regions:
         """For two values in the table's units. A derivative tells of a spectrum's shape, and not of its height."""
         if not self.derivative:
             return "higher" if own > other else "lower"
-        is_less = bool(own * other > 0) and bool(abs(own) < abs(other))
-        verbs = ("falls", "rises") if self.derivative == 1 else ("bends down", "bends up")
-        return f"{verbs[bool(own > other) != is_less]} {'less' if is_less else 'more'}"
+        if self.derivative == 2:
+            is_less = bool(own * other > 0) and bool(abs(own) < abs(other))
+            return f"bends {('down', 'up')[bool(own > other) != is_less]} {'less' if is_less else 'more'}"
+        if own * other < 0 and 0.5 < abs(own / other) < 2:
+            return "opposite slope"
+        return "steeper" if abs(own) > abs(other) else "flatter"
 
     @property
     def basis(self) -> str:
-        """What a reader must know to take a `comparative` rightly."""
-        parts = ["after SNV"] if self.correction and self.correction.normalises else []
-        if self.derivative:
-            parts.append(f"by the {'1st' if self.derivative == 1 else '2nd'} derivative")
-        if self.derivative == 1 and self.axis.descends:
-            parts.append(f"going from {' to '.join(map(self.axis.number, self.axis.positions[[0, -1]]))}")
-        return ", ".join(parts)
+        """What a reader must know to take a `comparative` rightly, to follow a clause."""
+        return ", after SNV" if self.correction and self.correction.normalises else ""
 
     def described(self, region: int, x: Floats) -> str:
         """Its name, with how an encoded case differs there from the median spectrum."""
@@ -112,7 +110,7 @@ class Regions:
     @property
     def key(self) -> str:
         """For what `described` says."""
-        return f"Brackets compare the case with the median training spectrum{', ' * bool(self.basis)}{self.basis}."
+        return f"Brackets compare the case with the median training spectrum{self.basis}."
 
 
 _KNOWN: WeakKeyDictionary[Model, Regions | None] = WeakKeyDictionary()

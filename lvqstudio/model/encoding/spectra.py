@@ -47,15 +47,20 @@ class Correction:
         return _CORRECTIONS[self.name][1]
 
     def apply(self, bands: Sequence[Column]) -> list[Column]:
-        spectra = _interpolated(np.column_stack([band.values for band in bands]).astype(np.float64))
+        spectra = self.normalised(np.column_stack([band.values for band in bands]).astype(np.float64))
         known = ~np.isnan(spectra[:, 0])
-        values = spectra[known]
-        if self.normalises:
-            values -= values[:, :1].copy()  # or rounding would leave a flat spectrum not quite flat
-            values -= values.mean(axis=1, keepdims=True)
-            values /= np.maximum(values.std(axis=1, ddof=1, keepdims=True), np.finfo(float).tiny)
-        spectra[known] = self.differentiate(values) if self.derivative and len(values) else values
+        if self.derivative and known.any():
+            spectra[known] = self.differentiate(spectra[known])
         return [replace(band, values=values) for band, values in zip(bands, spectra.T, strict=True)]
+
+    def normalised(self, spectra: Floats) -> Floats:
+        """All that comes before a derivative, in place."""
+        spectra = _interpolated(spectra)
+        if self.normalises:
+            spectra -= spectra[:, :1].copy()  # or rounding would leave a flat spectrum not quite flat
+            spectra -= spectra.mean(axis=1, keepdims=True)
+            spectra /= np.maximum(spectra.std(axis=1, ddof=1, keepdims=True), np.finfo(float).tiny)
+        return spectra
 
     def differentiate(self, spectra: Floats) -> Floats:
         """Each stretch between breaks by itself. One that is shorter than the window has no derivative, and gives 0."""

@@ -33,6 +33,7 @@ class ChartPlot(Plot):
         self.chart, self.is_square = chart, chart.square
         self.label("bottom", chart.across)
         self.label("left", chart.upright)
+        self.item.invertX(chart.descends)
         self.item.setRange(xRange=chart.extent[:2], yRange=chart.extent[2:], padding=0.025)
         self.setAccessibleDescription(chart.caption)
         self.recolour()
@@ -47,6 +48,8 @@ class ChartPlot(Plot):
             self._add(pg.PlotCurveItem(guide.x, guide.y, pen=self.line_pen(self.muted, dashed=True)))
         if chart.extent[2] < 0 < chart.extent[3]:
             self._add(pg.InfiniteLine(0, angle=0, pen=self.line_pen(self.palette().mid().color())))
+        for low, high in chart.shaded:
+            self._add(_band(np.array([low, high]), np.repeat([chart.extent[2:]], 2, axis=0).T, self.muted))
         for line in chart.lines:
             self._draw(line, chart)
         by_class = [line.label for line in chart.lines if line.label is not None]

@@ -25,6 +25,7 @@ from lvqstudio.model.encoding.columns import value_columns
 from lvqstudio.model.encoding.features import numbers
 from lvqstudio.model.model import Model
 from lvqstudio.plots.charts.bars_plot import BarsPlot
+from lvqstudio.plots.charts.chart_plot import ChartPlot
 from lvqstudio.plots.prototypes.channel_plot import ChannelPlot
 from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
 from lvqstudio.plots.prototypes.grid_plots import Gallery
@@ -73,11 +74,15 @@ class CardView(PrototypesView):
         self._passages = card(ElidedLabel("Its most typical documents", bold=True), self.passages)
         self._curves = PlotCard(services, self.curves, "Time course", _CURVES_HELP)
         self.passages.setAccessibleName("Its most typical documents")
-        self._values = split(Qt.Orientation.Vertical, (self._figure, 3), (self._curves, 2))
+        self.spectra, self.close_up = ChartPlot(), ChartPlot()
+        self._whole = PlotCard(services, self.spectra, "Its curve", "")
+        self._close_up = PlotCard(services, self.close_up, "Close-up", "The region that is selected below.")
+        self._spectra = split(Qt.Orientation.Horizontal, (self._whole, 5), (self._close_up, 3))
+        self._values = split(Qt.Orientation.Vertical, (self._spectra, 4), (self._figure, 3), (self._curves, 2))
         self._image = PlotCard(services, self.image, "As pictures", _PICTURES_HELP)
         parts = (self._image, 3), (self._values, 4), (self._words, 2), (self._passages, 3)
         body = split(Qt.Orientation.Horizontal, *parts)
-        for view in (self._image, self._words, self._passages):
+        for view in (self._image, self._spectra, self._words, self._passages):
             view.hide()
         box = column(card(words), body)
         box.setStretch(1, 1)
@@ -120,6 +125,11 @@ class CardView(PrototypesView):
             self.curves.show_curves(curves)
             self._curves.retitle("A real sequence like it" if new.features else "Time course", _CURVES_HELP)
             self._curves.set_caption(curves.caption)
+        self._spectra.setVisible(new.spectra is not None)
+        if new.spectra:
+            self.spectra.show_chart(new.spectra)
+            self._whole.retitle(new.spectra.title, new.spectra.help)
+            self._whole.set_caption(new.spectra.caption)
         if new.features:
             self._show_traits(new, position)
         self._show_words(new)
@@ -146,8 +156,14 @@ class CardView(PrototypesView):
         assert self.card
         summary = self.card.features[line]
         is_used = summary.position is not None
+        if close_ups := self.card.close_ups:
+            first = next(iter(close_ups.values()))
+            self.close_up.show_chart(first if summary.position is None else close_ups.get(summary.position, first))
         self.value.setVisible(is_used)
-        name = self.fontMetrics().elidedText(summary.feature.title, Qt.TextElideMode.ElideMiddle, 200)
+        assert self._card_model
+        features = self._card_model.encoding.features  # the line of a region holds one of its bands
+        title = "" if summary.position is None else features[summary.position].title
+        name = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, 200)
         self._value_name.setText(f"Change {name} to" if is_used else editing.NOT_EDITABLE)
         [columns] = value_columns([summary.feature], summary.values[None])
         self.value.show_value(summary.feature, cell_text(columns[0], 0), "", may_be_unknown=False)
