@@ -25,6 +25,11 @@ MISREAD = [
     ("symptoms", 1.1),
     ("sex", "#REF!"),
 ]
+ERRORS = {"#DIV/0!": "=1/0", "#REF!": "=INDEX(A1:A2,5)"}
+ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
+<prop oor:name="OOXMLRecalcMode"><value>0</value></prop></item>
+</oor:items>"""
 
 
 def typed(source, text):
@@ -34,32 +39,31 @@ def typed(source, text):
     return datetime.datetime.fromisoformat(text) if text and source.kind == "date" else text or None
 
 
-def fill(path, own, rows, change=None):
+def fill(path, own, rows, changes=()):
+    """Export the workbook with these rows in it. A change is a row's number, a column's heading and a new value."""
+    lay_out = calculator_sheets._Calculator.lay_out
+
+    def with_cases(calculator, page, *rest):
+        lay_out(calculator, page, *rest)
+        columns = {each.name: at for at, each in enumerate(own.graph.inputs, calculator._first_input)}
+        cells = [
+            (HEADER_ROW + at, *each) for at, row in enumerate(rows) for each in enumerate(row, calculator._first_input)
+        ]
+        cells += [(number - 1, (columns | {"Predicted": 1})[name], value) for number, name, value in changes]
+        for row, column, value in cells:
+            if value in ERRORS:
+                page.write_formula(row, column, ERRORS[value])
+            else:
+                (page.write_string if isinstance(value, str) else page.write)(row, column, value)
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(calculator_sheets, "MOST_CASES", len(rows) + 1)
+        patch.setattr(calculator_sheets._Calculator, "lay_out", with_cases)
         assert export_codebook(own.model, path) == []
-    book = openpyxl.load_workbook(path)
-    for name in set(book.sheetnames) - {"Calculator", "Working", "Constants"}:  # they would only take time to load
-        del book[name]
-    sheet = book["Calculator"]
-    first = [cell.value for cell in sheet[HEADER_ROW]].index("Note") + 2
-    for number, row in enumerate(rows, HEADER_ROW + 1):
-        for column, value in enumerate(row, first):
-            cell = sheet.cell(number, column, value)
-            if cell.data_type == "f":
-                cell.data_type = "s"
-    if change:
-        change(sheet, first)
-    book.save(path)
 
 
 def rows_of(own):
     return [list(map(typed, own.graph.inputs, row)) for row in own.cells]
-
-
-def swap_headings(sheet, first):
-    one, other = sheet.cell(HEADER_ROW, first), sheet.cell(HEADER_ROW, first + 1)
-    one.value, other.value = other.value, one.value
 
 
 @pytest.fixture(scope="module")
@@ -73,19 +77,21 @@ def calculated(tmp_path_factory):
     ]
     books = {name: (trial(name), rows_of(trial(name))) for name in TRIALS}
     books["misread"] = steps, [*wrong, [None] * len(names), [" "] * len(names), [*rows[5], 1], [*rows[5], "ill"]]
-    books["swapped"] = steps, rows[:2], swap_headings
-    books["too many"] = steps, rows[:2], lambda sheet, first: sheet.cell(400, first, 50)
-    books["no formula"] = steps, rows[:2], lambda sheet, _: setattr(sheet.cell(HEADER_ROW + 1, 2), "value", None)
+    books["swapped"] = steps, rows[:2], [(HEADER_ROW, names[0], names[1]), (HEADER_ROW, names[1], names[0])]
+    books["too many"] = steps, rows[:2], [(400, names[0], 50)]
+    books["no formula"] = steps, rows[:2], [(HEADER_ROW + 1, "Predicted", "")]
     paths = {name: folder / f"{at}.xlsx" for at, name in enumerate(books)}
     for name, arguments in books.items():
         fill(paths[name], *arguments)
+    (folder / "profile/user").mkdir(parents=True)
+    (folder / "profile/user/registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = [
         office,
         profile,
         "--headless",
         "--convert-to",
-        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,false,false,false,false,1",  # the first sheet
+        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,false,false,false,false,2",  # the second sheet
         "--outdir",
         folder,
         *paths.values(),
@@ -156,7 +162,8 @@ def test_a_model_that_cannot_calculate_keeps_its_other_sheets(method, reason, tm
     assert ("Calculator", notes[-1]) in [line[:2] for line in book["Rule"].values]
 
 
-def test_it_opens_on_the_calculator_and_is_read_as_the_codebook(tmp_path):
+def test_it_opens_on_the_calculator_and_is_read_as_the_codebook(tmp_path, monkeypatch):
+    monkeypatch.setattr(calculator_sheets, "MOST_CASES", 10)
     model = trained("gmlvq")
     export_codebook(model, tmp_path / "m.xlsx")
     book = openpyxl.load_workbook(tmp_path / "m.xlsx")

@@ -12,7 +12,6 @@ from jinja2 import Environment, StrictUndefined
 
 from lvqstudio.analysis.explanation.about_model import selection_sentences
 from lvqstudio.data.table import distinct_names
-from lvqstudio.data.values.numbers import number_text
 from lvqstudio.errors import InputError
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import shown
@@ -108,8 +107,7 @@ def _described(name: str, each: Input) -> str:
         return f"{name}; days since 1970-01-01"
     if each.kind is InputKind.CATEGORY:
         return f"{name}: " + ", ".join(f'"{choice}"' for choice in each.choices)
-    usual = f"; usually {' to '.join(map(number_text, each.usual))}" if each.usual else ""
-    return each.title + usual
+    return "; ".join(filter(None, [each.title, each.in_training]))
 
 
 def _members(names: Sequence[str], comments: Sequence[str]) -> list[tuple[str, str]]:

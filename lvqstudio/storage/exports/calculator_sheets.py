@@ -14,7 +14,6 @@ import numpy as np
 from lvqstudio.analysis.explanation.about_model import selection_sentences
 from lvqstudio.analysis.explanation.file_predictions import OUTSIDE
 from lvqstudio.data.matching.units import PERCENT
-from lvqstudio.data.values.numbers import number_text
 from lvqstudio.model.encoding.features import OTHER
 from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress
@@ -241,8 +240,7 @@ def _hint(each: Input) -> str:
     if each.kind is InputKind.DATE:
         return "a date"
     if each.kind is InputKind.NUMBER:
-        usual = f"usually {' to '.join(map(number_text, each.usual))}" if each.usual else "a number"
-        return usual + _TRAPS.get(each.unit, "")
+        return (each.in_training or "a number") + _TRAPS.get(each.unit, "")
     choices = [f"{label}={each.meanings[label]}" if label in each.meanings else label for label in each.choices]
     if each.kind is InputKind.TICKS:
         return f"any of: {', '.join(choices)}"

@@ -6,6 +6,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from lvqstudio import __version__
+from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Kind
 from lvqstudio.engine.distances import LearnedDistance
 from lvqstudio.engine.voting import SPARE_VOTE
@@ -63,7 +64,9 @@ class Instruction(NamedTuple):
 
 
 def describe_origin(model: Model) -> str:
-    made = f"{len(model.codebook)} prototypes, trained by {model.algorithm} in LVQ Studio {__version__}."
+    variant = VARIANTS.get(model.used_algorithm)
+    method = variant.title if variant else model.used_algorithm
+    made = f"{len(model.codebook)} prototypes, trained by {method} in LVQ Studio {__version__}."
     return " ".join([made, *privacy_notes(model)])
 
 

@@ -20,7 +20,7 @@ from lvqstudio.data.table import Step
 from lvqstudio.data.values.cell_text import MISSING_AMONG_NUMBERS, MISSING_WORDS
 from lvqstudio.data.values.dates import SERIAL_DAY_OF_1970
 from lvqstudio.data.values.labels import loosely, positions
-from lvqstudio.data.values.numbers import PLAIN_NUMBER
+from lvqstudio.data.values.numbers import PLAIN_NUMBER, number_text
 from lvqstudio.model.encoding.features import Feature
 from lvqstudio.model.model import Model
 
@@ -65,6 +65,13 @@ class Input:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def in_training(self) -> str:
+        """A number's few values, or its range. “Usual” would be read as a laboratory's reference range."""
+        ends = self.usual and f"about {' to '.join(map(number_text, self.usual))}"
+        values = ", ".join(self.choices) or ends
+        return f"in training: {values}" if values else ""
 
     @property
     def slot_names(self) -> tuple[str, ...]:
@@ -153,14 +160,14 @@ def _inputs_for(
             yield replace(plain, kind=InputKind.TICKS, choices=split.options, words=words)
     elif kind is Kind.DATE or any(isinstance(step, Derive) and step.operation is Operation.DAYS for step in steps):
         serial = SERIAL_DAY_OF_1970 if any(isinstance(step, ReadAsDates) for step in steps) else 0
-        yield replace(plain, kind=InputKind.DATE, words=_words(source, [], schema), serial_of_1970=serial)
+        yield replace(
+            plain, kind=InputKind.DATE, words=_words(source, [], schema), serial_of_1970=serial, typical=_median(source)
+        )
     elif kind is Kind.NOMINAL or is_scored:
         yield replace(_category(plain, source, feature, steps, missing), is_closed=is_scored)
     else:
         choices = tuple(sorted(filter(PLAIN_NUMBER.fullmatch, source.labels), key=float))
-        typical = _commonest(source) if choices else ""
-        if source.quantiles and not choices:
-            typical = f"{source.quantiles[len(source.quantiles) // 2]:.15g}"
+        typical = _commonest(source) if choices else _median(source)
         yield replace(plain, choices=choices, words=_words(source, steps, schema), typical=typical)
 
 
@@ -193,6 +200,10 @@ def _category(
         codes=codes,
         typical=_commonest(source, offered),
     )
+
+
+def _median(source: Source) -> str:
+    return f"{source.quantiles[len(source.quantiles) // 2]:.15g}" if source.quantiles else ""
 
 
 def _commonest(source: Source, among: Iterable[str] = ()) -> str:
