@@ -9,7 +9,7 @@ import numpy as np
 from lvqstudio import __version__
 from lvqstudio.analysis.explanation import about_model
 from lvqstudio.analysis.explanation.explanation import Explanation, explain
-from lvqstudio.analysis.explanation.waterfall import PUSHES_HELP, probability_text
+from lvqstudio.analysis.explanation.waterfall import PUSHES_HELP, UNIT_HELP, probability_text
 from lvqstudio.analysis.spectra.regions import regions_of
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.matching.one_case import case_sources
@@ -183,6 +183,5 @@ def _reasons(explanation: Explanation) -> Iterator[Element]:
         view = view_factory(WaterfallPlot, WaterfallPlot.show_waterfall, waterfall)
         yield single_figure(Figure("Pushes", caption, view, 16 * (len(waterfall.steps()) + 4)))
     elif bars := explanation.bars:
-        caption = "Each bar is a part of how much nearer the case is to its unit than to the next."
         height = 19 * (min(len(bars.values), _LEADING_VALUES) + 2)
-        yield single_figure(Figure("Distances", caption, view_factory(BarsPlot, BarsPlot.show_bars, bars), height))
+        yield single_figure(Figure("Distances", UNIT_HELP, view_factory(BarsPlot, BarsPlot.show_bars, bars), height))

@@ -37,7 +37,8 @@ def _performance(test: Assessment) -> Performance:
     counts = by_class(evaluation.classes, map(amount, evaluation.sizes))
     cases = counted(len(np.unique(evaluation.rows)), "cases")
     cases += f"{': ' if evaluation.table.weights is None else ', by weight '}{counts}."
-    cautions = *(caution.text for caution in test.cautions), *miscalibrations([test])
+    # Notes on how a test file was read quote its cells, and are of no use to whoever gets the model.
+    cautions = *(caution.text for caution in test.warnings), *miscalibrations([test])
     return Performance(test.title, cases, test.context, _metrics(evaluation), cautions)
 
 

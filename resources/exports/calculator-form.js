@@ -84,9 +84,9 @@ function seriesField() {
 function fieldFor(input, at) {
   if (input.kind === "category") return choiceField(at);
   if (input.kind === "ticks") return ticksField(at);
-  // A phone's keypad for numbers has no minus sign.
-  const isPositive = input.usual && input.usual[0] >= 0 && !input.words;
-  return labelledField([at], facts.titles[at], element("input", { type: "text", inputmode: isPositive ? "decimal" : "text" }), usualText(input));
+  // A phone's keypad for numbers has no minus sign, and no “<”.
+  const isPlain = input.usual && input.usual[0] >= 0 && !input.words && model.limitFactors["<"] === 1;
+  return labelledField([at], facts.titles[at], element("input", { type: "text", inputmode: isPlain ? "decimal" : "text" }), usualText(input));
 }
 
 const fields = [...(isPasted.size ? [seriesField()] : []), ...model.inputs.flatMap((input, at) => (isPasted.has(at) ? [] : [fieldFor(input, at)]))];

@@ -60,6 +60,11 @@ def test_train_keeps_a_test_for_the_calculator(cli):
     assert "not tested" in cli("export", "plain.json", "-o", "m.html").stderr
     assert "not tested" not in cli("export", "tested.json", "-o", "m.html").stderr
     assert "3-fold" in tested.tests[0].context
+    pd.read_csv(IRIS)[::5].map(lambda cell: cell if isinstance(cell, str) else cell + 0.05).to_csv(
+        "new.csv", sep=";", index=False
+    )
+    assert "semicolon" in cli("train", IRIS, "--algorithm", "glvq", "--test", "new.csv", "-o", "tested.json").stderr
+    assert "semicolon" not in str(load_model("tested.json").tests)
 
 
 def test_predict_asks_only_for_the_columns_that_automatic_kept(cli):

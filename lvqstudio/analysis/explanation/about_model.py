@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from lvqstudio.catalogue.variants import VARIANTS
+from lvqstudio.data.matching.schema import Schema
 from lvqstudio.data.preparation.rows import KeepRows
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import amount, joined, percent
@@ -33,10 +34,15 @@ def training_sentences(model: Model) -> list[str]:
     return [*sentences, "Training was stopped early."] if model.stopped else sentences
 
 
+def conditions_of(schema: Schema) -> str:
+    """Those by which training kept its rows."""
+    return joined(step.condition for step in schema.steps if isinstance(step, KeepRows))
+
+
 def selection_sentences(model: Model) -> list[str]:
     """Which cases the model is for."""
-    conditions = [step.condition for step in model.file_schema.steps if isinstance(step, KeepRows)]
-    text = f"Training kept only rows where {joined(conditions)}. Use the model only for such cases."
+    conditions = conditions_of(model.file_schema)
+    text = f"Training kept only rows where {conditions}. Use the model only for such cases."
     return [text] if conditions else []
 
 

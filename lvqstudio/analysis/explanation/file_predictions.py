@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from lvqstudio.analysis.explanation.about_model import conditions_of
 from lvqstudio.analysis.explanation.prediction import (
     PREDICTED,
     beside,
@@ -14,13 +15,11 @@ from lvqstudio.analysis.explanation.prediction import (
 )
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.matching.later_file import LaterFile
-from lvqstudio.data.matching.schema import Schema, Use
-from lvqstudio.data.preparation.rows import KeepRows
+from lvqstudio.data.matching.schema import Use
 from lvqstudio.data.table import Table
 from lvqstudio.data.values.convert import coded
 from lvqstudio.model.model import Model
 from lvqstudio.parallel.progress import Progress, no_progress
-from lvqstudio.phrases import joined
 
 OUTSIDE = "outside the training selection"  # a flag, if training kept only some rows
 FOR_RECORDING, AGREEING = "predicted for the recording", "share of its windows"
@@ -55,7 +54,7 @@ class FilePredictions:
                 notes.insert(0, _ABOUT_WINDOWS.format(frames.layout.window))
             owners = frames.owners[rows]
             outside = np.bincount(frames.owners, outside) > 0
-        if conditions := _conditions(later.schema):
+        if conditions := conditions_of(later.schema):
             answers.append(Column(OUTSIDE, Kind.NOMINAL, outside.astype(np.int8), ("no", "yes")))
         scored = _for_scoring(cases, later, outside)
         summary = prediction_summary(model, scored, predictions, training)
@@ -80,10 +79,6 @@ def _for_recordings(recording: Column, predictions: Table, classes: tuple[str, .
         replace(answers, name=FOR_RECORDING, values=winners[owners]),
         Column(AGREEING, Kind.NUMERIC, shares[owners]),
     ]
-
-
-def _conditions(schema: Schema) -> str:
-    return joined(step.condition for step in schema.steps if isinstance(step, KeepRows))
 
 
 def _for_scoring(cases: Table, later: LaterFile, outside: NDArray[np.bool_]) -> Table:

@@ -10,6 +10,7 @@ from lvqstudio.engine.arrays import Floats, Indices
 from lvqstudio.model.model import Model
 from lvqstudio.phrases import counted, joined, percent
 
+UNIT_HELP = "Each bar is a part of how much nearer the case is to its unit than to the next."  # on a map
 PUSHES_HELP = (
     "It starts from how common the class is. Each push is measured from a neutral case, one that would leave the "
     "probability there. It describes the model, and not a cause."

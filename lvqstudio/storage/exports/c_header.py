@@ -10,7 +10,7 @@ from textwrap import fill
 
 from jinja2 import Environment, StrictUndefined
 
-from lvqstudio.analysis.explanation.about_model import selection_sentences
+from lvqstudio.analysis.explanation.about_model import purpose, selection_sentences
 from lvqstudio.data.table import distinct_names
 from lvqstudio.errors import InputError
 from lvqstudio.model.model import Model
@@ -54,7 +54,7 @@ def export_header(model: Model, path: AnyPath) -> list[str]:
         file=re.sub(r"[^\w. -]", "_", Path(path).name),
         checksum=zlib.crc32(repr((tables.declarations, body.lines, texts)).encode()),
         about=[
-            _purpose(model),
+            f"{purpose(model)}.",
             describe_origin(model),
             *selection_sentences(model),
             *model.rule.sentences(model.classes),
@@ -94,10 +94,6 @@ def _results(graph: Graph) -> dict[str, Node]:
         results["result->close = (int){};"] = graph.close
         results["result->probabilities[i] = {};"] = graph.decision.probabilities
     return results
-
-
-def _purpose(model: Model) -> str:
-    return f'Predicts "{model.class_name}".' if model.has_classes else "Finds a case's unit on a self-organising map."
 
 
 def _described(name: str, each: Input) -> str:

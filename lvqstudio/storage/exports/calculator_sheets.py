@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lvqstudio.analysis.explanation.about_model import selection_sentences
+from lvqstudio.analysis.explanation.about_model import purpose, selection_sentences
 from lvqstudio.analysis.explanation.file_predictions import OUTSIDE
 from lvqstudio.data.matching.units import PERCENT
 from lvqstudio.model.encoding.features import OTHER
@@ -126,10 +126,9 @@ class _Calculator:
     def lay_out(self, page: Any, style: Style, _progress: Progress) -> None:
         page.activate()
         graph, model, top = self.graph, self.graph.model, HEADER_ROW - 1
-        title = f"Predict “{model.class_name}”" if model.has_classes else "Place cases on the map"
         rule = [*selection_sentences(model), *model.rule.sentences(model.classes)]
         how = f"Type or paste up to {self.cases} cases, one in each row. An empty cell is a missing value."
-        page.write_string(0, 0, _writable(title), style(bold=True, font_size=14))
+        page.write_string(0, 0, _writable(purpose(model)), style(bold=True, font_size=14))
         page.write_string(1, 0, _writable(" ".join([how, *rule])))
         page.write_formula(2, 0, f"{WORKING}!$B$1", style(bold=True, font_color=_RED), "")
         page.set_row(top - 1, 38)

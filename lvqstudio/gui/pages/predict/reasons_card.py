@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from lvqstudio.analysis.explanation.column_curve import ColumnCurve, column_curve
 from lvqstudio.analysis.explanation.explanation import Explanation
-from lvqstudio.analysis.explanation.waterfall import PUSHES_HELP
+from lvqstudio.analysis.explanation.waterfall import PUSHES_HELP, UNIT_HELP
 from lvqstudio.gui.services import Services
 from lvqstudio.gui.widgets.basics import button, combo
 from lvqstudio.gui.widgets.plot_card import PlotCard
@@ -15,7 +15,6 @@ from lvqstudio.plots.charts.waterfall_plot import WaterfallPlot
 
 _TITLE, _ALL = "Why this class?", "All columns"
 _CURVE_HELP = "What the model would say with other values of this column. It describes the model, and not a cause."
-_UNIT_HELP = "Each bar is a part of how much nearer the case is to its unit than to the next."
 
 
 class ReasonsCard(PlotCard):
@@ -77,7 +76,7 @@ class ReasonsCard(PlotCard):
             self._turn_to(self.waterfall, _TITLE, PUSHES_HELP, caption + hint, caption)
         elif explanation.bars:
             self.bars.show_bars(explanation.bars)
-            self._turn_to(self.bars, "Why this unit?", _UNIT_HELP, _UNIT_HELP)
+            self._turn_to(self.bars, "Why this unit?", UNIT_HELP, UNIT_HELP)
 
     def _show_curve(self, curve: ColumnCurve) -> None:
         self.curve.show_curve(curve)
