@@ -9,7 +9,7 @@ import pytest
 import lvqstudio
 
 ROOT = Path(__file__).parent.parent
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 
 
 def test_every_package_is_listed_for_the_wheel():
@@ -26,7 +26,9 @@ def test_every_resource_is_listed_for_the_wheel(name):
 
 
 def test_the_pins_cover_the_dependencies_and_agree():
-    pins, dev_pins = ((ROOT / "packaging" / name).read_text().splitlines() for name in ("pins.txt", "pins-dev.txt"))
+    pins, dev_pins = (
+        (ROOT / "packaging" / name).read_text("utf-8").splitlines() for name in ("pins.txt", "pins-dev.txt")
+    )
     needed = {entry.split(">")[0].lower() for entry in PROJECT["project"]["dependencies"]}
     assert needed <= {pin.split("==")[0] for pin in pins}
     assert {pin.split()[0] for pin in pins} <= {pin.split()[0] for pin in dev_pins}

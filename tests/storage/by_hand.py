@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import closing
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +13,8 @@ CALCULATING = ("Calculator", "Working", "Constants")
 
 
 def sheets_of(path):
-    book = openpyxl.load_workbook(path, read_only=True)
-    rows = {sheet.title: list(sheet.values) for sheet in book if sheet.title not in CALCULATING}
+    with closing(openpyxl.load_workbook(path, read_only=True)) as book:  # Windows cannot replace an open file
+        rows = {sheet.title: list(sheet.values) for sheet in book if sheet.title not in CALCULATING}
     return {name: pd.DataFrame(lines[1:], columns=lines[0]) for name, lines in rows.items()}
 
 

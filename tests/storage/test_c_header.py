@@ -1,5 +1,6 @@
 import re
 import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -90,6 +91,7 @@ def test_the_example_in_the_comment_runs(name, file, cpp, tmp_path):
     assert all(f"p({label}) = " in output for label in trial(name).graph.classes)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the sections of an ELF file")
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("name", ["steps", "grlvq snv_derivative"])
 def test_the_stated_memory_is_enough_and_not_far_above(name, level, tmp_path):

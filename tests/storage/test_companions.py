@@ -30,7 +30,7 @@ def test_the_pair_alone_gives_our_answers(suffix, tmp_path):
     path, rows = tmp_path / f"c{suffix}", new_rows(0)
     [note] = export_codebook(model, path)
     assert f"c{suffix}.rule.xlsx" in note
-    assert (note in path.read_text()) == (suffix != ".csv")
+    assert (note in path.read_text("utf-8")) == (suffix != ".csv")
     sheets = by_hand.sheets_of(f"{path}.rule.xlsx")
     assert by_hand.classify(sheets, rows.to_frame(), read_table(path).to_frame())[0] == model.predict(rows).tolist()
 

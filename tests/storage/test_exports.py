@@ -46,7 +46,7 @@ def test_an_export_keeps_the_unused_columns_and_so_is_a_start_for_the_whole_tabl
     if suffix != ".xlsx":
         assert all(words in notes for words in ("leaves some columns out", "an offset", "only 11 of the 15 columns"))
     if suffix in (".arff", ".cod"):
-        assert re.findall('unused column: "(.*)"', path.read_text()) == UNUSED
+        assert re.findall('unused column: "(.*)"', path.read_text("utf-8")) == UNUSED
     again = train(table_of(*mixed(240, 0)), recipe("mrslvq", start=load_codebook(path), epochs=0))
     assert again.unused is None
     np.testing.assert_allclose(again.codebook.prototypes, offered_values(model), rtol=1e-4, atol=1e-4)
@@ -65,7 +65,7 @@ def test_text_stays_text_and_numbers_stay_numbers(tmp_path):
     x, y = blobs(classes=2)
     table = table_of(pd.DataFrame({"=SUM(A1)": x[:, 0] - 50}), np.array(["=1+1", 'a,"b'])[y])
     export_codebook(train(table, recipe("glvq", prototypes_per_class=1)), tmp_path / "c.csv")
-    header, *rows = csv.reader((tmp_path / "c.csv").read_text().splitlines())
+    header, *rows = csv.reader((tmp_path / "c.csv").read_text("utf-8").splitlines())
     assert (header[0], [row[1] for row in rows]) == ("'=SUM(A1)", ["'=1+1", 'a,"b'])
     assert float(rows[0][0]) < -40
 

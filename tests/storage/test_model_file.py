@@ -107,20 +107,20 @@ def test_a_damaged_key_of_the_current_version_is_refused(place, value, tmp_path)
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.lvq.json")), ids=lambda path: path.name)
 def test_files_of_every_released_version_open_and_answer_as_they_did(path):
-    model, answers = load_model(path), json.loads((RELEASED / "answers.json").read_text())[path.name]
+    model, answers = load_model(path), json.loads((RELEASED / "answers.json").read_text("utf-8"))[path.name]
     rows = read_table(RELEASED / answers["cases"]) if "cases" in answers else PENGUINS.take(slice(0, None, 30))
     assert model.predict(rows).tolist() == answers["predicted"]
     np.testing.assert_allclose(model.predict_proba(rows)[:, 0], answers["first class"], atol=1e-6)
 
 
 def test_newer_foreign_and_cut_files_get_a_message(tmp_path):
-    text, path = (RELEASED / "1-local.lvq.json").read_text(), tmp_path / "m.json"
+    text, path = (RELEASED / "1-local.lvq.json").read_text("utf-8"), tmp_path / "m.json"
     for content, message in (
         (text.replace('"version": 1', '"version": 99'), "newer LVQ Studio"),
         (text[:500], "or is damaged"),
         ("[1]", "not an LVQ Studio model"),
     ):
-        path.write_text(content)
+        path.write_text(content, "utf-8")
         with pytest.raises(InputError, match=message):
             load_model(path)
 
@@ -152,9 +152,9 @@ def test_a_damaged_file_of_the_current_version_works_and_exports_or_is_refused(t
 @given(st.data())
 def test_a_damaged_file_gives_a_working_model_or_our_own_error(tmp_path_factory, data):
     name = data.draw(st.sampled_from(sorted(RELEASED.glob("*.lvq.json"))))
-    path = damaged(name.read_text(), data, tmp_path_factory.mktemp("damaged"))
+    path = damaged(name.read_text("utf-8"), data, tmp_path_factory.mktemp("damaged"))
     try:
-        cases = json.loads((RELEASED / "answers.json").read_text())[name.name].get("cases")
+        cases = json.loads((RELEASED / "answers.json").read_text("utf-8"))[name.name].get("cases")
         probabilities = load_model(path).predict_proba(read_table(RELEASED / cases) if cases else PENGUINS)
     except InputError:
         return
@@ -171,7 +171,7 @@ def test_a_failed_save_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(InputError, match="No space left"):
         save_model(load_model(RELEASED / "1-local.lvq.json"), path)
-    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("m.lvq.json", "earlier")]
+    assert [(file.name, file.read_text("utf-8")) for file in tmp_path.iterdir()] == [("m.lvq.json", "earlier")]
 
 
 @pytest.mark.parametrize("chosen", [False, True])
@@ -185,7 +185,7 @@ def test_a_failed_save_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
     ],
 )
 def test_a_setting_that_was_edited_wrongly_is_named(tmp_path, chosen, name, value, message):
-    document = json.loads((RELEASED / "1-automatic.lvq.json").read_text())
+    document = json.loads((RELEASED / "1-automatic.lvq.json").read_text("utf-8"))
     (document["training"]["chosen"] if chosen else document["training"])["settings"][name] = value
     (tmp_path / "m.json").write_text(json.dumps(document))
     with pytest.raises(InputError, match=message):

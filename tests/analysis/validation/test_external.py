@@ -195,7 +195,7 @@ def test_documents_and_sequences_are_validated_saved_and_explained(make, roles, 
     assert view.evaluation.classes[view.evaluation.truth[3]] in Explainer().explain(view, 3, no_progress).reason
 
 
-@pytest.mark.parametrize("name", json.loads((RELEASED / "answers.json").read_text()))
+@pytest.mark.parametrize("name", json.loads((RELEASED / "answers.json").read_text("utf-8")))
 def test_released_models_are_validated(name):
     model, own = load_model(RELEASED / name), RELEASED / f"{name[2:].removesuffix('.lvq.json')}.csv"
     path = own if own.exists() else SAMPLE_PATHS["penguins"]

@@ -35,7 +35,7 @@ def test_a_fault_is_shown_and_logged_and_loses_no_work(user, tmp_path, monkeypat
     user.press("Copy the details")
     details = QApplication.clipboard().text()
     assert "ZeroDivisionError: <b>on purpose</b>" in details
-    assert details in (tmp_path / "own" / "lvqstudio.log").read_text()
+    assert details in (tmp_path / "own" / "lvqstudio.log").read_text("utf-8")
     assert user.run is run
     banner.say("")
     user.train("LVQ1")

@@ -126,7 +126,7 @@ def test_categories_steady_channels_and_missing_channels():
 @pytest.mark.parametrize("change", [{"span": 0}, {"step": -1}, {"sources": [[0, "level"]] * 999}, {"channels": []}])
 def test_a_damaged_file_is_refused(model, tmp_path, change):
     save_model(model, path := tmp_path / "m.json")
-    document = json.loads(path.read_text())
+    document = json.loads(path.read_text("utf-8"))
     document["summaries"] |= change
     path.write_text(json.dumps(document))
     with pytest.raises(InputError, match="damaged"):

@@ -122,7 +122,7 @@ def test_a_model_holds_no_name_number_or_word_of_one_subject(tmp_path):
     frame.loc[own, "patient"] = own[0]
     table = read_frame(frame, class_name="class", feature=["note"], ignore=["surname"], group="patient")
     save_model(train(table, recipe("mrslvq")), tmp_path / "m.json")
-    text = (tmp_path / "m.json").read_text().lower()
+    text = (tmp_path / "m.json").read_text("utf-8").lower()
     assert "seen" in text
     assert not any(word in text for word in ("lindqvist", "okafor", "20417", "harbour"))
 
@@ -185,7 +185,7 @@ def test_a_map_without_classes_refuses_it():
 @pytest.mark.parametrize("change", [{"column": 1}, {"column": 9}, {"intercepts": [0]}, {"words": ["a"]}])
 def test_a_damaged_entry_is_refused(model, change, tmp_path):
     save_model(model, path := tmp_path / "m.json")
-    document = json.loads(path.read_text())
+    document = json.loads(path.read_text("utf-8"))
     document["text_columns"][0] |= change
     path.write_text(json.dumps(document))
     with pytest.raises(InputError):
