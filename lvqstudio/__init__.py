@@ -5,7 +5,7 @@ from typing import Any
 
 from lvqstudio.errors import InputError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _ESTIMATORS = (
     "AutoLVQ LVQ1 OLVQ1 LVQ2 LVQ21 LVQ3 OLVQ3 MultipassLVQ HierarchicalLVQ "
