@@ -173,6 +173,22 @@ def test_the_released_version_still_opens_and_answers_as_it_did():
         )
 
 
+def test_version_2_still_opens_with_its_steps_validations_and_comparison():
+    path = RELEASED.with_name("2.lvqproj")
+    project = load_project(path)
+    runs = [each.run for each in project.entries if each.run]
+    validations = [(run.model, each.evaluation) for run in runs for each in run.validations]
+    assert (len(project.entries), len(project.data.steps), len(validations)) == (20, 11, 2)
+    assert project.compared.comparison.candidates[2].columns.columns == ("size",)
+    for model, tested in validations:
+        np.testing.assert_array_equal(model.classify(tested.table, tested.rows), tested.predicted)
+    answers = json.loads(RELEASED.with_name("answers.json").read_text())
+    for run, name in zip(runs[-5:], ("steps", "spectra", "words", "summaries", "slopes"), strict=True):
+        expected = answers[f"3-{name}.lvq.json"]
+        found = run.model.predict_proba(RELEASED.with_name(expected["cases"]))
+        np.testing.assert_allclose(found[:, 0], expected["first class"], atol=1e-5)
+
+
 def test_released_runs_keep_their_scaling_and_repeat_unless_the_method_has_changed():
     runs = [each.run for each in load_project(RELEASED).entries if each.run and each.run.recipe and each.run.evaluation]
     assert len(runs) > 5

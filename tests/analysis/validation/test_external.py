@@ -204,5 +204,6 @@ def test_released_models_are_validated(name):
             validate_model(model, path)
         return
     evaluation = validate_model(model, path).evaluation
-    assert (np.array([*model.classes, "(undecided)"])[evaluation.predicted] == model.predict(path)).all()
+    answers = np.array([*model.classes, "(undecided)"])[evaluation.predicted]
+    assert (answers == model.predict(path)[evaluation.rows]).all()
     assert evaluation.accuracy > 0.6
