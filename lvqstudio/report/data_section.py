@@ -57,7 +57,8 @@ def data_section(run: Run, task: Task | None) -> Iterator[Element]:
     if len(shown) < len(features):
         which = f"Only {len(shown)} of the model's {len(features):,} columns are listed. "
     if run.ranking and (regions := regions_of(run.model)):
-        which = f"The spectra have {len(regions.axis):,} bands. Each leading region's most important one is listed. "
+        which = f"The {regions.axis.noun} have {len(regions.axis):,} bands. "
+        which += "Each leading region's most important one is listed. "
     if task is None:
         yield Paragraph("The model was opened from a file, so the data that it was trained on cannot be summarised.")
         rows = tuple((each.title, KIND_NAMES[each.kind]) for each in shown)

@@ -33,7 +33,7 @@ from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 from lvqstudio.report.document import Card, Element, Figure, Heading, Listing, Paragraph, single_figure
 from lvqstudio.report.grid_section import distances_figure, grid_section
 from lvqstudio.report.parts import Part
-from lvqstudio.report.views import show_features, view_factory, with_legend
+from lvqstudio.report.views import show_features, view_factory, with_close_up, with_legend
 
 MOST_CARDS = 30
 LEADING_PARTS = 8  # on the first page
@@ -188,10 +188,11 @@ def _card(summaries: PrototypeSummaries, prototype: int, features: int) -> Card:
         words = replace(words, names=words.names[:features], values=words.values[:features])
         figure = _bars(card.name, ", ".join(words.names), words)
     elif chart := card.spectra:
-        used = (each for each in card.features[:features] if each.position is not None)
+        used = [each for each in card.features[:features] if each.position is not None]
         lines = (f"{each.feature.bare_name}: {each.text}" for each in used)
         facts.append(f"{chart.caption} {'; '.join(lines)}.")
-        figure = Figure(card.name, chart.caption, view_factory(ChartPlot, ChartPlot.show_chart, chart), 190)
+        views = [view_factory(ChartPlot, ChartPlot.show_chart, each) for each in (chart, *card.close_ups.values())]
+        figure = Figure(card.name, chart.caption, with_close_up(views[0], views[1]), 190)
     elif card.curves:
         figure = _curves(card.name, card.curves)
     elif card.features and features:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QGraphicsView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGraphicsView, QHBoxLayout, QVBoxLayout, QWidget
 
 from lvqstudio.analysis.prototypes.summaries import PrototypeCard
 from lvqstudio.plots.legend import Legend
@@ -39,6 +39,18 @@ def with_legend(make: Callable[[], QWidget], classes: tuple[str, ...]) -> Callab
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(make(), 1)
         layout.addWidget(legend)
+        return both
+
+    return make_both
+
+
+def with_close_up(whole: Callable[[], QWidget], part: Callable[[], QWidget]) -> Callable[[], QWidget]:
+    def make_both() -> QWidget:
+        both = QWidget()
+        layout = QHBoxLayout(both)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(whole(), 5)
+        layout.addWidget(part(), 3)
         return both
 
     return make_both

@@ -8,6 +8,7 @@ from lvqstudio.data.io.prepared import read_table
 from lvqstudio.storage.model_file import load_model
 from lvqstudio.study.data import Data
 from lvqstudio.study.project import Project, load_project, save_project
+from tests.recordings import vibration
 
 AXIS = np.arange(1000, 900, -2.5)
 
@@ -113,6 +114,15 @@ def test_a_lone_recording_is_one_case(run, tmp_path, source):
     run("validate model.json takes")
     pd.concat(takes).rename(columns={"take": "trial"}).to_csv("many.csv", index=False)
     run("predict model.json many.csv -o out.csv", status=2)
+
+
+def test_a_lone_channel_in_another_unit_is_not_taken_for_that_of_training(run):
+    takes = vibration(8, 100).rename(columns={"time (s)": "time"})
+    takes.to_csv("takes.csv", index=False)
+    run("train takes.csv --sequence run --time time --algorithm glvq -o model.json")
+    for name, status in (("sensor (g)", 0), ("x (m/s²)", 2)):
+        takes.iloc[:100, 1:3].rename(columns={"x (g)": name}).to_csv("new.csv", index=False)
+        assert "“x (g)”" in run("predict model.json new.csv -o out.csv", status)
 
 
 def test_a_lone_file_of_any_length_is_a_series(run, oils):

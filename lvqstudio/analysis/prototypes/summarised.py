@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lvqstudio.analysis.prototypes.card_lines import CardLines
 from lvqstudio.analysis.prototypes.channels import FEWEST_IN_A_BAND, ChannelCurves, SequenceCurve, middle_half
 from lvqstudio.analysis.prototypes.rivals import Rival
 from lvqstudio.analysis.prototypes.rows import RowSummaries
@@ -47,6 +48,11 @@ class SummaryFeatureSummaries(RowSummaries):
     def _telling(self, prototype: int, rival: Rival | None, gaps: Floats) -> Floats:
         """Features that all part the classes share the importance by chance, so the one that does it best is named."""
         return np.asarray(super()._telling(prototype, rival, gaps) * (rival.clearness.clip(1) if rival else 1))
+
+    def _lines(self, prototype: int, rival: Rival | None, telling: Floats, gaps: Floats) -> CardLines:
+        """In the order of the sentence."""
+        by_rival = (each.share * self._telling(prototype, each, gaps) for each in self.rivals(prototype))
+        return super()._lines(prototype, rival, sum(by_rival, 0 * telling) * self._plainness, gaps)
 
     def _nearest(self, known: TrainingRows, prototype: int) -> int:
         codebook = self.model.encoded_codebook

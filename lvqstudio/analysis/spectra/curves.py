@@ -41,7 +41,7 @@ class Spectra:
 
     @property
     def caption(self) -> str:
-        count = f"{len(self.table):,} spectra of {len(self.axis):,} bands, {self.axis.extent}."
+        count = f"{len(self.table):,} {self.axis.noun} of {len(self.axis):,} bands, {self.axis.extent}."
         if len(self.rows) == len(self.table):
             return count
         return f"{count} {len(self.rows):,} are drawn: a sample, and the {_FARTHEST} farthest from the median."

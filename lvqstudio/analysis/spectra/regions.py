@@ -110,7 +110,7 @@ class Regions:
     @property
     def key(self) -> str:
         """For what `described` says."""
-        return f"Brackets compare the case with the median training spectrum{self.basis}."
+        return f"Brackets compare the case with the median of the training {self.axis.noun}{self.basis}."
 
 
 _KNOWN: WeakKeyDictionary[Model, Regions | None] = WeakKeyDictionary()

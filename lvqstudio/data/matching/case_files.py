@@ -8,7 +8,9 @@ import numpy as np
 from lvqstudio.data.column import Column, Kind, Role
 from lvqstudio.data.matching.pairing import pair_columns
 from lvqstudio.data.matching.schema import Schema, Use
+from lvqstudio.data.matching.units import name_and_unit
 from lvqstudio.data.options import FILE_COLUMN, FileKind, ReadOptions
+from lvqstudio.data.preparation.ids import loose_text
 from lvqstudio.data.preparation.join import Join
 from lvqstudio.data.preparation.turn import was_read_turned
 from lvqstudio.data.roles.names import numbered
@@ -151,7 +153,7 @@ def _recordings(schema: Schema, table: Table) -> Table:
     names, ours, theirs = {}, _model_channels(schema), _channels(table)
     if len(ours) == len(theirs) and not table.named:
         names = dict(zip(theirs, ours, strict=True))
-    elif len(ours) == len(theirs) == 1 and theirs != ours:
+    elif len(ours) == len(theirs) == 1 and theirs != ours and _units_agree(ours[0], theirs[0]):
         names = {theirs[0]: ours[0]}
         table = table.with_notes(Note(f"Its one channel, “{theirs[0]}”, was taken to be “{ours[0]}”."))
     elif not table.named:
@@ -167,6 +169,10 @@ def _recordings(schema: Schema, table: Table) -> Table:
         file = table.column(FILE_COLUMN)
         table = table.with_columns([file.as_role(Role.ID), replace(file, name=sequence)])
     return replace(table, named=True)
+
+
+def _units_agree(*names: str) -> bool:
+    return len({loose_text(name_and_unit(name)[1]) for name in names} - {""}) < 2
 
 
 def _sequence_and_time(schema: Schema) -> tuple[str, str]:

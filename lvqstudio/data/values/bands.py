@@ -106,6 +106,11 @@ class BandAxis:
         return not self.unit and self.step == 1 and 0 <= self.positions.min() < _FIRST_OF_A_COUNT
 
     @property
+    def noun(self) -> str:
+        """Numbered columns may as well be a course in time."""
+        return "curves" if self.is_counted else "spectra"
+
+    @property
     def may_be_spectral(self) -> bool:
         """By the names alone."""
         if self.unit:

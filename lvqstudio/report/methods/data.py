@@ -10,12 +10,14 @@ import numpy as np
 from lvqstudio.catalogue.kinds import SEQUENCES, CaseKind
 from lvqstudio.catalogue.settings import BASIC_FEATURES
 from lvqstudio.data.column import Kind, Role
+from lvqstudio.data.values.bands import BandAxis
 from lvqstudio.engine.arrays import Indices
 from lvqstudio.model.encoding.block import Block
 from lvqstudio.model.encoding.columns import NumberBlock
 from lvqstudio.model.encoding.encoding import Encoding
 from lvqstudio.model.encoding.features import MOST_LEVELS, Feature
 from lvqstudio.model.encoding.sequences import SequenceBlock
+from lvqstudio.model.encoding.series import numeric_names
 from lvqstudio.model.encoding.spectra import SpectrumBlock
 from lvqstudio.model.encoding.summaries import SummaryBlock
 from lvqstudio.model.encoding.terms import IS_UNSPACED
@@ -178,7 +180,9 @@ def _spectrum(block: SpectrumBlock, _model: Model, task: Task | None, cite: Cita
         if correction.breaks:
             steps[-1] += f", taken separately in each of its {len(correction.breaks) + 1} unbroken stretches"
     filled = ", after any missing values in it were interpolated linearly" if _has_missing(block.features, task) else ""
-    yield cite(f"Each spectrum of {len(block.features):,} bands was corrected by {' and then '.join(steps)}{filled}.")
+    axis, count = BandAxis.of(numeric_names(block.features)), len(block.features)
+    case = f"curve of {count:,} points" if axis and axis.is_counted else f"spectrum of {count:,} bands"
+    yield cite(f"Each {case} was corrected by {' and then '.join(steps)}{filled}.")
 
 
 def _has_missing(features: Iterable[Feature], task: Task | None) -> bool:

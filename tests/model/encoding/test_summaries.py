@@ -78,7 +78,7 @@ def test_automatic_takes_features_where_warping_is_blind_and_the_card_names_the_
     assert model.predict(NEW).tolist() == TRUTH
     card = summarise_prototypes(model, TrainingRows.of(model, TABLE)).card(model.names.index("worn"))
     assert "higher x energy at 100 to 125 Hz" in card.sentence
-    assert "real sequence nearest to it" in card.cases.caption
+    assert "real case nearest to it" in card.cases.caption
 
 
 def test_a_louder_recording_is_unlike_training(model):
