@@ -24,7 +24,7 @@ from lvqstudio.parallel.progress import Progress, no_progress
 OUTSIDE = "outside the training selection"  # a flag, if training kept only some rows
 FOR_RECORDING, AGREEING = "predicted for the recording", "share of its windows"
 _ABOUT_WINDOWS = (
-    "Each window of {:,} time points is classified, and counted, as a sequence of its own. "
+    "Each window of {:,} time points is classified by itself. "
     f"“{FOR_RECORDING}” is the commonest answer among a recording's windows."
 )
 

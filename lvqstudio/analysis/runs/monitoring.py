@@ -7,7 +7,7 @@ import numpy as np
 from lvqstudio.analysis.projection.projection import PlaneView, Projector
 from lvqstudio.analysis.projection.som_quality import SomQuality
 from lvqstudio.analysis.prototypes.bars import Bars
-from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, Ranking, part_names
+from lvqstudio.analysis.prototypes.ranking import FOUND_NOTHING, Ranking, part_names, summed
 from lvqstudio.analysis.spectra.regions import Regions
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.data.table import Table
@@ -163,10 +163,10 @@ class TrainingMonitor:
         work, (round_, progress) = len(rows.y) * cells_per_row(rows.x) * len(codebook), training.position
         stage = round_, int(progress * max(_ALL_WORK // work, _FEWEST_MEASUREMENTS))
         if work < _LITTLE_WORK or not self._bars or self._bars[0] != stage:
-            names, shares = self._names, as_shares(rows.separation(codebook))
-            if regions := Regions.of(training.encoding, codebook, training.task.table.conventions.axis_unit):
-                names, shares = tuple(regions.names), regions.sums(shares)
-            self._bars = stage, Bars.of_shares(names, shares)
+            shares = as_shares(rows.separation(codebook))
+            regions = Regions.of(training.encoding, codebook, training.task.table.conventions.axis_unit)
+            sums = summed(training.encoding, regions, self._names, shares)
+            self._bars = stage, Bars.of_shares(*(sums or (self._names, shares)))
         return self._bars[1], _SO_FAR
 
 

@@ -55,6 +55,7 @@ from lvqstudio.study.data import Source
 from lvqstudio.study.later_source import LaterSource
 
 _FILE_TAB, _CASE_TAB = range(2)
+_MANY_COLUMNS = 50  # behind more, as behind a spectrum, nobody would find the probabilities
 _FLAGS = (*FLAGS, OUTSIDE)
 _OUTSIDE = CAUTIONS["excluded"]
 _HINT = "Choose or drop a table of new cases. Its columns match by name, in any order, and it needs no classes."
@@ -77,7 +78,9 @@ def _answers_first(predictions: FilePredictions) -> Table:
     ]
     last = [each for each in added if each.name not in (PREDICTED, *_FLAGS)]
     names = [each for each in own if each.names_cases][:1]
-    return replace(table, columns=(*names, *first, *(each for each in own if each not in names), *last))
+    rest = [each for each in own if each not in names]
+    later = (*last, *rest) if len(rest) > _MANY_COLUMNS else (*rest, *last)
+    return replace(table, columns=(*names, *first, *later))
 
 
 def _explanation(summaries: PrototypeSummaries, case: _Case) -> Explanation:
