@@ -133,9 +133,9 @@ def test_a_lone_file_of_any_length_is_a_series(run, oils):
         assert len(answers()) == 1
 
 
-def test_a_lone_recording_is_cut_into_the_models_windows(run):
+def test_a_lone_recording_is_cut_into_the_models_windows(cli, run):
     takes = vibration(8, 100).rename(columns={"time (s)": "time"})
     takes.to_csv("takes.csv", index=False)
     takes.iloc[:100, 1:3].to_csv("new.csv", index=False)
     run("train takes.csv --sequence run --time time --window 25 --algorithm gmlvq -o model.json")
-    assert "4 windows classified" in run("predict model.json new.csv -o out.csv")
+    assert "4 windows classified" in cli("predict", "model.json", "new.csv", "-o", "out.csv").stdout
