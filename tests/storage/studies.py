@@ -21,6 +21,7 @@ from lvqstudio.data.preparation.join import plan_join
 from lvqstudio.data.preparation.recoding import RecodeColumns
 from lvqstudio.data.preparation.rows import Comparison as Compared
 from lvqstudio.data.preparation.rows import KeepRows, LeaveOutRows
+from lvqstudio.data.preparation.spectra import LeaveOutRegion, SetAxisUnit
 from lvqstudio.data.preparation.split_ticks import SplitTicks
 from lvqstudio.data.preparation.steps import (
     ChooseClass,
@@ -52,6 +53,7 @@ from lvqstudio.storage.model_file import model_to_document, save_model
 from lvqstudio.study.data import Data, stamp_of
 from lvqstudio.study.project import CompareState, Entry, Project
 from lvqstudio.study.request import Request
+from tests.tables import spectra
 
 CLASSES = ["=1+1", "<b>x</b>", '"a,""b"', "µ", "rare"]
 STEPS = (
@@ -137,6 +139,13 @@ def reshaped():
     return entry(data.apply(LeaveOutRows.of(data.table, [4])), request("lvq1", Split(50), epochs=2))
 
 
+def of_spectra():
+    """A run on spectra, with a region left out."""
+    text = spectra(20).to_frame().rename(columns=lambda name: name.removesuffix(" nm")).to_csv(index=False)
+    data = Data(read_text(text), text).apply(SetAxisUnit("nm")).apply(LeaveOutRegion(900, 920))
+    return entry(data, request("glvq", Split(50), epochs=2, spectrum="derivative"))
+
+
 def study(folder):
     (source := folder / "cases.csv").write_text(cases(60, 0), "utf-8")
     (second := folder / "later.csv").write_text(cases(30, 1), "utf-8")
@@ -175,6 +184,7 @@ def study(folder):
         Entry("Baseline", baseline, data),
         *other_kinds(),
         reshaped(),
+        of_spectra(),
     )
     candidates = Candidate("gmlvq", "GMLVQ", run.recipe.settings), Candidate("majority", "Majority")
     results = Result(run.evaluation, 30.0, 3.0, 0.25), Result(problem="It failed.")

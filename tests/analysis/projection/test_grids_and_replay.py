@@ -43,7 +43,7 @@ def test_planes_are_in_the_tables_own_units_and_hits_cover_every_row():
     assert set(alone.marked[alone.sizes > 0]) == {2}
 
 
-@pytest.mark.parametrize(("at", "titles"), [(0, {"x", "y"}), (2, {"wine", "tea"})])
+@pytest.mark.parametrize(("at", "titles"), [(0, {"x", "y"}), (3, {"wine", "tea"})])
 def test_planes_show_channels_and_terms(at, titles):
     run = run_of(other_kinds()[at].run.table, recipe("som", map_width=3, map_height=2), Split(50))
     assert titles <= {plane.title for plane in grids_of(run).planes}

@@ -12,7 +12,7 @@ from lvqstudio.gui.widgets import table_cells
 from lvqstudio.plots import pictures
 from lvqstudio.study.data import Data
 from lvqstudio.study.project import load_project, save_project
-from tests.tables import SAMPLE_PATHS, gestures, read_frame
+from tests.tables import SAMPLE_PATHS, documents, gestures, read_frame
 
 
 @pytest.fixture
@@ -72,14 +72,16 @@ def test_one_click_compares_and_any_row_becomes_a_run(user, page):
 
 def test_only_what_suits_the_tables_is_offered_and_every_suggestion_is_valid(user, page, tmp_path):
     form = page.methods
+    page.tables.set_added([Data(read_frame(documents()), tmp_path / "notes.csv")])
+    assert not form.methods["mrslvq"].isVisible()
     page.tables.set_added([Data(read_frame(gestures(), sequence="take", time="step"), tmp_path / "gestures.csv")])
-    assert not form.methods["gmlvq"].isVisible()
+    assert form.methods["gmlvq"].isVisible()  # it learns from their summary features
     compare(user, page)
     assert [
         bool(each.evaluation)
         for contest in user.workspace.session.compared.comparison.contests
         for each in contest.results
-    ] == [True] * 14
+    ] == [True] * 18
     for name in ("som", "knn"):
         form.methods[name].setChecked(True)
     assert form.varied.findData("terms") < 0 < form.varied.findData("map_width")
@@ -88,7 +90,7 @@ def test_only_what_suits_the_tables_is_offered_and_every_suggestion_is_valid(use
         form.varied.activated.emit(at)
         assert any(form.varied.currentText().lower() in each.title for each in form.candidates())
     page.tables.set_added([])
-    assert form.methods["gmlvq"].isVisible()
+    assert form.methods["mrslvq"].isVisible()
 
 
 def test_a_sweep_over_two_tables_takes_the_train_pages_settings(user, page, tmp_path):
