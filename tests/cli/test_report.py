@@ -14,7 +14,7 @@ QUICK = ["--algorithm", "glvq", "--folds", "3"]
 
 
 def test_a_report_needs_no_display_and_gives_the_figure_of_evaluate(cli, tmp_path):
-    dead = {"DISPLAY": str(tmp_path / "no-display"), "QT_QPA_PLATFORM": "xcb"}
+    dead = {"DISPLAY": str(tmp_path / "no-display"), "QT_QPA_PLATFORM": "xcb" if sys.platform == "linux" else ""}
     command = [sys.executable, "-m", "lvqstudio", "report", IRIS, "-o", "out.PDF", *QUICK, "--learning-curve"]
     done = subprocess.run(command, env=os.environ | dead, capture_output=True, text=True, check=True)
     assert not done.stderr

@@ -6,7 +6,7 @@ import pytest
 from lvqstudio.data.column import Kind
 
 WEKA_JAR = Path("/usr/share/java/weka.jar")
-WEKA_EXAMPLES = Path("/usr/share/doc/weka/examples")
+WEKA_EXAMPLES = Path("/usr/share/doc/weka/examples").absolute()
 needs_weka = pytest.mark.skipif(not (WEKA_JAR.exists() and shutil.which("java")), reason="Weka is not installed")
 
 
