@@ -105,7 +105,7 @@ class LearnedDistance:
         if self.diagonal and is_sparse(x):
             return squared_distances(dense(self.embed(prototypes)), self.embed(x))
         if len(self.omegas) >= MANY_MATRICES and not self.diagonal and isinstance(x, np.ndarray):
-            return self._through_many(*((self.spline(each) if self.spline else each) for each in (prototypes, x)))
+            return self._through_many(np.asarray(self.reduce(prototypes)), np.asarray(self.reduce(x)))
         own_points, x_points = self.project(self.reduce(prototypes)), self.project(self.reduce(as_vectors(x)))
         projected = zip(self.members, own_points, x_points, strict=True)
         distances = np.empty((len(prototypes), len(x)), x.dtype)
@@ -115,7 +115,7 @@ class LearnedDistance:
 
     def _through_many(self, prototypes: Floats, x: Floats) -> Floats:
         """‖Ωx‖² − 2x·Λw + ‖Ωw‖², for all Ωs at once. No prototype goes through another's Ω."""
-        omegas, own_omegas = self.expanded, self._by_prototype
+        omegas, own_omegas = self.omegas, self._by_prototype
         points = (omegas.reshape(-1, x.shape[1]) @ x.T).reshape(*omegas.shape[:2], len(x))
         projected = (own_omegas @ prototypes[..., None])[..., 0]
         distances = (-2 * projected[:, None] @ own_omegas)[:, 0] @ x.T
@@ -125,7 +125,7 @@ class LearnedDistance:
 
     @cached_property
     def _by_prototype(self) -> Floats:
-        return self.expanded[self.owners]
+        return self.omegas[self.owners]
 
     def embed(self, points: Points) -> Vectors:
         """The points under the mean of the local metrics."""

@@ -47,7 +47,8 @@ def shared_subject_cautions(task: Task, test: Table, rows: Indices) -> Iterator[
         theirs = matching_column(own, test)
         in_both = _names(own, task.rows) & _names(theirs, rows) if theirs else set()
         if in_both:
-            yield _split_subjects(own, len(in_both), "in both files")
+            # Another file may number its own subjects in the same way.
+            yield _split_subjects(own, len(in_both), "in both files", "may be")
 
 
 def giveaway_cautions(task: Task) -> Iterator[Caution]:
@@ -124,10 +125,10 @@ def _names(column: Column, rows: Indices) -> set[str]:
     return {names[code] for code in np.unique(codes[codes >= 0]).tolist()}
 
 
-def _split_subjects(column: Column, count: int, where: str) -> Caution:
+def _split_subjects(column: Column, count: int, where: str, verb: str = "is") -> Caution:
     have_rows = f"{'has' if count == 1 else 'have'} rows {where}"
     if column.role is Role.GROUP:
-        return optimistic(f"This result is optimistic: {count:,} of the groups in “{column.name}” {have_rows}.")
+        return optimistic(f"This result {verb} optimistic: {count:,} of the groups in “{column.name}” {have_rows}.")
     return optimistic(
         f"This result may be optimistic: “{column.name}” seems to name subjects, and {count:,} {have_rows}."
     )

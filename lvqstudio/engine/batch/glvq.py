@@ -22,6 +22,8 @@ from lvqstudio.engine.subspace import decorrelating_matrix, leading_matrix
 _EPOCHS = 50
 _TOLERANCE = 5e-4
 _MOST_MATRIX_CELLS = 200_000
+_LOW_RANK = 8  # fewer directions cannot tell many classes apart
+_MOST_CLASS_DIRECTIONS, _MOST_EXPANDED_CELLS = 32, 16_500_000
 _GAS_STAGES = 5
 # A share that is 0.3 off misleads a reader far more than a number that is 0.3 standard deviations off.
 _SHARE_ATTRACTION = 5
@@ -60,8 +62,17 @@ def neural_gas(rows: Dataset, start: Codebook, settings: Settings, rng: Generato
     return _descend(rows, start, fixed_distance(rows.x), costs, settings, rng)
 
 
-def matrix_rank(rows: Dataset, matrices: int, settings: Settings) -> int:
-    return settings.rank or max(2, min(128, _MOST_MATRIX_CELLS // (matrices * cells_per_row(rows.x))))
+def matrix_shape(rows: Dataset, matrices: int, settings: Settings) -> tuple[int, int | None]:
+    """Each matrix's rank; and, if not all, how many of the directions between the class means it acts on.
+
+    Where there is room for only a few lines of full length, more and shorter ones tell the classes apart far better.
+    """
+    cells = matrices * cells_per_row(rows.x)
+    rank = settings.rank or max(2, min(128, _MOST_MATRIX_CELLS // cells))
+    if settings.rank or rank >= _LOW_RANK or matrices < MANY_MATRICES or not isinstance(rows.x, np.ndarray):
+        return rank, None
+    between = min(rows.class_count - 1, _MOST_CLASS_DIRECTIONS, _MOST_EXPANDED_CELLS // cells)
+    return (between, between) if between > rank else (rank, None)
 
 
 def _neutral_weights(rows: Dataset, settings: Settings) -> Floats:
@@ -79,16 +90,19 @@ def _with_matrices(
 ) -> Iterator[Snapshot]:
     count = int(owners.max()) + 1
     sample = rows.sample(BATCH_ROWS, rng)
-    matrix = leading_matrix(sample.class_means @ rows.basis.T, matrix_rank(rows, count, settings))
+    basis, (rank, directions) = rows.basis, matrix_shape(rows, count, settings)
+    if directions:
+        basis = (leading_matrix(sample.class_means @ basis.T, directions) @ basis).astype(basis.dtype)
+    matrix = leading_matrix(sample.class_means @ basis.T, rank)
     weights = _neutral_weights(rows, settings)
     if settings.decorrelation and isinstance(sample.x, np.ndarray):  # the residuals of sparse rows would not fit
         residuals = sample.x - start.prototypes[_plain_winners(start, sample)[0][0]]
         matrix = matrix @ decorrelating_matrix(
-            residuals * weights, rows.variances * weights**2, rows.basis, settings.decorrelation
+            residuals * weights, rows.variances * weights**2, basis, settings.decorrelation
         )
     if settings.same_unit:
-        matrix = matrix @ (rows.basis * weights) @ rows.basis.T
-    metric = LearnedDistance(np.tile(matrix.astype(rows.x.dtype), (count, 1, 1)), owners, rows.basis)
+        matrix = matrix @ (basis * weights) @ basis.T
+    metric = LearnedDistance(np.tile(matrix.astype(rows.x.dtype), (count, 1, 1)), owners, basis)
     return _descend(rows, start, metric, [RelativeDistance(settings.slope)], settings, rng)
 
 

@@ -8,7 +8,7 @@ from lvqstudio.catalogue.kinds import CaseKind
 from lvqstudio.catalogue.settings import Settings
 from lvqstudio.catalogue.variants import LearnedForm, Variant, usual_variant
 from lvqstudio.engine.arrays import Indices
-from lvqstudio.engine.batch.glvq import matrix_rank
+from lvqstudio.engine.batch.glvq import matrix_shape
 from lvqstudio.engine.codebook import Codebook
 from lvqstudio.engine.dataset import Dataset
 from lvqstudio.engine.distances import MANY_MATRICES
@@ -50,8 +50,9 @@ class _Estimate:
         if self.variant.distance is LearnedForm.LOCAL_MATRICES:
             count = self.prototypes if self.settings.local == "prototype" else _classes(rows)
         directions = most_directions(rows.x)
-        rank = min(matrix_rank(rows, count, self.settings), directions)
-        matrices = count * rank * max(directions * _PER_DESCENT_VALUE, rows.width * _PER_MODEL_VALUE)
+        rank, between = matrix_shape(rows, count, self.settings)
+        rank = min(rank, directions)
+        matrices = count * rank * max((between or directions) * _PER_DESCENT_VALUE, rows.width * _PER_MODEL_VALUE)
         if count >= MANY_MATRICES and not is_sparse(rows.x):  # each prototype gets a copy of its own matrix
             measuring = 8 * self.prototypes * rank * rows.width
         else:  # the gradient takes every prototype through every matrix, and back
