@@ -9,17 +9,17 @@ from lvqstudio.analysis.prototypes.training_rows import TrainingRows
 from lvqstudio.analysis.runs.run import Run
 from lvqstudio.model.task import Task
 from lvqstudio.parallel.progress import Progress, no_progress
-from lvqstudio.report.checklist_section import checklist_section
-from lvqstudio.report.comparison_section import comparison_section
-from lvqstudio.report.data_section import data_section
 from lvqstudio.report.document import Element, Heading, PageBreak, Paragraph, Report, number_captions
 from lvqstudio.report.literature import Citations
 from lvqstudio.report.methods import methods_paragraphs
-from lvqstudio.report.model_section import model_section
 from lvqstudio.report.privacy import redact_prototype_names
-from lvqstudio.report.provenance_section import provenance_section
-from lvqstudio.report.results_section import results_section
-from lvqstudio.report.summary_section import summary_section
+from lvqstudio.report.sections.checklist import checklist_section
+from lvqstudio.report.sections.comparison import comparison_section
+from lvqstudio.report.sections.data import data_section
+from lvqstudio.report.sections.model import model_section
+from lvqstudio.report.sections.provenance import provenance_section
+from lvqstudio.report.sections.results import results_section
+from lvqstudio.report.sections.summary import summary_section
 
 
 def build_report(

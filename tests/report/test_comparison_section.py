@@ -5,9 +5,9 @@ import pytest
 from lvqstudio.analysis.comparison.column_sets import ColumnSet
 from lvqstudio.analysis.comparison.pairwise_tests import pairwise_tests
 from lvqstudio.analysis.comparison.scoreboard import DIFFERENCE, scoreboard
-from lvqstudio.report.comparison_section import comparison_section
 from lvqstudio.report.document import Listing, Report
 from lvqstudio.report.literature import Citations
+from lvqstudio.report.sections.comparison import comparison_section
 from tests.analysis.comparison.added_columns import CLINICAL, cohort, with_and_without
 
 TABLE = cohort(0, 1.2, 120)

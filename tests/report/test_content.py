@@ -26,7 +26,7 @@ from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Card
 from lvqstudio.report.literature import VARIANT_TEXTS, WORKS, Citations
 from lvqstudio.report.methods import methods_paragraphs
-from lvqstudio.report.model_section import MOST_CARDS
+from lvqstudio.report.sections.model import MOST_CARDS
 from lvqstudio.storage.model_file import load_model, model_from_document, model_to_document, save_model
 from tests.tables import blobs, gestures, read_frame, recipe, sample, spectra, table_of
 

@@ -16,10 +16,10 @@ from lvqstudio.data.matching.later_file import read_later
 from lvqstudio.data.preparation.replay import apply_step
 from lvqstudio.data.preparation.rows import Comparison, KeepRows
 from lvqstudio.data.roles.options import RoleOptions
-from lvqstudio.report.checklist_section import ITEMS
 from lvqstudio.report.content import build_report
 from lvqstudio.report.document import Heading, Listing, Paragraph
 from lvqstudio.report.methods.training import imbalance_sentences
+from lvqstudio.report.sections.checklist import ITEMS
 from tests.report.test_content import methods, words
 from tests.tables import blobs, sample, table_of
 

@@ -2,8 +2,8 @@ import pytest
 
 from lvqstudio.analysis.validation.plans import Split
 from lvqstudio.model.task import Task
-from lvqstudio.report.data_section import data_section
 from lvqstudio.report.document import Paragraph
+from lvqstudio.report.sections.data import data_section
 from tests.tables import blobs, recipe, run_of, table_of
 
 

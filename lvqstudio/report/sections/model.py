@@ -31,8 +31,8 @@ from lvqstudio.plots.prototypes.feature_plot import FeaturePlot
 from lvqstudio.plots.prototypes.grid_plots import Gallery, HeatMap
 from lvqstudio.plots.prototypes.profile_plot import ProfilePlot
 from lvqstudio.report.document import Card, Element, Figure, Heading, Listing, Paragraph, single_figure
-from lvqstudio.report.grid_section import distances_figure, grid_section
 from lvqstudio.report.parts import Part
+from lvqstudio.report.sections.grid import distances_figure, grid_section
 from lvqstudio.report.views import show_features, view_factory, with_close_up, with_legend
 
 MOST_CARDS = 30

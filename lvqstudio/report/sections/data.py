@@ -21,10 +21,10 @@ from lvqstudio.model.task import Task
 from lvqstudio.phrases import amount
 from lvqstudio.report.assessments import assessments
 from lvqstudio.report.document import Element, Heading, Listing, Paragraph, in_batches
-from lvqstudio.report.flow_section import flow_section
-from lvqstudio.report.model_section import leading_features
 from lvqstudio.report.parts import Part
 from lvqstudio.report.privacy import redact_cases
+from lvqstudio.report.sections.flow import flow_section
+from lvqstudio.report.sections.model import leading_features
 
 _MOST_COLUMNS, _OF_A_WIDE_MODEL, _MOST_LEVELS = 30, 15, 8
 _ACROSS, _MOST_CLASSES = 4, 8

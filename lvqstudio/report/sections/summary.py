@@ -17,17 +17,17 @@ from lvqstudio.model.task import Task
 from lvqstudio.phrases import amount, counted, listed, percent
 from lvqstudio.report.assessments import assessments, leading_cautions
 from lvqstudio.report.document import Element, Heading, Listing, Paragraph, single_figure
-from lvqstudio.report.flow_section import class_counts
 from lvqstudio.report.metric_tables import brief_results, miscalibrations
-from lvqstudio.report.model_section import (
+from lvqstudio.report.parts import Part
+from lvqstudio.report.performance import performance_paragraphs
+from lvqstudio.report.sections.flow import class_counts
+from lvqstudio.report.sections.model import (
     LEADING_PARTS,
     busiest,
     importance_figure,
     leading_features,
     prototypes_picture,
 )
-from lvqstudio.report.parts import Part
-from lvqstudio.report.performance import performance_paragraphs
 
 _MOST_TESTS, _MOST_PROTOTYPES, _MOST_SENTENCES = 4, 5, 4
 _LONGEST_SENTENCE = 260

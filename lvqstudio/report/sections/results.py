@@ -19,7 +19,7 @@ from lvqstudio.report.document import WIDTH, Element, Figure, Figures, Heading, 
 from lvqstudio.report.methods.testing import is_repeated
 from lvqstudio.report.metric_tables import class_tables, metric_tables
 from lvqstudio.report.parts import Part
-from lvqstudio.report.subgroup_section import subgroup_section
+from lvqstudio.report.sections.subgroup import subgroup_section
 from lvqstudio.report.views import view_factory
 
 _FEW_CLASSES, _MANY_CLASSES, _MOST_MISTAKES = 4, 12, 10
