@@ -14,6 +14,7 @@ IN_PYTHON = (
     "many_classes",
     "loading",
     "beyond_tables",
+    "recordings",
     "features",
 )
 IN_THE_WINDOW = ("window", "pages", "sitting")

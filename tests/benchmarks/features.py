@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lvqstudio import InputError, export_codebook, load_model, read_table, save_model
+from lvqstudio import InputError, export_codebook, load_model, read_table, save_model, validate_model
 from lvqstudio.analysis.explanation.explanation import explain
 from lvqstudio.analysis.projection.embedding import Projection, embedding
 from lvqstudio.analysis.prototypes.training_rows import TrainingRows
@@ -45,7 +45,7 @@ elif sys.argv[2] != "read":
 
 class Study:
     def __init__(self, shape):
-        self.path = shapes.file(*shape)
+        self.path, self.later, self.parts = shapes.file(*shape), shapes.later_file(*shape), shapes.files_to_join(*shape)
         self.out = partial(Path, shapes.FOLDER.name)
         self.table = read_table(self.path)
         self.task, self.frame = Task.of(self.table), self.table.to_frame()
@@ -75,13 +75,21 @@ class Study:
         def encode():
             return Encoding.fit(self.task.features, rows, Settings()).encode(table, rows)
 
-        yield "load", partial(read_table, self.path), "pandas", partial(pd.read_csv, self.path)
+        reading = "pandas", partial(pd.read_csv, self.path)
+        yield "load", partial(read_table, self.path), *reading
+        yield (
+            "load and join",
+            partial(read_table, self.parts[0], join=str(self.parts[1])),
+            "pandas' merge",
+            lambda: pd.merge(*map(pd.read_csv, self.parts)),
+        )
         yield "encode", encode, "StandardScaler", partial(StandardScaler().fit_transform, self.x)
         for name in VARIANTS:
             yield name, partial(train, table, recipe(name)), *logistic
         ten_folds = partial(cross_val_predict, self.logistic, self.x, self.y, cv=10)
         yield "ten folds of gmlvq", self.validate, "of logistic regression", ten_folds
         yield "predict", partial(model.predict, table), "nearest neighbour", partial(nearest.predict, self.x)
+        yield "validate a file", partial(validate_model, model, self.later), *reading
         yield (
             "explain",
             partial(explain, model, table, 7, known),
@@ -95,7 +103,7 @@ class Study:
             partial(PCA(2).fit, self.x),
         )
         as_csv = "pandas to CSV", partial(pd.DataFrame(prototypes).to_csv, out("peer.csv"))
-        for suffix in ("csv", "xlsx", "onnx"):
+        for suffix in ("csv", "xlsx", "onnx", "h", "html"):
             yield f"export {suffix}", partial(export_codebook, model, out(f"codebook.{suffix}")), *as_csv
         yield "save model", partial(save_model, model, out("m.json")), "pickle", partial(pickle.dumps, model)
         yield (
@@ -112,6 +120,7 @@ class Study:
             (["train", path, "-o", model], "fit"),
             (["evaluate", path, "--algorithm", "gmlvq"], "validate"),
             (["predict", model, path, "-o", out("predicted.csv")], "write"),
+            (["validate", model, self.later], "read"),
             (["export", model, "-o", out("codebook.csv")], "read"),
             (["report", path, "--algorithm", "gmlvq", "-o", out("report.pdf")], "validate"),
         ):

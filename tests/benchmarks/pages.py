@@ -7,9 +7,9 @@ from tests.benchmarks.driver import open_window
 from tests.benchmarks.timing import seconds
 
 
-def features(driver, path):
+def features(driver, path, later):
     """Each feature's name, the action in the window, and the same work in Python."""
-    from lvqstudio import export_codebook, read_table
+    from lvqstudio import export_codebook, read_table, validate_model
     from lvqstudio.analysis.explanation.explanation import explain
     from lvqstudio.analysis.explanation.prediction import prediction_table
     from lvqstudio.analysis.projection.embedding import Projection, embedding
@@ -18,6 +18,9 @@ def features(driver, path):
     from lvqstudio.report.formats import render_report
     from lvqstudio.study.project import load_project, save_project
     from tests.tables import run_of
+
+    def report(run, suffix):
+        return list(render_report(build_report(run), suffix))
 
     window, out = driver.window, driver.folder
     yield "load", partial(window.open_path, path), partial(read_table, path)
@@ -34,8 +37,10 @@ def features(driver, path):
     visit_all(driver)
     driver.saving("codebook.csv")
     yield "export", workspace.results.outputs.export, partial(export_codebook, run.model, out / "peer.csv")
-    driver.saving("report.pdf")
-    yield "report", workspace.results.outputs.report, lambda: list(render_report(build_report(run), ".pdf"))
+    for suffix in (".pdf", ".docx"):
+        driver.saving(f"report{suffix}")
+        yield f"report as {suffix}", workspace.results.outputs.report, partial(report, run, suffix)
+    yield "validate", partial(workspace.results.validator.take, later), partial(validate_model, run.model, later)
     driver.saving("work.lvqproj")
     yield (
         "save project",
@@ -66,8 +71,9 @@ def main(names=("small", "long", "wide", "many")):
         from tests.benchmarks import shapes
 
         for name in names:
-            print("{}: {:,} × {:,}, {} classes, in the window".format(name, *shapes.SHAPES[name]))
-            for feature, act, peer in features(driver, shapes.file(*shapes.SHAPES[name])):
+            shape = shapes.SHAPES[name]
+            print("{}: {:,} × {:,}, {} classes, in the window".format(name, *shape))
+            for feature, act, peer in features(driver, shapes.file(*shape), shapes.later_file(*shape)):
                 spent = driver.do(feature, act)
                 print(f"  {feature:22}{spent:9.3f} s {spent / seconds(peer):8.2f} × the same in Python", flush=True)
             driver.do("new project", driver.window.projects.new)

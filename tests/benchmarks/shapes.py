@@ -33,3 +33,21 @@ def frame(rows, columns, classes):
 def file(rows, columns, classes):
     frame(rows, columns, classes).to_csv(path := Path(FOLDER.name, f"{rows}x{columns}x{classes}.csv"), index=False)
     return path
+
+
+@cache
+def later_file(*shape):
+    """The same cases measured a little higher, so that a validation does not leave them out as trained on."""
+    later = pd.read_csv(file(*shape), index_col="class")
+    (later + 0.01).round(4).to_csv(path := file(*shape).with_suffix(".later.csv"))
+    return path
+
+
+@cache
+def files_to_join(*shape):
+    """The features, and the classes in another order, each with an ID."""
+    whole = pd.read_csv(file(*shape)).rename("P{}".format).rename_axis("id")
+    paths = [file(*shape).with_suffix(f".{part}.csv") for part in ("features", "classes")]
+    whole.pop("class").sample(frac=1, random_state=SEED).to_csv(paths[1])
+    whole.to_csv(paths[0])
+    return paths
