@@ -62,6 +62,11 @@ def show_features(view: FeaturePlot, card: PrototypeCard) -> None:
     view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
 
+def zoom_of(view: QWidget) -> float:
+    """How many times as large as on paper a figure is laid out."""
+    return view.fontMetrics().height() / _LINE_HEIGHT
+
+
 @contextmanager
 def laid_out(figure: Figure) -> Iterator[QWidget]:
     """The view, so large that its text has one size on paper whatever the desktop's font."""
@@ -71,7 +76,7 @@ def laid_out(figure: Figure) -> Iterator[QWidget]:
         font = view.font()
         font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         view.setFont(font)
-        zoom = view.fontMetrics().height() / _LINE_HEIGHT
+        zoom = zoom_of(view)
         window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         window.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         view.resize(round(figure.width * zoom), round(figure.height * zoom))

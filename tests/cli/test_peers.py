@@ -12,7 +12,7 @@ UNTRAINABLE = {"cpu": "holds numbers on a scale"}
 
 
 def lines_of(path):
-    lines = [line.split() for line in Path(path).read_text().splitlines()[1:] if not line.startswith("#")]
+    lines = [line.split() for line in Path(path).read_text("utf-8").splitlines()[1:] if not line.startswith("#")]
     return np.array([line[:-1] for line in lines], float), [line[-1] for line in lines]
 
 

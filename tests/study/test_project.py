@@ -182,7 +182,7 @@ def test_version_2_still_opens_with_its_steps_validations_and_comparison():
     assert project.compared.comparison.candidates[2].columns.columns == ("size",)
     for model, tested in validations:
         np.testing.assert_array_equal(model.classify(tested.table, tested.rows), tested.predicted)
-    answers = json.loads(RELEASED.with_name("answers.json").read_text())
+    answers = json.loads(RELEASED.with_name("answers.json").read_text("utf-8"))
     for run, name in zip(runs[-5:], ("steps", "spectra", "words", "summaries", "slopes"), strict=True):
         expected = answers[f"3-{name}.lvq.json"]
         found = run.model.predict_proba(RELEASED.with_name(expected["cases"]))

@@ -1,3 +1,4 @@
+import os
 import shutil
 from itertools import filterfalse
 
@@ -98,10 +99,11 @@ def test_a_sweep_over_two_tables_takes_the_train_pages_settings(user, page, tmp_
     train.form.editors["scaling"].edited.emit("none")
     user.go_to(page)
     assert (page.methods.inherited.isVisible(), "scaling none" in page.methods.inherited.text()) == (True, True)
-    user.answer_file(shutil.copy(SAMPLE_PATHS["wine"], tmp_path / "<b>=1+1.csv"))
+    name = "&amp;=1+1.csv" if os.name == "nt" else "<b>=1+1.csv"  # Windows allows no <
+    user.answer_file(shutil.copy(SAMPLE_PATHS["wine"], tmp_path / name))
     user.click(page.tables.add_button)
     user.settle()
-    assert "<b>=1+1.csv" in [label.text() for label in page.tables.findChildren(QLabel)]
+    assert name in [label.text() for label in page.tables.findChildren(QLabel)]
     page.methods.baselines.setChecked(False)
     user.pick(page.methods.varied, "Learning rate")
     user.type(page.methods.values, "0.1, fast")
@@ -109,7 +111,7 @@ def test_a_sweep_over_two_tables_takes_the_train_pages_settings(user, page, tmp_
     user.type(page.methods.values, "0.1, 0.01")
     user.pick(page.view.table, "All tables")
     assert "on 2 tables" in page.view.headline.text()
-    user.pick(page.view.table, "<b>=1+1.csv")
+    user.pick(page.view.table, name)
     entry = make_run(user, page, "LVQ1, learning rate 0.01")
     assert (entry.request.settings.scaling, entry.data) == ("none", user.workspace.session.compared.data[1])
     assert (

@@ -224,7 +224,7 @@ def test_a_name_with_a_dot_gets_its_ending_and_replaces_nothing_unasked(user, tm
     user.answer_file(tmp_path / "study 1.2")
     outputs.save_model()
     user.settle()
-    assert "lvqstudio-model" in saved.read_text()
+    assert "lvqstudio-model" in saved.read_text("utf-8")
 
     saved.write_text("mine")
     answers, dialogs = [tmp_path / "study 1.2", None], user.window.services.dialogs
