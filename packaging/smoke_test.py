@@ -111,6 +111,9 @@ def spss_file() -> bytes:
 
 def write_tables(folder: Path) -> None:
     shutil.copy(SAMPLES / "penguins.csv", folder)
+    header, *birds = (SAMPLES / "penguins.csv").read_bytes().splitlines(keepends=True)
+    (folder / "first.csv").write_bytes(b"".join([header, *birds[::2]]))
+    (folder / "later.csv").write_bytes(b"".join([header, *birds[1::2]]))
     (folder / "legacy.csv").write_bytes("Größe,Länge,Qualität\n1,2,süß\n3,4,würzig\n".encode("cp1252"))
     shutil.copy(SAMPLES / "penguins.csv", folder / "site[1].csv")
     shutil.copy(folder / "legacy.csv", folder / "site1.csv")
@@ -139,7 +142,9 @@ def check(program: Path) -> None:
         expect("Adelie" in trial.run("describe site[1].csv"), "a name with brackets was taken for another")
         expect("peaks" in trial.run("describe peaks.jdx"), "a JCAMP-DX file was misread")
         trial.run("describe absent.csv", status=2)
-        trial.writes("train penguins.csv", "model.lvq.json", b"Adelie")
+        trial.writes("train first.csv", "model.lvq.json", b"Adelie")
+        accuracy = json.loads(trial.run("validate model.lvq.json later.csv --json"))["accuracy"]
+        expect(accuracy > 0.8, f"the accuracy of the validation is {accuracy}")
         trial.writes("predict model.lvq.json penguins.csv", "answers.csv", b"predicted")
         for ending, content in _EXPORTS.items():
             trial.writes("export model.lvq.json", f"codebook.{ending}", content)
