@@ -49,9 +49,14 @@ def command(user, rng, fired):
     texts[text].trigger()
 
 
-def save_and_reopen(user, path):
+def come_to_rest(user, answering):
+    """Work that is still under way may end in a dialog, so the answering stops last."""
     user.workspace.stop()
     user.settle()
+    answering.stop()
+
+
+def save_and_reopen(user, path):
     user.window.projects.save()
     user.settle()
     before = user.workspace.session.project()
@@ -69,6 +74,7 @@ def test_random_use(user, tmp_path, monkeypatch, seed):
     noting = SimpleNamespace(format_exception=lambda error: faults.append(error) or [])
     monkeypatch.setattr("lvqstudio.gui.faults.traceback", noting)
     monkeypatch.setattr(user.window.services.dialogs, "open", lambda *_: tmp_path / "t.csv")
+    monkeypatch.setattr(user.window.services.dialogs, "folder", lambda *_: tmp_path)
     monkeypatch.setattr(
         user.window.services.dialogs,
         "save",
@@ -81,7 +87,7 @@ def test_random_use(user, tmp_path, monkeypatch, seed):
     answering.start()
     for turn in range(1, 171):
         if turn % 110 == 0:
-            answering.stop()
+            come_to_rest(user, answering)
             workspace = save_and_reopen(user, tmp_path / "out.lvqproj")
             answering.start()
         if rng.random() < 0.1:
@@ -94,9 +100,7 @@ def test_random_use(user, tmp_path, monkeypatch, seed):
         takers = [each for each in workspace.findChildren(QWidget) if each.focusPolicy() != Qt.FocusPolicy.NoFocus]
         poke(user, rng, rng.choice([each for each in takers if each.isVisible() and each.isEnabled()]))
         user.qtbot.wait(rng.choice([0, 1, 15]))
-    answering.stop()
-    workspace.stop()
-    user.settle()
+    come_to_rest(user, answering)
     apply_theme("system")
     monkeypatch.undo()
     if faults:
