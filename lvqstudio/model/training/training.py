@@ -262,16 +262,20 @@ class Training:
         for snapshot in search:
             self._show(search.leader)
             yield snapshot
-        self._show(search.leader)
-        choice = _without_idle_texts(search.choice(self._class_weights), self.encoding)
-        config = choice.config
-        require_room(self.rows, config.kind, config.variant, config.settings, config.start)
+        leader = search.leader
+        choice = _without_idle_texts(search.choice(self._class_weights), leader.encoding)
+        config, encoding, rows = choice.config, leader.encoding, leader.rows
+        require_room(rows, config.kind, config.variant, config.settings, config.start)
         if choice.columns is not None:
-            self.rows = self.rows.with_dimensions(dimensions_at(choice.columns, self.encoding.starts))
-            self._kept, self.encoding = choice.columns, self.encoding.take(choice.columns)
+            rows = rows.with_dimensions(dimensions_at(choice.columns, encoding.starts))
+            encoding = encoding.take(choice.columns)
+        snapshots = replace(config, until=self.recipe.until).snapshots(rows, self.rng)
+        first = next(snapshots)  # Stop may come before this, and `latest` must then still fit the encoding
+        self.encoding, self._offered, self._kept, self.rows = encoding, leader.encoding, choice.columns, rows
         self.choice, self.config = choice, config
         self.round += 1
-        yield from replace(config, until=self.recipe.until).snapshots(self.rows, self.rng)
+        yield first
+        yield from snapshots
 
     def _show(self, leader: Candidate) -> None:
         shown = leader.search.shown

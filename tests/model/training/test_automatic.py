@@ -7,6 +7,7 @@ from lvqstudio.model.training.automatic import Search
 from lvqstudio.model.training.pipeline import train
 from lvqstudio.model.training.training import Training
 from lvqstudio.parallel import threads
+from lvqstudio.parallel.cancellation import cancellable
 from tests.tables import blobs, last, recipe, spectra, table_of
 
 
@@ -74,6 +75,21 @@ def test_stopped_while_it_tries_fewer_columns_it_gives_a_whole_model():
     assert model.unused is None
     assert accuracy(model, x, y) > 0.9
     assert model.predict_proba(x).shape == (200, 2)
+
+
+def test_stopped_between_its_search_and_its_last_training_it_gives_a_whole_model(monkeypatch):
+    x, y = blobs(200, 4, classes=2)
+    x = np.hstack([x, np.random.default_rng(0).normal(size=(200, 30))])
+    assert finished(table_of(x, y)).model().unused
+
+    choices, choose = [], Search.choice
+    monkeypatch.setattr(Search, "choice", lambda *given: choices.append(choose(*given)) or choices[-1])
+    training = Training(Task.of(table_of(x, y)), recipe("auto"))
+    with cancellable(lambda: bool(choices)):
+        last(iter(training))
+    model = training.model()
+    assert model.stopped
+    assert accuracy(model, x, y) > 0.9
 
 
 # Each of these makes a table that needs one stage of the search, and says how to see that it ran.
