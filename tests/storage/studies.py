@@ -207,7 +207,7 @@ def plain(value, seen=None):
         return type(value), {
             each.name: plain(getattr(value, each.name), seen)
             for each in fields(value)
-            if each.name not in ("copies", "picture")
+            if each.name not in ("copies", "picture", "gathered")
         }
     if isinstance(value, Mapping):
         return {key: plain(each, seen) for key, each in value.items()}

@@ -16,14 +16,14 @@ from hypothesis import strategies as st
 
 from lvqstudio.analysis.runs.command import command
 from lvqstudio.analysis.runs.replay import final_picture
-from lvqstudio.analysis.validation.plans import Split
+from lvqstudio.analysis.validation.plans import Split, WholeModel
 from lvqstudio.catalogue.variants import VARIANTS
 from lvqstudio.data.column import Column, Kind
 from lvqstudio.data.matching.matching import Matching
 from lvqstudio.data.options import ReadOptions
-from lvqstudio.data.preparation.steps import (
-    MergeLabels,
-)
+from lvqstudio.data.preparation.columns import OrderLabels
+from lvqstudio.data.preparation.replay import apply_step
+from lvqstudio.data.preparation.steps import MergeLabels
 from lvqstudio.data.table import Table
 from lvqstudio.errors import InputError
 from lvqstudio.model.decision import OperatingPoint
@@ -31,9 +31,9 @@ from lvqstudio.storage.project import archive
 from lvqstudio.storage.steps import STEPS
 from lvqstudio.study.data import Data
 from lvqstudio.study.later_source import prepared_test_file
-from lvqstudio.study.project import RECORDS, Project, load_project, save_project
+from lvqstudio.study.project import RECORDS, Entry, Project, load_project, save_project
 from tests.storage.studies import entry, plain, quietly, request, study
-from tests.tables import SAMPLE_PATHS, blobs, run_of, sample, table_of
+from tests.tables import SAMPLE_PATHS, blobs, gestures, read_frame, recipe, run_of, sample, table_of
 
 RELEASED = Path(__file__).parents[1] / "storage" / "released" / "1.lvqproj"
 SAVING = """
@@ -213,6 +213,18 @@ def test_a_reloaded_weighted_test_keeps_its_plain_answers(tmp_path):
     assert (tested.predicted != tested.probabilities.argmax(axis=1)).any()
     np.testing.assert_array_equal(tested.at(OperatingPoint()).predicted, tested.predicted)
     np.testing.assert_array_equal(tested.at(point).predicted, before.run.evaluation.at(point).predicted)
+
+
+def test_a_test_file_of_sequences_comes_back_as_sequences(tmp_path):
+    table, later = (read_frame(gestures(15, seed), sequence="take", time="step") for seed in (0, 1))
+    data = Data(apply_step(table, OrderLabels("gesture", ("dip first", "flat", "rise first"))), "")
+    asked = request("lvq1", Split(), epochs=2)
+    run = run_of(data.table, recipe("lvq1", epochs=2), WholeModel(later))
+    save_project(Project(data, (Entry("1", run, data, asked),)), tmp_path / "p.lvqproj")
+    tested = load_project(tmp_path / "p.lvqproj").entries[0].run.evaluation
+    assert tested.is_ordered
+    assert tested.table.frames
+    assert plain(tested) == plain(run.evaluation)
 
 
 def test_version_1_keeps_its_curves_and_gives_the_pictures_that_it_stored():

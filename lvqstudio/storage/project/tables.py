@@ -104,6 +104,23 @@ def _column_fits(column: Column) -> bool:
     return column.kind is not Kind.NOMINAL or within(values, -1, len(column.levels))
 
 
+def _sequences(source: Table, layout: SequenceLayout, columns: tuple[Column, ...] | None = None) -> Table:
+    """`columns` replace the gathered ones, as for a test file, whose columns get other roles."""
+    table = gathered(source, layout)
+    if columns is None:
+        return table
+    tested = replace(table, columns=columns)
+    require(_table_fits(tested) and len(tested) == len(table))
+    return tested
+
+
+def _part_of_sequences(table: Table, name: str) -> object:
+    assert table.frames
+    if name != "columns":
+        return getattr(table.frames, name)
+    return None if gathered(table.frames.source, table.frames.layout) is table else table.columns
+
+
 def _table_fits(table: Table) -> bool:
     rows = len(table) if table.weights is None else len(table.weights)
     return {len(column.values) for column in table.columns} == {rows} and len(table.by_name) == len(table.columns)
@@ -158,11 +175,11 @@ TABLE_RECORDS = {name: _step_record(name) for name in STEPS} | {
         window=WHOLE,
     ),
     "sequences": Record(
-        lambda table: table.frames and gathered(table.frames.source, table.frames.layout) is table,
+        lambda table: table.frames and gathered(table.frames.source, table.frames.layout).frames is table.frames,
         keys(
-            lambda source, layout: gathered(source, layout),
-            lambda table, name: getattr(table.frames, name),
-            {"source": one("table"), "layout": one("layout")},
+            _sequences,
+            _part_of_sequences,
+            {"source": one("table"), "layout": one("layout"), "columns": maybe(many(one("column")))},
         ),
     ),
     "note": record(Note, text=TEXT, choices=many(one("choice")), about=TEXTS, about_values=FLAG, is_question=FLAG),
