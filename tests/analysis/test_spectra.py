@@ -204,3 +204,11 @@ def test_a_clump_of_outliers_in_a_plain_table_does_not_hide_itself():
     assert set(distances_to_pca(table_of(x, np.arange(200) % 2)).outlying[:20]) == set(range(20))
     with pytest.raises(InputError, match="at least 10 rows"):
         distances_to_pca(table_of(*blobs(9)))
+
+
+def test_a_model_whose_bands_are_all_empty_gets_the_cards_of_an_ordinary_table():
+    x, y = blobs(20, 1, classes=2)
+    frame = pd.DataFrame(np.nan, range(20), [f"{400 + 2 * at}" for at in range(30)]).assign(weight=x[:, 0])
+    model = train(table := table_of(frame, y), recipe("lvq1", spectrum="snv"))
+    assert regions_of(model) is None
+    assert summarise_prototypes(model, TrainingRows.of(model, table)).card(0).spectra is None

@@ -135,9 +135,10 @@ def part_noun(model: Model) -> str:
 def _holds_spectra(encoding: Encoding, codebook: Codebook, axis: BandAxis) -> bool:
     """A model keeps no rows, but it does keep their median and their range."""
     block = encoding.find(SharedUnitBlock)
-    if isinstance(block, SpectrumBlock):
-        return np.array_equal(block.places, axis.places) and not axis.names_other_things
     scaling, dimensions = encoding.scaling, encoding.starts[axis.places]
+    if isinstance(block, SpectrumBlock):
+        is_measured = not np.isnan(scaling.fill[dimensions]).all()
+        return is_measured and np.array_equal(block.places, axis.places) and not axis.names_other_things
     outline = np.stack([scaling.fill, scaling.low, scaling.high])[:, dimensions]
     if not axis.holds_spectra(outline):
         return False
