@@ -37,7 +37,9 @@ def test_removed_runs_are_freed_and_leave_no_widget_or_thread(user):
         session.remove(session.entries[1])
     user.wait(lambda: not any(run() for run in runs[:-1]))
     assert runs[-1]() is user.run
-    assert census(user) == before
+    widgets, *objects_and_threads = census(user)
+    assert widgets <= before[0]  # all of the process's, so those of earlier tests may be freed meanwhile
+    assert objects_and_threads == list(before[1:])
 
 
 def test_closing_a_project_frees_its_table(user):
