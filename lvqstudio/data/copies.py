@@ -34,7 +34,7 @@ def originals(cases: Table, features: Sequence[Column], labels: NDArray[Any]) ->
     # An answer that many give, such as all zeros or “none”, is no copy.
     common = np.flatnonzero(counts > max(_COMMON_SHARE * len(codes), _COMMON_ROWS))
     alone = np.isin(codes, [code for code in common if _is_commonplace(cases, features, firsts[code])])
-    if not cases.frames and Coincidence.of(features, np.flatnonzero(~alone), labels).is_expected:
+    if not cases.frames and _are_equal_by_chance(features, alone, labels):
         return None
     found = np.where(alone, np.arange(len(codes)), firsts[codes])
     return found if (found != np.arange(len(found))).any() else None
@@ -87,6 +87,13 @@ def equal_pairs(hashes: Hashes) -> NDArray[np.float64]:
     ordered, places = np.sort(hashes, axis=1), np.arange(1, hashes.shape[1])
     run_starts = np.maximum.accumulate(np.where(ordered[:, 1:] != ordered[:, :-1], places, 0), axis=1)
     return np.asarray((places - run_starts).sum(axis=1), float)  # each entry pairs with those before it in its run
+
+
+def _are_equal_by_chance(features: Sequence[Column], is_common: NDArray[np.bool_], labels: NDArray[Any]) -> bool:
+    if Coincidence.of(features, np.flatnonzero(~is_common), labels).is_expected:
+        return True
+    # Where most rows give a common answer, the few answers that are left say little about how coarse the columns are.
+    return bool(is_common.mean() > 0.5) and Coincidence.of(features, np.arange(len(is_common)), labels).is_expected
 
 
 def _are_texts(features: Sequence[Column]) -> bool:

@@ -82,6 +82,22 @@ def test_equal_rows_of_coarse_columns_are_no_copies(seed, width, levels, count):
     assert groups is None or len(np.unique(groups)) > 0.9 * count
 
 
+@pytest.mark.parametrize("count", [200, 300, 400])
+def test_the_rarer_answers_to_four_questions_are_no_copies(count):
+    for seed in range(20):
+        x = np.random.default_rng(seed).integers(0, 2, (count, 4))
+        assert Task.of(table_of(x, x.sum(axis=1) % 2)).groups is None
+
+
+def test_copies_are_found_where_most_rows_are_all_zeros():
+    rng = np.random.default_rng(0)
+    others = np.where(rng.random((60, 12)) < 0.6, 0, rng.integers(1, 6, (60, 12)))
+    x = np.vstack([others, others, np.zeros((280, 12))])
+    groups = Task.of(table_of(x, np.arange(400) % 2)).groups
+    assert (groups[:60] == groups[60:120]).all()
+    assert len(np.unique(groups[120:])) == 280
+
+
 def test_a_row_of_zeros_that_many_have_is_no_copy():
     x = np.where(RNG.random((300, 6)) < 0.8, 0, RNG.random((300, 6)))
     assert Task.of(table_of(x, np.arange(300) % 2)).groups is None
