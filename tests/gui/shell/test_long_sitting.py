@@ -5,7 +5,7 @@ import weakref
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
 
-from lvqstudio.analysis.runs.warm_up import compiling
+from lvqstudio.gui.background import trainer
 from lvqstudio.gui.background.trainer import COMPILING
 from lvqstudio.gui.background.training_thread import TrainingThread
 
@@ -63,7 +63,7 @@ def test_the_stop_command_ends_a_comparison(user):
 
 def test_a_training_that_waits_for_the_compiler_says_so(user, monkeypatch):
     page, compiled, run = user.open("iris").train, threading.Event(), TrainingThread.run
-    monkeypatch.setattr(compiling, "depth", 1)
+    monkeypatch.setattr(trainer, "compiling", True)  # a real compilation may end meanwhile, and change the count
     monkeypatch.setattr(TrainingThread, "run", lambda self: (compiled.wait(), run(self)))
     page.start()
     try:
